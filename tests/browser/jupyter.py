@@ -1,0 +1,219 @@
+"""Start a real Jupyter server on loopback, and drive its pages with Playwright."""
+
+import contextlib
+import json
+import os
+import secrets
+import shutil
+import socket
+import subprocess
+import sys
+import time
+import urllib.request
+from pathlib import Path
+
+import psutil
+from playwright.sync_api import sync_playwright
+
+QUIET = "--disable-background-networking --disable-component-update --disable-sync --disable-quic"
+SETTINGS = {
+    "@jupyterlab/apputils-extension:notification": {"fetchNews": "false", "checkForUpdates": False},
+    "@jupyterlab/docmanager-extension:plugin": {"autosave": False},
+}
+# Counts what is painted: frames on canvases that are on the page, and backdrops that load.
+SPY = """
+window.painted = [];
+const draw = CanvasRenderingContext2D.prototype.drawImage;
+CanvasRenderingContext2D.prototype.drawImage = function (...args) {
+  const mine = this.canvas.isConnected && this.canvas.closest(".vn-stage");
+  if (mine && performance.now() - (this.canvas.last || 0) > 3) {
+    this.canvas.last = performance.now();
+    painted.push(this.canvas.last);
+    if (painted.length > 5000) painted.splice(0, 2500);
+  }
+  return draw.apply(this, args);
+};
+document.addEventListener("load", e => {
+  if (e.target.classList?.contains("vn-backdrop")) painted.push(performance.now());
+  if (painted.length > 5000) painted.splice(0, 2500);
+}, true);
+"""
+
+
+def find_chromium():
+    names = ("chromium", "chromium-browser", "google-chrome", "chrome", "msedge")
+    return os.environ.get("VERLET_NB_CHROMIUM") or next(filter(None, map(shutil.which, names)), None)
+
+
+@contextlib.contextmanager
+def chromium():
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=find_chromium(), args=QUIET.split())
+        yield browser
+        browser.close()
+
+
+def wait_for(condition, seconds=30, pause=time.sleep):
+    """The first true value of `condition()`."""
+    deadline = time.monotonic() + seconds
+    while not (value := condition()):
+        assert time.monotonic() < deadline, f"still not true after {seconds} s"
+        pause(0.05)
+    return value
+
+
+class Server:
+    """`verlet-nb` itself, with private settings. `flags` are its own."""
+
+    def __init__(self, folder, *flags, python=sys.executable, env=None):
+        self.folder, self.token = Path(folder) / "lessons", secrets.token_hex(16)
+        with socket.socket() as probe:
+            probe.bind(("127.0.0.1", 0))
+            port = probe.getsockname()[1]
+        self.url = f"http://127.0.0.1:{port}"
+        private = {f"JUPYTER{n}_DIR": str(Path(folder) / n) for n in ("_CONFIG", "_RUNTIME", "_DATA")}
+        private |= {f"JUPYTERLAB{n}_DIR": str(Path(folder) / n) for n in ("_SETTINGS", "_WORKSPACES")}
+        for name, values in SETTINGS.items():
+            path = Path(private["JUPYTERLAB_SETTINGS_DIR"], name.replace(":", "/") + ".jupyterlab-settings")
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_text(json.dumps(values))
+        options = ["--no-browser", f"--port={port}"]
+        if "--projector" in flags:
+            options += ["--Voila.ip=127.0.0.1"]
+        else:
+            options += ["--ip=127.0.0.1", f"--IdentityProvider.token={self.token}", "--expose-app-in-browser"]
+            options += ["--LabApp.news_url=None", "--LabApp.extension_manager=readonly"]
+        self.log = Path(folder) / "server.log"
+        with self.log.open("w") as log:
+            command = [python, "-m", "verlet_nb", str(self.folder), *flags, "--", *options]
+            environment = os.environ | private | {"IPYTHONDIR": str(Path(folder) / "ipython")} | (env or {})
+            self.process = subprocess.Popen(command, cwd=folder, env=environment, stdout=log, stderr=log)
+        wait_for(lambda: self._listening(port), 90)
+
+    def _listening(self, port):
+        assert self.process.poll() is None, self.log.read_text()
+        with socket.socket() as probe:
+            return probe.connect_ex(("127.0.0.1", port)) == 0
+
+    def api(self, path, method="GET"):
+        request = urllib.request.Request(f"{self.url}/api/{path}?token={self.token}", method=method)
+        with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(request) as reply:
+            return json.loads(reply.read() or "null")
+
+    def end_kernels(self):
+        for session in self.api("sessions"):
+            self.api(f"sessions/{session['id']}", "DELETE")
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        family = psutil.Process(self.process.pid).children(recursive=True)
+        self.process.terminate()
+        with contextlib.suppress(subprocess.TimeoutExpired):
+            self.process.wait(10)
+        for process in (self.process, *family):
+            with contextlib.suppress(psutil.Error):
+                process.kill()
+
+
+class Notebook:
+    """A notebook that is open in a page. `cells` is a list of sources, or a lesson's file name."""
+
+    def __init__(self, server, browser, cells, app="lab", **context):
+        self.server, self.name = server, cells
+        if not isinstance(cells, str):
+            self.name = f"{secrets.token_hex(4)}.ipynb"
+            blank = {"cell_type": "code", "metadata": {}, "outputs": [], "execution_count": None}
+            kernel = {"kernelspec": {"name": "python3", "display_name": "Python 3"}}
+            content = {"cells": [blank | {"source": cell} for cell in cells], "metadata": kernel}
+            (server.folder / self.name).write_text(json.dumps(content | {"nbformat": 4, "nbformat_minor": 4}))
+        self.context = browser.new_context(**{"viewport": {"width": 1366, "height": 900}} | context)
+        self.context.add_init_script(SPY)
+        self.page = self.context.new_page()
+        self.errors = []
+        self.page.on("pageerror", lambda error: self.errors.append(str(error)))
+        route = f"lab/workspaces/{secrets.token_hex(4)}/tree" if app == "lab" else "notebooks"
+        self.page.goto(f"{server.url}/{route}/{self.name}?token={server.token}")
+        self.ready()
+
+    def ready(self):
+        self.page.wait_for_function(
+            """() => {
+              const kernel = window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel;
+              return kernel?.connectionStatus === "connected" && kernel.status !== "starting"
+                && kernel.status !== "unknown" && !document.querySelector("#jupyterlab-splash");
+            }""",
+            timeout=90_000,
+        )
+
+    def command(self, name, **args):
+        self.page.evaluate("([name, args]) => jupyterapp.commands.execute(name, args).then(() => 0)", [name, args])
+
+    def run(self, index):
+        self.page.evaluate("i => { jupyterapp.shell.currentWidget.content.activeCellIndex = i }", index)
+        self.command("notebook:run-cell")
+
+    def python(self, expression, code=""):
+        """Run `code` in the notebook's kernel, and return the value of `expression`."""
+        reply = self.page.evaluate(
+            """async ([code, value]) => {
+              const kernel = jupyterapp.shell.currentWidget.sessionContext.session.kernel;
+              const request = {code, user_expressions: {value}, store_history: false};
+              return (await kernel.requestExecute(request).done).content;
+            }""",
+            [code, f"__import__('json').dumps({expression}).encode().hex()"],
+        )
+        assert reply["status"] == "ok", reply
+        result = reply["user_expressions"]["value"]
+        assert result["status"] == "ok", result
+        return json.loads(bytes.fromhex(result["data"]["text/plain"].strip("'")))
+
+    def sleep(self, seconds):
+        self.page.wait_for_timeout(1000 * seconds)
+
+    def until(self, expression, seconds=30):
+        return wait_for(lambda: self.python(expression), seconds, self.sleep)
+
+    def canvas(self, index=0):
+        return self.page.locator(".vn-stage canvas").nth(index)
+
+    def pixels(self, index=0):
+        return self.canvas(index).evaluate("canvas => canvas.toDataURL()")
+
+    def moves(self, index=0):
+        """Wait until the picture has changed a few times."""
+        seen = set()
+        return wait_for(lambda: seen.add(self.pixels(index)) or len(seen) > 3, 60, self.sleep)
+
+    def at(self, x, y, model="view.model", index=0):
+        """The place on the page of a position in metres."""
+        left, bottom, right, top = self.python(f"{model}.picture().bounds")
+        box = self.canvas(index).bounding_box()
+        across, down = (x - left) / (right - left), (top - y) / (top - bottom)
+        return box["x"] + across * box["width"], box["y"] + down * box["height"]
+
+    def drag(self, start, end, release=True):
+        self.page.mouse.move(*start)
+        self.page.mouse.down()
+        self.page.mouse.move(*end, steps=8)
+        if release:
+            self.page.mouse.up()
+
+    def press(self, words):
+        self.page.locator(".vn-view").get_by_role("button", name=words, exact=True).first.click()
+
+    def slider(self, words):
+        return self.page.locator(".widget-slider", has_text=words).first
+
+    def frame_rate(self, seconds):
+        start = self.page.evaluate("performance.now()")
+        self.sleep(seconds)
+        return self.page.evaluate("t => painted.filter(p => p > t).length * 1000 / (performance.now() - t)", start)
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.context.close()
+        self.server.end_kernels()

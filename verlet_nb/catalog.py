@@ -1,0 +1,33 @@
+"""The built-in models by name: what the gallery offers, and what a saved file may ask for."""
+
+from .chain.chain import Chain
+from .model import Model
+from .race import Race
+from .rain.rain import Rain
+from .verlet.scenes import (
+    bridge, cloth, cut_the_rope, hanging, pendulum, projectile, ragdoll, rope, shapes, spider,
+    spring, tree, walker,
+)  # fmt: skip
+from .verlet.world import World
+
+SCENES: dict[str, type[Model]] = {
+    "Rope": rope.Rope,
+    "Cloth": cloth.Cloth,
+    "Cut the Rope": cut_the_rope.CutTheRope,
+    "Rain": Rain,
+    "Joint chain": Chain,
+    "Tires and shapes": shapes.Shapes,
+    "Tree": tree.Tree,
+    "Spider": spider.Spider,
+    "Bridge": bridge.Bridge,
+    "Ragdoll": ragdoll.Ragdoll,
+    "Walker": walker.Walker,
+    "Pendulum": pendulum.Pendulum,
+    "Double pendulum": pendulum.DoublePendulum,
+    "Spring": spring.Spring,
+    "Projectile": projectile.Projectile,
+    "Hanging rope": hanging.HangingRope,
+    "Falling chain": hanging.FallingChain,
+    "Integrator race": Race,
+}
+BUILT_IN: dict[str, type[Model]] = {cls.__name__: cls for cls in (World, *SCENES.values())}

@@ -1,0 +1,1 @@
+"""The joint chain: segments that follow a target, with no masses and no forces."""

@@ -1,0 +1,178 @@
+"""Chain: the model, its paths and its picture."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from .. import checks, colors
+from ..checks import FAR, XY, Array, brief
+from ..model import Model
+from ..params import param
+from ..picture import Discs, Lines, Picture, Shape
+from .reach import fabrik, follow
+
+MAX_SEGMENTS = 100_000
+PATHS = {  # from a phase in radians to a place in the square from -1 to 1
+    "eight": lambda t: (math.sin(t), 0.7 * math.sin(2 * t)),
+    "circle": lambda t: (0.7 * math.sin(t), -math.cos(t)),
+    "line": lambda t: (math.sin(t), -0.5),
+}
+
+
+def _read_limits(value: Any) -> tuple[XY | None, ...] | None:
+    if value is None:
+        return None
+    if not isinstance(value, (list, tuple, np.ndarray)):
+        raise TypeError(f"limits must be a list of (least, most) or None, not {brief(value)}")
+    limits = tuple(v if v is None else checks.pair("each of limits", v, -180, 180, "°") for v in value)
+    for limit in limits:
+        if limit and limit[0] > limit[1]:
+            raise ValueError(f"each of limits must be (least, most), not {limit}")
+    return limits
+
+
+class Chain(Model):
+    """Segments of one length, joined end to end, whose tip goes to a target.
+
+    It starts straight down from `start`. `positions[0]` is the root and `positions[-1]` the tip.
+    """
+
+    segments: int = param(16, 1, 200, valid=(1, MAX_SEGMENTS), rebuild=True, help="How many")
+    segment_length: float = param(0.2, 0.02, 1, unit="m", valid=(1e-4, 1e3), help="Of each one")
+    fixed: bool = param(False, help="Keep the root at its start")
+    method: str = param(
+        "follow",
+        choices=("follow", "fabrik"),
+        help="With a fixed root: follow makes one pass, and FABRIK goes on until the tip arrives",
+    )
+    max_bend: float = param(180, 0, 180, unit="°", valid=(0, 180), help="The most a joint may bend")
+    limits: Any = param(
+        None,
+        convert=_read_limits,
+        help="(least, most) or None for each joint from the root, in degrees anticlockwise",
+    )
+    path: str = param("eight", choices=(*PATHS, "none"), help="Where the tip goes with no pointer")
+    start: XY = param((4, 4), unit="m", valid=(-FAR, FAR), rebuild=True, help="The root")
+    size: XY = param((8, 5), unit="m", valid=(1e-3, FAR), help="Width and height of the picture")
+
+    controls = ("segments", "segment_length", "max_bend", "fixed", "method", "path")
+    units = {"miss": "m", "tip_x": "m", "tip_y": "m"}
+
+    def reset(self) -> None:
+        down = np.arange(self.segments + 1)[:, None] * (0, -self.segment_length)
+        self._positions = self.start + down
+        if self.limits:
+            self._refit()
+        self.target: XY = tuple(self._positions[-1].tolist())
+        self._steered = False  # by the pointer or by `move_to`, and so not by the path
+
+    @property
+    def positions(self) -> Array:
+        """(segments + 1, 2), m. Each move makes a new array."""
+        return self._positions
+
+    @property
+    def bends(self) -> Array:
+        """The turn at each joint between two segments, degrees anticlockwise."""
+        sides = np.diff(self._positions[:, 0] + 1j * self._positions[:, 1])
+        return np.degrees(np.angle(sides[1:] / sides[:-1]))
+
+    def move_to(self, target: XY) -> None:
+        """Send the tip to `target` (m) now. It stays the target until `release`."""
+        self.drag(target)
+        self.pose()
+
+    def pose(self) -> None:
+        points, rules = self._positions.copy(), (self.segment_length, *self._ranges())
+        if self.fixed and self.method == "fabrik":
+            fabrik(points, *rules, self.start, self.target)
+        else:
+            follow(points, *rules, *self.target, -1)
+            if self.fixed:
+                points = self.start + (points - points[0])
+        self._positions = points
+
+    def advance(self, dt: float) -> None:
+        if not self._steered and self.path != "none":
+            self._walk_path(dt)
+        self.pose()
+
+    def changed(self, name: str) -> None:
+        whole = len(self._positions) == self.segments + 1  # or else it is about to be rebuilt
+        if whole and name in ("segment_length", "max_bend", "limits", "fixed"):
+            self._refit()
+
+    def measure(self) -> dict[str, float]:
+        x, y = self._positions[-1].tolist()
+        return {"miss": math.dist((x, y), self.target), "tip_x": x, "tip_y": y}
+
+    def hover(self, position: XY | None) -> XY | None:
+        if position is None:
+            self.release()
+        else:
+            self.drag(position)
+        return None
+
+    def grab(self, position: XY) -> None:
+        self.drag(position)
+
+    def drag(self, position: XY) -> None:
+        self.target, self._steered = checks.pair("target", position, unit="m"), True
+
+    def release(self) -> None:
+        self._steered = False
+
+    def picture(self) -> Picture:
+        points, count, unit = self._positions, self.segments, max(self.size) / 100
+        if count <= 40:
+            tones: Any = np.resize(colors.rgb([colors.BLUE, colors.ORANGE]), (count, 3))
+        else:
+            tones = colors.ramp(np.linspace(0, 1, count), (colors.BLUE, colors.GREEN, colors.ORANGE))
+        width = min(1.6 * unit, max(0.45 * self.segment_length, 0.7 * unit))
+        shapes: list[Shape] = [
+            Lines([points[-1], self.target], colors.GREY, dashed=True),
+            Lines(np.stack([points[:-1], points[1:]], axis=1), tones, width),
+            Discs(points[: len(points) * (count <= 40)], 0.22 * width, colors.PAPER),
+            Discs(self.target, 1.5 * unit, colors.RED, ring=True),
+        ]
+        if self.fixed:
+            shapes += [Discs(self.start, 1.2 * unit, colors.INK), Discs(self.start, unit / 2, "white")]
+        return Picture(*shapes, bounds=(0, 0, *self.size))
+
+    def _walk_path(self, dt: float) -> None:
+        x, y = PATHS[self.path](1.2 * (self.time + dt))
+        width, height = self.size
+        goal = np.array([width * (0.5 + 0.3 * x), height * (0.45 + 0.33 * y)])
+        gap, most = math.dist(goal, self.target), 0.7 * width * dt  # glide back, do not jump
+        self.target = tuple((goal + (self.target - goal) * max(0, 1 - most / (gap + 1e-300))).tolist())
+
+    def _ranges(self) -> tuple[Array, Array]:
+        """The least and the most bend at each point, in radians."""
+        low, high = np.full((2, self.segments + 1), [[-self.max_bend], [self.max_bend]])
+        if self.limits is not None and len(self.limits) != self.segments - 1:
+            raise ValueError(
+                f"limits must have one entry for each of the {self.segments - 1} joints between "
+                f"{self.segments} segments, not {len(self.limits)}"
+            )
+        for joint, limit in enumerate(self.limits or (), 1):
+            if limit:
+                low[joint], high[joint] = max(limit[0], low[joint]), min(limit[1], high[joint])
+                if low[joint] > high[joint]:
+                    raise ValueError(f"max_bend={self.max_bend:g} rules out the limits {limit}")
+        return np.radians(low), np.radians(high)
+
+    def _refit(self) -> None:
+        """Make the chain obey its settings, keeping its shape as far as they allow."""
+        sides = self._positions - self._positions[0]
+        root = self.start if self.fixed else tuple(self._positions[0].tolist())
+        points = root + sides * (self.segment_length / math.hypot(*sides[1]))
+        follow(points, self.segment_length, *self._ranges(), *root, 1)
+        self._positions = points
+
+    def _check_state(self) -> None:
+        if self._positions.shape != (self.segments + 1, 2):
+            raise ValueError(f"it has {len(self._positions)} positions for {self.segments} segments")
+        if not np.diff(self._positions, axis=0).any(axis=1).all():
+            raise ValueError("two neighbouring positions are the same")
+        self.target = checks.pair("target", self.target)

@@ -1,0 +1,1 @@
+"""Matplotlib: stills, plots and animations."""

@@ -1,0 +1,91 @@
+"""Paint a Picture on matplotlib Axes, one artist for each batch of shapes."""
+
+import io
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.collections import EllipseCollection, LineCollection, PolyCollection
+from matplotlib.figure import Figure
+from matplotlib.text import Text
+
+from ..picture import Discs, Labels, Lines, Picture, Polygons, Shape
+
+
+def _points_per_metre(ax: Any) -> float:
+    left, right = ax.get_xlim()
+    return ax.bbox.width / abs(right - left) * 72 / ax.figure.dpi
+
+
+class _Strokes(LineCollection):
+    """Lines whose width is in metres, whatever the size of the figure."""
+
+    metres = 0.0
+
+    def draw(self, renderer: Any) -> None:
+        self.set_linewidth(self.metres * _points_per_metre(self.axes))
+        super().draw(renderer)
+
+
+class _Words(Text):
+    """Text whose height is in metres."""
+
+    metres = 0.0
+
+    def draw(self, renderer: Any) -> None:
+        self.set_fontsize(min(1000, max(1, 0.92 * self.metres * _points_per_metre(self.axes))))
+        super().draw(renderer)
+
+
+def paint(ax: Axes, picture: Picture, fade: float = 1) -> list[Any]:
+    """Add the picture to `ax`, and return the artists that it took."""
+    left, bottom, right, top = picture.bounds
+    artists: list[Any] = []
+    if picture.image:
+        artists.append(ax.imshow(picture.image.pixels, extent=(left, right, bottom, top), origin="upper"))
+    for shape in picture.shapes:
+        for artist in _artists(ax, picture, shape):
+            artist.set(alpha=shape.alpha * fade, zorder=1, clip_on=True, in_layout=False)
+            artists.append(ax.add_artist(artist))
+    ax.set(xlim=(left, right), ylim=(bottom, top), aspect="equal", facecolor=picture.background / 255)
+    return artists
+
+
+def _artists(ax: Axes, picture: Picture, shape: Shape) -> list[Any]:
+    tones: Any = shape.colors / 255
+    if isinstance(shape, Lines):
+        style: Any = (0, (3, 3)) if shape.dashed else "solid"
+        lines = _Strokes(shape.split(), colors=tones, linestyles=style, capstyle="round", joinstyle="round")
+        lines.metres = picture._line_width(shape)
+        return [lines]
+    if isinstance(shape, Polygons):
+        return [PolyCollection(shape.split(), facecolors=tones, linewidths=0)]
+    if isinstance(shape, Discs):
+        across = 2 * shape.radii
+        look = {"facecolors": "none", "edgecolors": tones} if shape.ring else {"facecolors": tones}
+        where = {"units": "xy", "offsets": shape.centers, "offset_transform": ax.transData}
+        return [EllipseCollection(across, across, 0, linewidths=1.2 * shape.ring, **look, **where)]  # type: ignore[arg-type]
+    assert isinstance(shape, Labels)
+    texts = []
+    for (x, y), text, tone in zip(shape.positions, shape.texts, np.resize(tones, (shape.count, 3))):
+        texts.append(_Words(x, y, text, color=tone, ha=shape.align, va="center", parse_math=False))
+        texts[-1].metres = picture._text_size(shape)
+    return texts
+
+
+def bare_axes(picture: Picture, width: int) -> Axes:
+    """Axes that fill a figure `width` pixels wide, outside pyplot. Sides are even, for MP4."""
+    height = min(max(width * picture.height / picture.width, width / 8), 2 * width)
+    size = [(2 * round(side / 2) + 0.01) / 100 for side in (width, height)]
+    figure = Figure((size[0], size[1]), dpi=100, facecolor=tuple(picture.background / 255), layout="none")
+    ax = figure.add_axes((0, 0, 1, 1))
+    ax.set_axis_off()
+    return ax
+
+
+def as_file(ax: Axes, kind: str, dpi: int = 100) -> bytes:
+    """The bytes of a PNG, SVG or PDF of the figure that `ax` is in."""
+    out, figure = io.BytesIO(), ax.figure
+    assert isinstance(figure, Figure)
+    figure.savefig(out, format=kind, dpi=dpi)
+    return out.getvalue()

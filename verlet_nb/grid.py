@@ -1,0 +1,77 @@
+"""A neighbour grid: find the discs that touch without testing every pair."""
+
+import numpy as np
+
+from .checks import Array
+
+
+class Grid:
+    """Discs sorted into square cells. Build it once, and ask it about any of the discs."""
+
+    def __init__(self, centers: Array, radii: Array) -> None:
+        self.centers, self.radii = centers, radii
+        x, y = centers.T.copy()
+        self.corner = np.array([x.min(), y.min()])
+        width, height = x.max() - self.corner[0], y.max() - self.corner[1]
+        # A cell fits an ordinary disc, and grows if need be to keep to a few cells for each disc.
+        ordinary, most = min(radii.max(), 4 * radii.mean()), 16 * len(radii) + 1000
+        self.cell = float(max(2 * ordinary, (width * height / most) ** 0.5, (width + height) / most))
+        self.cell = max(self.cell, 1e-9)
+        self.columns = ((x - self.corner[0]) / self.cell).astype(np.int32)
+        self.rows = ((y - self.corner[1]) / self.cell).astype(np.int32)
+        self.width, self.height = int(self.columns.max()) + 1, int(self.rows.max()) + 1
+        self.keys = (self.rows * self.width + self.columns).astype(np.intp)
+
+    def move(self, discs: Array, centers: Array, radii: Array) -> None:
+        """Give a few discs new centres and radii. The grid writes in the arrays it was given."""
+        self.centers[discs], self.radii[discs] = centers, radii
+        last = (self.width - 1, self.height - 1)
+        columns, rows = np.clip((centers - self.corner) / self.cell, 0, last).astype(np.int32).T
+        self.columns[discs], self.rows[discs] = columns, rows
+        self.keys[discs] = rows * self.width + columns
+
+    def candidates(self, active: Array | None = None) -> tuple[Array, Array]:
+        """The pairs worth testing, each once. With a mask `active`, only those that involve one.
+
+        An ordinary disc looks in its own cell and the eight round it. An outsize one looks
+        farther, and is always active because its neighbours would not see it.
+        """
+        radii = self.radii
+        active = np.ones(len(radii), bool) if active is None else active | (radii > self.cell / 2)
+        seekers, cells = self._cells_round(np.flatnonzero(active))
+        # Sorting is the dear part, so leave out the discs in cells where no one looks.
+        searched = np.zeros(self.width * self.height, bool)
+        searched[cells] = True
+        inside = np.flatnonzero(searched.take(self.keys))
+        inside = inside[np.argsort(self.keys[inside], kind="stable")]
+        keys = self.keys[inside]
+        visit, place = _ranges(np.searchsorted(keys, cells), np.searchsorted(keys, cells + 1))
+        i, j = seekers[visit], inside[place]
+        larger = (radii[i] > radii[j]) | ((radii[i] == radii[j]) & (i > j))
+        once = larger | ~active[j]  # of two active discs, the larger reports the pair
+        return i[once], j[once]
+
+    def touching(self, active: Array | None = None) -> tuple[Array, Array]:
+        """The pairs whose centres are no farther apart than the sum of their radii."""
+        i, j = self.candidates(active)
+        dx, dy = (self.centers[i] - self.centers[j]).T
+        touch = dx * dx + dy * dy <= (self.radii[i] + self.radii[j]) ** 2
+        return i[touch], j[touch]
+
+    def _cells_round(self, discs: Array) -> tuple[Array, Array]:
+        """Every (disc, cell) such that the disc must look in the cell."""
+        reach = np.clip(np.ceil(2 * self.radii[discs] / self.cell), 1, self.width + self.height)
+        reach = reach.astype(int)
+        rows, columns = self.rows[discs], self.columns[discs]
+        which, row = _ranges(np.maximum(rows - reach, 0), np.minimum(rows + reach + 1, self.height))
+        left = np.maximum(columns - reach, 0)[which]
+        right = np.minimum(columns + reach + 1, self.width)[which]
+        strip, cells = _ranges(row * self.width + left, row * self.width + right)
+        return discs[which[strip]], cells
+
+
+def _ranges(starts: Array, stops: Array) -> tuple[Array, Array]:
+    """Every (k, value) with value in range(starts[k], stops[k])."""
+    counts = stops - starts
+    which = np.repeat(np.arange(len(counts)), counts)
+    return which, np.arange(len(which)) + (stops - np.cumsum(counts))[which]

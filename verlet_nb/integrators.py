@@ -1,0 +1,73 @@
+"""Five ways to take one step of x'' = a(x). They work on numbers and on arrays alike."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from . import checks
+from .checks import Array
+
+__all__ = ["euler", "integrate", "position_verlet", "rk4", "semi_implicit_euler", "velocity_verlet"]
+
+Acceleration = Callable[[Any], Any]
+Method = Callable[[Any, Any, Acceleration, float], tuple[Any, Any]]
+
+
+def euler(x: Any, v: Any, a: Acceleration, dt: float) -> tuple[Any, Any]:
+    """Move with the old velocity. First order, and it gains energy."""
+    return x + v * dt, v + a(x) * dt
+
+
+def semi_implicit_euler(x: Any, v: Any, a: Acceleration, dt: float) -> tuple[Any, Any]:
+    """Move with the new velocity. First order, but its energy only wobbles."""
+    v = v + a(x) * dt
+    return x + v * dt, v
+
+
+def position_verlet(x: Any, previous: Any, a: Acceleration, dt: float) -> tuple[Any, Any]:
+    """Repeat the last move, and add a·dt². It carries the previous position, not a velocity."""
+    return 2 * x - previous + a(x) * dt**2, x
+
+
+def velocity_verlet(x: Any, v: Any, a: Acceleration, dt: float) -> tuple[Any, Any]:
+    """Half a kick, a drift, half a kick. The same path as position Verlet; second order."""
+    v = v + a(x) * dt / 2
+    x = x + v * dt
+    return x, v + a(x) * dt / 2
+
+
+def rk4(x: Any, v: Any, a: Acceleration, dt: float) -> tuple[Any, Any]:
+    """Runge and Kutta's average of four trial slopes. Fourth order, and slowly loses energy."""
+    v1, a1 = v, a(x)
+    v2, a2 = v + a1 * dt / 2, a(x + v1 * dt / 2)
+    v3, a3 = v + a2 * dt / 2, a(x + v2 * dt / 2)
+    v4, a4 = v + a3 * dt, a(x + v3 * dt)
+    return x + (v1 + 2 * v2 + 2 * v3 + v4) * dt / 6, v + (a1 + 2 * a2 + 2 * a3 + a4) * dt / 6
+
+
+METHODS: dict[str, Method] = {
+    "Euler": euler,
+    "semi-implicit Euler": semi_implicit_euler,
+    "position Verlet": position_verlet,
+    "velocity Verlet": velocity_verlet,
+    "RK4": rk4,
+}
+
+
+def integrate(
+    method: Method, a: Acceleration, x: Any, v: Any, dt: float, steps: int
+) -> tuple[Array, Array, Array]:
+    """Take `steps` steps from position `x` and velocity `v`: (times, positions, velocities)."""
+    for name, function in (("method", method), ("a", a)):
+        if not callable(function):
+            raise TypeError(f"{name} must be a function, not {checks.brief(function)}")
+    x, v = np.broadcast_arrays(checks.floats("x", x), checks.floats("v", v))
+    dt, steps = checks.number("dt", dt, 1e-12, unit="s"), checks.integer("steps", steps, 0, 10**6)
+    xs, vs = [x], [v]
+    carried = x - v * dt + a(x) * dt**2 / 2 if method is position_verlet else v
+    for _ in range(steps):
+        x, carried = method(x, carried, a, dt)
+        xs.append(x)
+        vs.append((x - carried) / dt + a(x) * dt / 2 if method is position_verlet else carried)
+    return np.arange(steps + 1) * dt, np.array(xs), np.array(vs)

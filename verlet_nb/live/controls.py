@@ -1,0 +1,115 @@
+"""Sliders, dropdowns and checkboxes made from parameters, and kept in step with the models."""
+
+import html
+import math
+from collections.abc import Callable
+from typing import Any
+
+import ipywidgets as widgets
+
+from .. import checks
+from ..model import Model, same
+from ..params import Parameter, label
+
+OWN = "(your own)"  # a dropdown's entry for a value that is not on its list
+
+
+class Controls:
+    """A control for each parameter that the models share. `box` holds them."""
+
+    def __init__(self, models: list[Model], chosen: Any, on_change: Callable[..., None]) -> None:
+        self.models, first = models, models[0]
+        offered = [
+            name
+            for name, spec in first.parameters.items()
+            if spec.has_control and all(name in model.parameters for model in models)
+        ]
+        if chosen is None:  # what the models differ in is what is being compared: leave it be
+            offered = [n for n in offered if all(same(getattr(m, n), getattr(first, n)) for m in models)]
+            main = [name for name in first.controls if name in offered] if first.controls else offered
+        else:
+            offered = main = checks.names("controls", chosen, offered)
+        self._shown = {name: getattr(first, name) for name in offered}  # as last seen on both sides
+        self._syncing = False
+        layout, ordered = widgets.Layout(width="auto"), dict.fromkeys([*main, *offered])
+        self.widgets = {name: _control(first.parameters[name], layout) for name in ordered}
+        for name, widget in self.widgets.items():
+            _show(widget, self._shown[name])
+            widget.observe(lambda _, name=name: self._syncing or on_change(self._apply, name), "value")
+        rows: list[Any] = [self.widgets[name] for name in main]
+        if first.presets and chosen is None and len(set(map(type, models))) == 1:
+            buttons = [button(name, on_change, self._set, v) for name, v in first.presets.items()]
+            rows.insert(0, row(*buttons))
+        if rest := [self.widgets[name] for name in offered if name not in main]:
+            rows.append(widgets.Accordion([widgets.VBox(rest)], titles=["More settings"]))
+        self.box = widgets.VBox(rows)
+        self.box.add_class("vn-controls")
+
+    def sync(self) -> None:
+        """Show the values that were set from code. A slider that is being dragged is left alone."""
+        for name, widget in self.widgets.items():
+            value = getattr(self.models[0], name)
+            if not same(value, self._shown[name]):
+                self._shown[name], self._syncing = value, True
+                try:
+                    _show(widget, value)
+                finally:
+                    self._syncing = False
+
+    def _apply(self, name: str) -> None:
+        # Read the widget now, not the event: after a burst of moves, only the last does any work.
+        value = self.widgets[name].value
+        if value != OWN:
+            self._shown[name] = value
+            self._set({name: value})
+
+    def _set(self, values: dict[str, Any]) -> None:
+        try:
+            for model in self.models:
+                model.set(**values)
+        finally:
+            self.sync()  # if a value was refused, the control goes back
+
+
+def _control(spec: Parameter, layout: Any) -> Any:
+    common = {"description": label(spec.name, spec.unit), "tooltip": spec.help, "layout": layout}
+    if spec.choices:
+        return widgets.Dropdown(options=[(str(c), c) for c in spec.choices], **common)
+    if spec.kind is bool:
+        return widgets.Checkbox(indent=False, **common)
+    assert spec.low is not None and spec.high is not None
+    low, high = max(spec.low, spec.valid[0]), min(spec.high, spec.valid[1])
+    if spec.kind is int:
+        return widgets.IntSlider(min=math.ceil(low), max=math.floor(high), **common)
+    digits = -math.floor(math.log10((high - low) / 100))
+    readout = f".{max(digits, 2)}f"
+    return widgets.FloatSlider(min=low, max=high, step=10.0**-digits, readout_format=readout, **common)
+
+
+def _show(widget: Any, value: Any) -> None:
+    """Put a value on a control, stretching the control if it must."""
+    if isinstance(widget, widgets.Dropdown):
+        if not any(same(value, option) for _, option in widget.options):
+            widget.options, value = [*(o for o in widget.options if o[0] != OWN), (OWN, OWN)], OWN
+    elif not isinstance(widget, widgets.Checkbox):
+        widget.min, widget.max = min(widget.min, value), max(widget.max, value)
+    widget.value = value
+
+
+def button(words: str, run: Callable[..., None], *call: Any, tooltip: str = "") -> Any:
+    """A button that does `run(*call)`."""
+    widget = widgets.Button(description=words, tooltip=tooltip, layout={"width": "auto"})
+    widget.on_click(lambda _: run(*call))
+    return widget
+
+
+def row(*children: Any) -> Any:
+    """A row that wraps when it is too long."""
+    box = widgets.HBox(children)
+    box.add_class("vn-row")
+    return box
+
+
+def text(words: str, style: str = "vn-note") -> str:
+    """Plain words as HTML."""
+    return f'<div class="{style}">{html.escape(words)}</div>' if words else ""

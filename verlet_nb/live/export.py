@@ -1,0 +1,88 @@
+"""What the Export control offers. Files go by download link, so they work from a remote server."""
+
+import base64
+import html
+from typing import Any
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from ..catalog import BUILT_IN
+from ..figures.painter import as_file, bare_axes, paint
+from ..figures.plots import plot
+from ..lab.run import Run
+from ..lab.storage import to_json
+from ..model import Model, picture_of
+
+MAX_DOWNLOAD = 50_000_000  # bytes
+KINDS = {  # the end of the file's name, and its type
+    "picture (PNG)": ("picture.png", "image/png"),
+    "picture (SVG)": ("picture.svg", "image/svg+xml"),
+    "picture (PDF)": ("picture.pdf", "application/pdf"),
+    "graph (PNG)": ("graph.png", "image/png"),
+    "graph (PDF)": ("graph.pdf", "application/pdf"),
+    "data (CSV)": ("data.csv", "text/csv"),
+    "data (CSV, decimal comma)": ("data.csv", "text/csv"),
+    "state (JSON)": ("state.json", "application/json"),
+}
+
+
+def still(models: list[Model], kind: str = "png", width: int = 640) -> bytes:
+    """The models' pictures side by side."""
+    pictures = [picture_of(model) for model in models]
+    ax, count = bare_axes(pictures[0], 640), len(models)
+    figure: Any = ax.figure
+    figure.set_figwidth(figure.get_figwidth() * count)
+    for i, picture in enumerate(pictures):
+        ax = figure.add_axes((0, 0, 1, 1), frameon=False, xticks=[], yticks=[]) if i else ax
+        ax.set_position((i / count, 0, 1 / count, 1))
+        paint(ax, picture)
+    return as_file(ax, kind, dpi=round(width / 6.4 / count))
+
+
+def links(kind: str, models: list[Model], runs: list[Run], graphed: list[str]) -> str:
+    """HTML links to download what was asked for: one picture or graph, or a file for each model."""
+    ending, mime = KINDS[kind]
+    what, extension = ending.split(".")
+    if what == "picture":
+        contents = [still(models, extension, 1600)]
+    elif what == "graph":
+        ax = Figure((6.4, 4), layout="constrained").add_subplot()
+        for i, run in enumerate(runs, 1):
+            before = len(ax.lines)
+            names = [name for name in graphed if name in run.names] or run.names[:1]
+            plot(run, names, ax=ax)
+            for line, name in zip(ax.lines[before:], names) if len(runs) > 1 else ():
+                line.set_label(f"{name}, {type(run._model).__name__} {i}".replace("$", r"\$"))
+        if len(runs) > 1:
+            ax.legend()
+        contents = [as_file(ax, extension, 200)]
+    elif what == "data":
+        contents = [run._csv(decimal_comma="comma" in kind) for run in runs]
+    else:
+        contents = [to_json(model) for model in models]
+    numbers = [""] if len(contents) == 1 else [f"-{i + 1}" for i in range(len(contents))]
+    stem = type(models[0]).__name__.lower()
+    return " ".join(_link(f"{stem}{n}-{ending}", mime, data) for n, data in zip(numbers, contents))
+
+
+def _link(name: str, mime: str, content: bytes) -> str:
+    if len(content) > MAX_DOWNLOAD:
+        raise ValueError(f"{name} is over {MAX_DOWNLOAD:,} bytes: write it from Python instead")
+    name, data = html.escape(name), base64.b64encode(content).decode()
+    words = f"Download {name} ({max(1, len(content) // 1000):,} kB)"
+    return f'<a class="vn-link" download="{name}" href="data:{mime};base64,{data}">{words}</a>'
+
+
+def code(models: list[Model], graphed: list[str]) -> str:
+    """The line that makes a view with these settings."""
+    calls, notes = [], []
+    for model in models:
+        cls, settings = type(model), model._unusual()
+        arrays = [name for name, value in settings.items() if isinstance(value, np.ndarray)]
+        given = ", ".join(f"{name}={v!r}" for name, v in settings.items() if name not in arrays)
+        calls.append(f"{'vn.' * (cls in BUILT_IN.values())}{cls.__name__}({given})")
+        notes += [f"your own {name}" for name in arrays]
+        notes += ["the parts that you added"] * getattr(model, "_by_hand", False)
+    line = f"vn.View({', '.join(calls + [f'graph={graphed!r}'] * bool(graphed))})"
+    return line + f"  # and {' and '.join(notes)}" * bool(notes)

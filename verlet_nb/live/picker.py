@@ -1,0 +1,50 @@
+"""The gallery: pick a scene and play it."""
+
+import inspect
+from typing import Any
+
+import ipywidgets as widgets
+
+from .. import checks
+from ..catalog import SCENES
+from .controls import row, text
+from .panel import close_all
+from .view import View
+
+
+class Gallery(widgets.VBox):
+    """`picker` chooses the scene, and `view` is the View of it."""
+
+    def __init__(self, scene: str, large: bool) -> None:
+        super().__init__()
+        self.picker = widgets.Dropdown(description="scene", options=list(SCENES), value=scene)
+        self._about = widgets.HTML()
+        self._header = row(self.picker, self._about)
+        if large:
+            self.add_class("vn-large")
+        self._show()
+        self.picker.observe(self.view._clock.deferred(lambda _: self._show()), "value")
+
+    def _show(self) -> None:
+        old, scene = getattr(self, "view", None), SCENES[self.picker.value]
+        self.view: View = View(scene())
+        self._about.value = text((inspect.getdoc(scene) or "").splitlines()[0])
+        self.children = [self._header, self.view]
+        if old:
+            old.close()
+
+    def close(self) -> None:
+        if getattr(self, "comm", None) is not None:
+            self.view.close()
+            close_all(self)
+
+    def __repr__(self) -> str:
+        return f"gallery({self.picker.value!r})"
+
+    def _repr_mimebundle_(self, **options: Any) -> Any:
+        return self.view._repr_mimebundle_(**options) | super()._repr_mimebundle_(**options)
+
+
+def gallery(scene: str = "Rope", *, large: bool = False) -> Gallery:
+    """One widget to pick and play any built-in scene. `large` suits a projector."""
+    return Gallery(checks.choice("scene", scene, SCENES), checks.flag("large", large))

@@ -1,0 +1,49 @@
+"""The models of a view in motion: stepping, history and errors, with no widgets."""
+
+import traceback
+from pathlib import Path
+
+from ..model import Model
+from .clock import Pace
+from .history import History
+
+
+class Player:
+    """Steps one or more models on one clock."""
+
+    def __init__(self, models: list[Model]) -> None:
+        self.models, self.history, self.pace = models, History(models), Pace()
+        self._align()
+
+    def _align(self) -> None:
+        self._ahead = [model.time - self.models[0].time for model in self.models]
+        self._times = [model.time for model in self.models]
+
+    def step(self) -> None:
+        """One frame of the first model, and as many of each other as keeps up with it."""
+        if self._times != [model.time for model in self.models]:  # stepped or reset from outside
+            self._align()
+        if not self.history.moments or self.models[0].time < self.history.now:
+            self.history.note()
+        self.models[0].step()
+        for model, ahead in zip(self.models[1:], self._ahead[1:]):
+            model.step(max(0, round((self.models[0].time + ahead - model.time) / model.dt)))
+        self._times = [model.time for model in self.models]
+        self.history.note()
+
+    def play_for_a_frame(self, speed: float) -> int:
+        return self.pace.run(self.step, self.models[0].dt, speed)
+
+    def reset(self) -> None:
+        self.history.clear()
+        for model in self.models:
+            model.reset()
+
+
+def explain(error: BaseException) -> str:
+    """An error in a few lines, with the last line of the user's own code that led to it."""
+    ours = str(Path(__file__).parent.parent)
+    frames = traceback.extract_tb(error.__traceback__)
+    theirs = [f for f in frames if not f.filename.startswith(ours) and "-packages" not in f.filename]
+    where = f"\nin {theirs[-1].name}, line {theirs[-1].lineno}: {theirs[-1].line}" if theirs else ""
+    return f"{type(error).__name__}: {str(error)[:1000]}{where}"

@@ -1,0 +1,124 @@
+"""Paint a Picture on an ipycanvas, and turn pointer positions back into metres."""
+
+import io
+from typing import Any
+
+import ipywidgets as widgets
+import numpy as np
+import PIL.Image
+
+from ..checks import XY, Array
+from ..colors import css
+from ..picture import Discs, Labels, Lines, Paths, Picture, Shape
+from . import surface
+
+FAR = 1e5  # pixels; browsers are slow or wrong with shapes much larger
+
+
+class Screen:
+    """A canvas with more pixels than it is shown at, so that it is sharp at any size."""
+
+    def __init__(self, picture: Picture, pixels: int) -> None:
+        self.pixels = pixels
+        self.canvas = surface.new_canvas(width=pixels, layout={"width": "100%", "height": "auto"})
+        # A backdrop goes in an image behind the canvas: images sent to a canvas are never freed.
+        self.backdrop = widgets.Image(format="jpeg", layout={"display": "none"})
+        self.widget = widgets.Box([self.backdrop, self.canvas])
+        self.backdrop.add_class("vn-backdrop")
+        self.widget.add_class("vn-screen")
+        self._blank = False
+        self.fit(picture)
+
+    def fit(self, picture: Picture) -> None:
+        """Take the picture's shape, within reason, and stay short enough for the window."""
+        ratio = min(max(picture.height / picture.width, 0.3), 1.6)
+        self.canvas.height = round(self.pixels * ratio)
+        self.widget.layout.max_width = f"{68 / ratio:.0f}vh"
+        self._aim(picture)
+
+    def metres(self, x: float, y: float) -> XY:
+        return (x - self._origin[0]) / self._scale, (self._origin[1] - y) / self._scale
+
+    def paint(self, picture: Picture, afresh: bool = False) -> None:
+        self._aim(picture)
+        self.backdrop.layout.display = "block" if picture.image else "none"
+        if picture.image:
+            self.backdrop.value = _jpeg(picture)
+        was_blank, self._blank = self._blank, bool(picture.image) and not picture.shapes
+        if was_blank and self._blank and not afresh:
+            return
+        canvas = self.canvas
+        with surface.batch(canvas):
+            canvas.clear_rect(0, 0, canvas.width, canvas.height)
+            canvas.save()
+            left, top = self._place(np.array([picture.bounds[0], picture.bounds[3]])).tolist()
+            box = left, top, picture.width * self._scale, picture.height * self._scale
+            if max(left, top) > 1:  # the picture leaves margins
+                canvas.begin_path()
+                canvas.rect(*box)
+                canvas.clip()
+            if not picture.image:
+                canvas.fill_style = css(picture.background)
+                canvas.fill_rect(*box)
+            canvas.text_baseline = "middle"
+            for shape in picture.shapes:
+                self._shape(picture, shape)
+            canvas.restore()
+
+    def _aim(self, picture: Picture) -> None:
+        width, height, (left, bottom, right, top) = self.canvas.width, self.canvas.height, picture.bounds
+        self._scale = scale = min(width / picture.width, height / picture.height)
+        self._origin = (width - scale * (left + right)) / 2, (height + scale * (bottom + top)) / 2
+
+    def _place(self, points: Array) -> Array:
+        pixels = points * (self._scale, -self._scale) + self._origin
+        return np.clip(pixels, -FAR, FAR).astype(np.float32)
+
+    def _shape(self, picture: Picture, shape: Shape) -> None:
+        canvas, width = self.canvas, min(picture._line_width(shape) * self._scale, FAR)
+        plain = len(shape.colors) == 1
+        canvas.global_alpha, canvas.line_width = shape.alpha, max(width, 0.5)
+        canvas.fill_style = canvas.stroke_style = css(shape.colors[0])
+        if isinstance(shape, Paths):
+            self._paths(shape, width)
+        elif isinstance(shape, Discs):
+            circles = *self._place(shape.centers).T, np.minimum(shape.radii * self._scale, FAR)
+            if plain:
+                (canvas.stroke_circles if shape.ring else canvas.fill_circles)(*circles)
+            else:
+                styled = canvas.stroke_styled_circles if shape.ring else canvas.fill_styled_circles
+                styled(*circles, shape.colors)
+        elif isinstance(shape, Labels):
+            size = min(picture._text_size(shape) * self._scale, 2000)
+            canvas.font, canvas.text_align = f"{size:.1f}px sans-serif", shape.align
+            for i, (x, y) in enumerate(self._place(shape.positions).tolist()):
+                if not plain:
+                    canvas.fill_style = css(shape.colors[i])
+                canvas.fill_text(shape.texts[i], x, y)
+
+    def _paths(self, shape: Paths, width: float) -> None:
+        canvas, points, plain = self.canvas, self._place(shape.points), len(shape.colors) == 1
+        if not isinstance(shape, Lines):
+            draw = canvas.fill_polygons if plain else canvas.fill_styled_polygons
+        else:
+            draw = canvas.stroke_line_segments if plain else canvas.stroke_styled_line_segments
+            # Round ends are slow to paint, and do not show on a thin line.
+            canvas.line_cap, canvas.line_join = ("round", "round") if width > 3.5 else ("butt", "bevel")
+        dashed = isinstance(shape, Lines) and shape.dashed
+        if dashed:
+            canvas.set_line_dash([3 * max(width, 1)] * 2)
+        draw(points, *(() if plain else (shape.colors, 1)), shape.counts)
+        if dashed:
+            canvas.set_line_dash([])
+
+
+def _jpeg(picture: Picture) -> bytes:
+    assert picture.image
+    pixels, out = picture.image.pixels, io.BytesIO()
+    rows, columns, _ = pixels.shape
+    image = PIL.Image.fromarray(pixels)
+    if columns < 400 or abs(columns / rows * picture.height / picture.width - 1) > 0.01:
+        tall = min(2000, max(1, round(960 * picture.height / picture.width)))
+        image = image.resize((960, tall), PIL.Image.Resampling.NEAREST)
+    image.save(out, "JPEG", quality=88)
+    return out.getvalue()

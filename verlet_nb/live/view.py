@@ -1,0 +1,310 @@
+"""View: any Model, live in a notebook."""
+
+import base64
+import contextlib
+import time
+from collections.abc import Callable
+from typing import Any
+
+import ipywidgets as widgets
+from IPython.core.getipython import get_ipython
+
+from .. import checks, compiled
+from ..lab.run import Run
+from ..model import Model, picture_of, require_model
+from ..params import label
+from . import export
+from .clock import Clock
+from .controls import Controls, text
+from .graph import graph as graph_of
+from .panel import CODE, Panel, close_all, differences
+from .player import Player, explain
+from .pointer import Pointer
+from .presence import Presence
+
+MAX_MODELS = 6
+
+
+class View(widgets.VBox):
+    """A live canvas with sliders. Give several models to see them side by side on one clock.
+
+    `controls` names the parameters that get a control, `graph` the measurements to graph, and
+    `labels` the captions. The view plays the models themselves, not copies.
+    """
+
+    def __init__(
+        self,
+        *models: Any,
+        controls: Any = None,
+        graph: Any = (),
+        labels: Any = None,
+        speed: float = 1,
+        playing: bool = True,
+    ) -> None:
+        self.models = _read_models(models)
+        self.model = self.models[0]
+        self.error = ""  # why it has paused, if it was not asked to
+        measured = _measured(self.models)
+        graphed = tuple(checks.names("graph", () if graph is None else graph, measured))
+        self._labels = None if labels is None else _read_labels(labels, len(self.models))
+        speed, playing = _read_speed(speed), checks.flag("playing", playing)
+        self._controls = Controls(self.models, controls, self._on_control)
+        self.controls = self._controls.widgets
+
+        super().__init__()
+        self._player, self._clock = Player(self.models), Clock(self._tick, self._is_watched)
+        with compiled.uncompiled():
+            panel = self._panel = Panel(self.models, measured, self._controls.box)
+        self._pointers = [Pointer(m, s, self._on_input) for m, s in zip(self.models, panel.screens)]
+        self._presence = Presence(self, panel.screens[0].canvas, self._clock.deferred(self._on_page))
+        self.children = [panel.box, *self._presence.widgets]
+        self.add_class("vn-view")
+        self._stale, self._scrubbed, self._frames = True, False, 0
+        self._painted: tuple[Any, ...] = ()
+        self._connect()
+        panel.choose(panel.graphed, graphed, ", ".join(map(label, graphed)))
+        self._on_graph()
+        self._on_tool()
+        self.speed = speed
+        self._set_playing(playing)
+        compiled.compile_in_background()
+
+    # What a program can do with it
+
+    @property
+    def playing(self) -> bool:
+        return self._presence.playing
+
+    def play(self) -> None:
+        self.error = self._panel.output.value = ""
+        self._set_playing(True)
+
+    def pause(self) -> None:
+        self._set_playing(False)
+
+    def step(self) -> None:
+        """Pause, and move on by one frame."""
+        self.pause()
+        self._panel.timeline.value = 0
+        self._guarded(self._player.step)
+
+    def reset(self) -> None:
+        """Start again with the present settings. After an error, this also plays."""
+        failed, self.error, self._panel.output.value = self.error, "", ""
+        self._guarded(self._player.reset)
+        self._set_playing(not self.error and (self.playing or bool(failed)))
+
+    def seek(self, time: float) -> None:
+        """Pause, and go back to `time` (s), as nearly as the last 20 s are remembered."""
+        time = checks.number("time", time, 0, unit="s")
+        self.pause()
+        self._guarded(self._player.history.seek, time)
+
+    @property
+    def speed(self) -> float:
+        """Simulated seconds for each second on the clock."""
+        return self._panel.speed.value
+
+    @speed.setter
+    def speed(self, value: float) -> None:
+        value = _read_speed(value)
+        self._panel.choose(self._panel.speed, value, f"{value:g}×")
+
+    @property
+    def run(self) -> Run:
+        """What was just played, up to two minutes of it. For several models, see `runs`."""
+        return self.runs[0]
+
+    @property
+    def runs(self) -> list[Run]:
+        return self._player.history.runs()
+
+    @property
+    def code(self) -> str:
+        """The line of Python that makes a view with the present settings."""
+        return export.code(self.models, list(self._panel.graphed.value))
+
+    def close(self) -> None:
+        """Stop for good, and take the view off the page."""
+        if getattr(self, "comm", None) is not None and hasattr(self, "_presence"):
+            self._clock.stop()
+            self._player.history.clear()
+            for model in self.models:
+                model._watchers.discard(self)
+            for widget in (self._clock.link, self._clock.ping, self._clock.pong, self):
+                close_all(widget)
+
+    def __repr__(self) -> str:
+        return f"View({', '.join(map(repr, self.models))})"
+
+    def _repr_mimebundle_(self, **options: Any) -> Any:
+        bundle = super()._repr_mimebundle_(**options)
+        with contextlib.suppress(Exception):  # the live view explains a picture that fails
+            bundle["image/png"] = base64.b64encode(export.still(self.models)).decode()
+        return bundle
+
+    # Events
+
+    def _connect(self) -> None:
+        panel = self._panel
+        for button, action in (
+            (panel.play, lambda: self.pause() if self.playing else self.play()),
+            (panel.step, self.step),
+            (panel.reset, self.reset),
+            (panel.export, lambda: self._on_control(self._export)),
+        ):
+            button.on_click(lambda _, action=action: self._on_input(action))
+        for control, action in (
+            (panel.tool, self._on_tool),
+            (panel.graphed, self._on_graph),
+            (panel.timeline, self._on_timeline),
+        ):
+            control.observe(lambda _, action=action: self._on_input(action), "value")
+        for screen in (*panel.screens, panel.graph):
+            screen.canvas.on_client_ready(self._clock.deferred(lambda: self._guarded(self._paint, True)))
+        for model in self.models:
+            model._watchers.add(self)
+
+    def _on_input(self, action: Callable[..., None], *args: Any) -> None:
+        self._presence.used_at = time.monotonic()
+        self._clock.deferred(self._guarded)(action, *args)
+
+    def _on_control(self, action: Callable[..., None], *args: Any) -> None:
+        """A refused setting or export is explained, but is no reason to stop playing."""
+
+        def attempt() -> None:
+            try:
+                self._panel.output.value = text(self.error, "vn-error")
+                action(*args)
+            except Exception as error:
+                self._panel.output.value = text(explain(error), "vn-error")
+
+        self._on_input(attempt)
+
+    def _on_page(self) -> None:
+        self._stale, self._presence.used_at = True, time.monotonic()
+        if not self._presence.displayed:
+            self._player.history.moments.clear()  # twenty re-runs must not keep twenty timelines
+        self._clock.wake()
+
+    def _on_tool(self) -> None:
+        tool = self._panel.tool.value
+        for pointer in self._pointers:
+            pointer.choose(tool if tool == "ruler" or tool in pointer.model.tools else "grab")
+
+    def _on_graph(self) -> None:
+        self._panel.graph.widget.layout.display = None if self._panel.graphed.value else "none"
+
+    def _on_timeline(self) -> None:
+        back, history = self._panel.timeline.value, self._player.history
+        if back < 0 or (not self.playing and self.model.time < history.latest() and self._scrubbed):
+            self.seek(max(0, history.latest() + back))
+            self._scrubbed = True
+
+    def _model_changed(self, restarted: bool) -> None:
+        if restarted:
+            self._player.history.clear()
+        self._controls.sync()
+        self._stale = True
+
+    def _export(self) -> None:
+        kind, graphed = self._panel.kind.value, list(self._panel.graphed.value)
+        self._panel.output.value = (
+            text(self.code, "vn-code") if kind == CODE else export.links(kind, self.models, self.runs, graphed)
+        )
+
+    # Frames
+
+    def _set_playing(self, playing: bool) -> None:
+        self._presence.playing, self._stale = playing, True
+        self._panel.play.description = "Pause" if playing else "Play"
+        if playing:
+            self._scrubbed, self._panel.timeline.value = False, 0
+        self._clock.wake()
+
+    def _is_watched(self) -> bool:
+        return self._presence.on_screen
+
+    def _guarded(self, action: Callable[..., None], *args: Any) -> None:
+        """An exception in a callback would show nowhere, so pause and show it in the view."""
+        if self.comm is None:
+            return
+        self._stale = True
+        try:
+            action(*args)
+        except (Exception, KeyboardInterrupt) as error:
+            self.pause()
+            self.error, self._stale = explain(error), False
+            self._panel.output.value = text(f"{self.error}\nPress Reset to start again.", "vn-error")
+        self._clock.wake()
+
+    def _tick(self) -> None:
+        # Another cell may have changed a paused model, so look again whenever one has run.
+        mark = getattr(get_ipython(), "execution_count", 0), self.model.time, self._status()
+        if self._stale or mark != self._painted or (self.playing and not self._presence.crowded_out):
+            self._guarded(self._frame)
+            self._painted = mark[0], self.model.time, mark[2]
+
+    def _frame(self) -> None:
+        if self.playing and not self._presence.crowded_out:
+            self._player.play_for_a_frame(self.speed)
+        for pointer in self._pointers:
+            if not self.playing and pointer.down and pointer.tool == "grab":
+                pointer.model.pose()
+        self._paint(not self.playing)
+        self._stale = False
+
+    def _paint(self, everything: bool) -> None:
+        panel, self._frames = self._panel, self._frames + 1
+        for screen, pointer in zip(panel.screens, self._pointers):
+            screen.paint(pointer.marked(picture_of(pointer.model)), everything)
+        if everything or self._frames % 3 == 0:  # words and the graph need only ten frames a second
+            captions = self._labels or differences(self.models)
+            panel.caption(captions)
+            panel.time.value = text(f"t = {self.model.time:.2f} s", "vn-time")
+            panel.status.value = text(self._status())
+            if panel.graphed.value:
+                picture = graph_of(self.models, self._player.history.rows, panel.graphed.value, captions)
+                panel.graph.fit(picture)
+                panel.graph.paint(picture)
+
+    def _status(self) -> str:
+        share = self._player.pace.share
+        if self.playing and self._presence.crowded_out:
+            return "Resting while other views play. Point at it to wake it."
+        if not self.playing or share > 0.9:
+            return ""
+        slow = f"Too much to compute: slowed to {share:.0%} of the chosen speed."
+        if compiled.compiling():
+            return f"{slow} Faster code is being compiled; that happens only once."
+        return slow if compiled.wanted() else f"{slow} Installing Numba speeds it up."
+
+
+def _read_models(given: tuple[Any, ...]) -> list[Model]:
+    models = list(given[0] if len(given) == 1 and isinstance(given[0], (list, tuple)) else given)
+    for model in models:
+        require_model(model)
+        checks.names("a tool", model.tools, ("grab", "cut", "pin"))
+    if not 1 <= len(set(map(id, models))) == len(models) <= MAX_MODELS:
+        raise ValueError(f"a View shows 1 to {MAX_MODELS} different models, not {checks.brief(models)}")
+    return models
+
+
+def _read_labels(labels: Any, count: int) -> list[str]:
+    labels = [labels] if isinstance(labels, str) else labels
+    if not isinstance(labels, (list, tuple)) or len(labels) != count:
+        raise ValueError(f"labels must be a list of {count}, not {checks.brief(labels)}")
+    return [str(words) for words in labels]
+
+
+def _read_speed(speed: Any) -> float:
+    return checks.number("speed", speed, 0.001, 100)
+
+
+def _measured(models: list[Model]) -> list[str]:
+    """The names of the measurements. Loading Numba here would hold up the first picture."""
+    names: dict[str, Any] = {}
+    for model in models:
+        with compiled.uncompiled(), contextlib.suppress(Exception):  # playing will show the error
+            names |= model.measure()
+    return list(names)

@@ -1,0 +1,303 @@
+"""What every simulation is: parameters, a state that steps, measurements and a picture."""
+
+import copy
+import dataclasses
+import functools
+import inspect
+import sys
+import weakref
+from collections.abc import Callable
+from typing import Any, ClassVar, TypeVar
+
+from . import checks
+from .checks import XY, brief
+from .params import Parameter, param
+from .picture import Labels, Picture
+from .state import State, is_finite, snapshot
+
+M = TypeVar("M", bound="Model")
+MAX_FRAMES = 10_000_000
+
+
+class Model:
+    """Subclass this: declare parameters with `param`, and write four methods.
+
+    `reset` makes the state, `advance` moves it on, `measure` reports on it and `picture`
+    describes it. Views, recordings, sweeps, exports and saved files then work by themselves.
+    """
+
+    parameters: ClassVar[dict[str, Parameter]] = {}  # filled in from the `param` declarations
+    units: ClassVar[dict[str, str]] = {}  # of the measurements; adds to those of the base class
+    controls: ClassVar[tuple[str, ...]] = ()  # the parameters that a view shows first
+    presets: ClassVar[dict[str, dict[str, Any]]] = {}  # a button each, setting parameters
+    tools: ClassVar[tuple[str, ...]] = ("grab",)  # and "cut", "pin"; the first is chosen
+
+    dt: float = param(1 / 60, unit="s", valid=(1e-6, 10), help="The length of one frame")
+
+    # Not part of the state, so never copied or saved. A subclass keeps such things in `_cache`.
+    _TRANSIENT: ClassVar[frozenset[str]] = frozenset({"_cache", "_watchers", "_busy"})
+
+    def __init__(self, *unnamed: Any, **values: Any) -> None:
+        if unnamed:
+            example = (*self.controls, *reversed(self.parameters))[0]
+            raise TypeError(
+                f"{type(self).__name__} takes its parameters by name, such as {example}=..., "
+                f"not {brief(unnamed[0])} alone"
+            )
+        vars(self).update({name: spec.default for name, spec in self.parameters.items()})
+        vars(self).update(self._checked(values))
+        self.__post_init__()
+
+    def __post_init__(self) -> None:
+        self.__setstate__({"time": 0.0})
+        self.reset()
+
+    time: float  # s since the last reset
+
+    # What a subclass writes
+
+    def reset(self) -> None:
+        """Put the state at its start. The clock goes back to zero by itself."""
+
+    def advance(self, dt: float) -> None:
+        """Move the state on by `dt` seconds. Call `step`, which also keeps the clock."""
+
+    def measure(self) -> dict[str, float]:
+        """Numbers worth recording, by name; `units` holds their units."""
+        return {}
+
+    def picture(self) -> Picture:
+        """What the model looks like now."""
+        hint = f"{type(self).__name__} has no picture() yet"
+        return Picture(Labels((4, 2.5), hint), bounds=(0, 0, 8, 5))
+
+    def changed(self, name: str) -> None:
+        """Called when a parameter has been given a new value."""
+
+    # What the pointer calls, with positions in metres
+
+    def hover(self, position: XY | None) -> XY | None:
+        """The pointer is here (None: it has left). Return the point in reach, to get a ring."""
+        return None
+
+    def grab(self, position: XY) -> Any:
+        """The button went down here."""
+
+    def drag(self, position: XY) -> None:
+        """The pointer moved here with the button down."""
+
+    def release(self) -> None:
+        """The button went up."""
+
+    def pose(self) -> None:
+        """Follow a drag without time passing: a paused view calls this after `drag`."""
+
+    # What every model can do
+
+    def step(self, frames: int = 1) -> None:
+        """Move on by one frame of `dt`, or by several. A frame that fails is undone."""
+        if type(frames) is not int or frames != 1:
+            frames = checks.integer("frames", frames, 0, MAX_FRAMES)
+        own = vars(self)
+        for _ in range(frames):
+            before, was_busy = self._snapshot(), self._busy
+            try:
+                own["_busy"] = True
+                self.advance(self.dt)
+                self._require_finite(before)
+                own["time"] = before["time"] + self.dt
+            except BaseException:  # an interrupt too
+                self._restore(before)
+                raise
+            finally:
+                own["_busy"] = was_busy
+
+    def _step_unguarded(self) -> None:
+        """`step` with no undo, for a copy that would be thrown away: several times as fast."""
+        own = vars(self)
+        own["_busy"] = True
+        self.advance(self.dt)
+        own["time"] += self.dt
+        own["_busy"] = False
+
+    def set(self, **values: Any) -> None:
+        """Change several parameters at once. If any value is refused, none changes."""
+        new = self._checked(values)
+        new = {name: v for name, v in new.items() if not same(v, getattr(self, name))}
+        rebuild = any(self.parameters[name].rebuild for name in new)
+        settings, before = self.settings(), self._snapshot()
+        try:
+            vars(self).update(new)
+            for name in new:
+                self.changed(name)
+            if rebuild:
+                self.reset()
+        except BaseException:
+            vars(self).update(settings)
+            self._restore(before)
+            raise
+        for watcher in list(self._watchers) if new else ():
+            watcher._model_changed(restarted=rebuild)
+
+    def settings(self) -> dict[str, Any]:
+        """The value of every parameter."""
+        return {name: getattr(self, name) for name in self.parameters}
+
+    def copy(self: M, **values: Any) -> M:
+        """An independent twin at this very moment, with other parameters if any are given."""
+        twin = copy.deepcopy(self)
+        twin.set(**values)
+        return twin
+
+    def __repr__(self) -> str:
+        shown = (f"{name}={brief(value)}" for name, value in self._unusual().items())
+        return f"{type(self).__name__}({', '.join(shown)})"
+
+    # The machinery behind that
+
+    def __init_subclass__(cls) -> None:
+        _declare(cls)
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        if name in self.parameters and "time" in vars(self):
+            self.set(**{name: value})
+        elif name in self.parameters:  # a constructor written by @dataclass
+            vars(self)[name] = self.parameters[name].check(value)
+        elif name in vars(self) or hasattr(type(self), name) or self._is_caller():
+            object.__setattr__(self, name, value)
+        else:
+            raise AttributeError(self._no_such(name))
+
+    def _is_caller(self) -> bool:
+        """Is one of the model's own methods assigning? Only they may make up new attributes."""
+        if vars(self).get("_busy", True):
+            return True
+        frame = sys._getframe(2)
+        return frame.f_code.co_argcount > 0 and frame.f_locals.get("self") is self
+
+    def _no_such(self, name: str) -> str:
+        advice = checks.suggest(name, self.parameters)
+        return f"{type(self).__name__} has no parameter {name!r}. {advice}"
+
+    def _checked(self, values: dict[str, Any]) -> dict[str, Any]:
+        for name in values.keys() - self.parameters.keys():
+            raise TypeError(self._no_such(name))
+        return {name: self.parameters[name].check(value) for name, value in values.items()}
+
+    def _unusual(self) -> dict[str, Any]:
+        """The settings that differ from their defaults."""
+        settings = self.settings().items()
+        return {name: v for name, v in settings if not same(v, self.parameters[name].default)}
+
+    def _state(self) -> State:
+        skip = self._not_state
+        return {name: value for name, value in vars(self).items() if name not in skip}
+
+    def _snapshot(self) -> State:
+        return snapshot(self._state())
+
+    def _restore(self, state: State) -> None:
+        for name in self._state().keys() - state.keys():
+            del vars(self)[name]
+        vars(self).update(snapshot(state))
+
+    def _require_finite(self, before: State) -> None:
+        own = vars(self)
+        for name, was in before.items():
+            value = own.get(name)
+            if value is not was and not is_finite(value) and is_finite(was):
+                raise FloatingPointError(
+                    f"{name} became infinite or NaN at t = {self.time:.3f} s, so that step was "
+                    "undone. Look for a division by zero, or try a smaller dt or gentler settings."
+                )
+
+    def _check_state(self) -> None:
+        """Raise ValueError if a state read from a file does not hang together."""
+
+    def __getstate__(self) -> State:
+        return {name: v for name, v in vars(self).items() if name not in self._TRANSIENT}
+
+    def __setstate__(self, state: State) -> None:
+        vars(self).update(state, _cache={}, _watchers=weakref.WeakSet(), _busy=False)
+
+    _not_state: ClassVar[frozenset[str]]
+    _cache: dict[str, Any]
+    _watchers: "weakref.WeakSet[Any]"  # the views that show this model
+    _busy: bool  # inside `reset` or `advance`
+
+
+def same(a: Any, b: Any) -> bool:
+    """Equality that is safe on arrays: they are the same only if they are one object."""
+    return a is b or (isinstance(a, (int, float, str, tuple)) and type(a) is type(b) and a == b)
+
+
+def require_model(model: Any) -> None:
+    """Raise unless `model` is an instance of a Model."""
+    if isinstance(model, type) and issubclass(model, Model):
+        raise TypeError(f"{model.__name__} is a class: make one with {model.__name__}()")
+    if not isinstance(model, Model):
+        raise TypeError(f"expected a model, such as vn.Rope(), not {brief(model)}")
+
+
+def picture_of(model: Model) -> Picture:
+    """The model's picture, or an error that says what `picture` ought to return."""
+    picture = model.picture()
+    if not isinstance(picture, Picture):
+        raise TypeError(f"picture() must return vn.Picture(..., bounds=...), not {brief(picture)}")
+    return picture
+
+
+def _declare(cls: type[Model]) -> None:
+    """Collect a class's parameters and make it a dataclass of them."""
+    specs: dict[str, Parameter] = {}
+    units: dict[str, str] = {}
+    for base in reversed(cls.__mro__):
+        specs.update(vars(base).get("parameters", {}))
+        units.update(vars(base).get("units", {}))
+    annotations = inspect.get_annotations(cls)
+    fields = {}
+    for name, value in list(vars(cls).items()):
+        if isinstance(value, dataclasses.Field) and "param" in value.metadata:
+            if cls is not Model and name not in specs and (hasattr(Model, name) or name == "time"):
+                raise TypeError(f"a parameter cannot be called {name!r}: Model uses that name")
+            spec = value.metadata["param"]
+            specs[name] = spec.named(name, annotations.get(name, type(spec.default)))
+        elif name in specs:  # a plain value gives an inherited parameter a new default
+            specs[name] = dataclasses.replace(specs[name], default=specs[name].check(value))
+        else:
+            continue
+        fields[name] = annotations.get(name, Any)
+        default = specs[name].default
+        field = dataclasses.field(default_factory=lambda d=default: d)  # type: ignore[misc]
+        field.metadata = {"param": specs[name]}  # type: ignore[assignment]
+        setattr(cls, name, field)
+    cls.__annotations__ = fields
+    dataclasses.dataclass(cls, init=False, repr=False, eq=False, kw_only=True)
+    for name in fields:
+        setattr(cls, name, specs[name].default)
+    cls.parameters, cls.units = specs, units
+    cls._not_state = cls._TRANSIENT | specs.keys()
+    if "reset" in vars(cls):
+        cls.reset = _rewinding(cls.reset)  # type: ignore[method-assign,assignment]
+    if cls.__init__ is Model.__init__:  # so that Shift+Tab in Jupyter lists the parameters
+        keyword = inspect.Parameter.KEYWORD_ONLY
+        listed = [inspect.Parameter(s.name, keyword, default=s.default) for s in specs.values()]
+        cls.__signature__ = inspect.Signature(listed[::-1])  # type: ignore[attr-defined]
+
+
+def _rewinding(reset: Callable[[Model], None]) -> Callable[[Model], None]:
+    """Make a `reset` zero the clock too, so that a student's need not call super()."""
+
+    @functools.wraps(reset)
+    def rewind_and_reset(self: Model) -> None:
+        was_busy = self._busy
+        vars(self).update(time=0.0, _busy=True)
+        try:
+            reset(self)
+        finally:
+            self._busy = was_busy
+
+    return rewind_and_reset
+
+
+_declare(Model)

@@ -1,0 +1,53 @@
+"""The two pictures of Rain: wet glass, and a diagram of the neighbour grid."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from .. import colors
+from ..grid import Grid
+from ..picture import Discs, Image, Labels, Lines, Picture, Polygons, Shape
+
+if TYPE_CHECKING:
+    from .rain import Rain
+
+PIXELS = 960 * 600
+
+
+def glass(rain: "Rain") -> Picture:
+    from .lenses import Lenses  # these two import Pillow, which is slow to load
+    from .scenery import Scenery
+
+    width, height = rain.size
+    scale = min((PIXELS / (width * height)) ** 0.5, 2000 / max(rain.size))  # pixels a metre
+    size = max(1, round(width * scale)), max(1, round(height * scale))
+    photo, lenses = rain._cache.get("lenses", (None, None))
+    if lenses is None or photo is not rain.background or lenses.scenery.sharp.size != size:
+        lenses = Lenses(Scenery(rain.background, size))
+        rain._cache["lenses"] = rain.background, lenses
+    places = (rain._places - 1j * height).conj() * scale
+    pixels = lenses.paint(rain._mist, places, rain._velocities.conj() / rain._radii, rain._radii * scale)
+    return Picture(Image(pixels), bounds=(0, 0, width, height))
+
+
+def diagram(rain: "Rain") -> Picture:
+    (width, height), places, radii = rain.size, rain.positions, rain._radii
+    shapes: list[Shape] = []
+    if len(radii):
+        grid = Grid(places, radii)
+        xs, ys = (np.arange(c % grid.cell, side, grid.cell)[:500] for c, side in zip(grid.corner, rain.size))
+        shapes += [
+            Lines([[(x, 0), (x, height)] for x in xs] + [[(0, y), (width, y)] for y in ys], colors.FAINT),
+        ]
+    pairs, count = rain.neighbours(), len(radii)
+    sliding = rain._velocities != 0
+    words = f"{count:,} drops: the grid tests {len(pairs):,} of {count * (count - 1) // 2:,} pairs"
+    strip = max(width / 1.6, height) / 14
+    shapes += [
+        Lines(places[pairs[:20_000]], colors.ORANGE, max(rain.size) / 1000, alpha=0.6),
+        Discs(places[~sliding], radii[~sliding], colors.BLUE),
+        Discs(places[sliding], radii[sliding], colors.RED),
+        Polygons([(0, 0), (width, 0), (width, strip), (0, strip)], colors.PAPER, alpha=0.92),
+        Labels((width / 2, strip / 2), words),
+    ]
+    return Picture(*shapes, bounds=(0, 0, width, height))

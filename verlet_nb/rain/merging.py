@@ -1,0 +1,91 @@
+"""Merge the drops that touch, until none do. Vectors are complex numbers, x + iy."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ..checks import Array, number
+from ..grid import Grid
+
+if TYPE_CHECKING:
+    from .rain import Rain
+
+
+def xy(vectors: Array) -> Array:
+    """The same numbers, seen as an (n, 2) array."""
+    return vectors.view(float).reshape(-1, 2)
+
+
+def merge_all(
+    rain: "Rain", drops: tuple[Array, Array, Array], moving: Array, moves: Array, fresh: int, late: int
+) -> tuple[Array, float]:
+    """Merge in place. Returns which drops are left, and the Σr³ that the rule made from nothing.
+
+    `drops` is (places, velocities, radii) after the `moving` ones have made their `moves`. Those
+    from index `fresh` on are new, and those from `late` on were not there during the moves.
+    Only a drop that moved, is new or has grown can touch another.
+    """
+    places, _, radii = drops
+    alive, active, made = np.ones(len(radii), bool), np.zeros(len(radii), bool), 0.0
+    active[moving] = active[fresh:] = True
+    if not active.any():
+        return alive, made
+    # First, each moving drop stands for a disc round its whole path, so that it jumps over none.
+    grid = Grid(xy(places.copy()), radii.copy())
+    grid.move(moving, xy(places[moving] - moves / 2), radii[moving] + np.abs(moves) / 2)
+    i, j = grid.touching(active)
+    paths = np.zeros(len(radii), complex)
+    paths[moving] = moves
+    closing = np.where(np.maximum(i, j) < late, paths[i] - paths[j], 0)
+    met = _nearest(places[i] - places[j], closing) <= radii[i] + radii[j]
+    i, j = i[met], j[met]
+    grid.move(moving, xy(places[moving]), radii[moving])
+    while len(i):
+        grown, more = _merge_pairs(rain, drops, alive, i, j)
+        made += more
+        grid.move(grown, xy(places[grown]), radii[grown])
+        active[:] = False
+        active[grown] = True
+        i, j = grid.touching(active)
+        i, j = i[alive[i] & alive[j]], j[alive[i] & alive[j]]
+    return alive, made
+
+
+def _nearest(apart: Array, closing: Array) -> Array:
+    """The least distance between two drops that end `apart`, having moved by `closing`."""
+    back = (apart * closing.conj()).real / (np.abs(closing) ** 2 + 1e-300)
+    return np.abs(apart - np.clip(back, 0, 1) * closing)
+
+
+def _merge_pairs(
+    rain: "Rain", drops: tuple[Array, Array, Array], alive: Array, i: Array, j: Array
+) -> tuple[Array, float]:
+    """Merge each i with its j, or with whatever that has become. Returns the survivors."""
+    involved = np.unique(np.concatenate([i, j]))
+    left = dict(zip(involved.tolist(), zip(*(array[involved].tolist() for array in drops))))
+    went_into: dict[int, int] = {}
+    made = 0.0
+    for pair in zip(i.tolist(), j.tolist()):
+        a, b = sorted(_survivor(went_into, drop) for drop in pair)
+        if a == b:
+            continue
+        (p, u, r), (q, v, s) = left[a], left.pop(b)
+        radius = number("the merged radius", rain.merged_radius(r, s), 1e-9, 1e6, "m")
+        share = s**3 / (r**3 + s**3)
+        lower = p if p.imag <= q.imag else q
+        place = p + share * (q - p) if rain.merge == "volume" else lower
+        left[a], went_into[b] = (place, u + share * (v - u), radius), a
+        made += radius**3 - r**3 - s**3
+    survivors = np.array(list(left))
+    for array, values in zip(drops, zip(*left.values())):
+        array[survivors] = values
+    alive[list(went_into)] = False
+    return survivors, made
+
+
+def _survivor(went_into: dict[int, int], drop: int) -> int:
+    while drop in went_into:
+        onward = went_into[drop]
+        went_into[drop] = went_into.get(onward, onward)  # shorten the way for next time
+        drop = onward
+    return drop

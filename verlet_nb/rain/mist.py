@@ -1,0 +1,36 @@
+"""The mist on the glass: a coarse picture, 0 where it is misted and 255 where just wiped."""
+
+import numpy as np
+
+from ..checks import XY, Array
+
+CELLS = 240  # along the longer side
+RETURN_RATE = 30  # levels a second, so the mist is back in 8.5 s
+
+
+def fresh(size: XY) -> Array:
+    columns, rows = (max(1, round(CELLS * side / max(size))) for side in size)
+    return np.zeros((rows, columns), np.uint8)
+
+
+def wiped(
+    mist: Array, size: XY, ends: Array, moves: Array, radii: Array, time: float, dt: float
+) -> Array:
+    """The mist `dt` later, once drops have made these `moves` to these `ends` (x + iy, m)."""
+    from PIL import Image, ImageDraw
+
+    faded = min(255, int((time + dt) * RETURN_RATE) - int(time * RETURN_RATE))
+    if faded:
+        mist = mist - np.minimum(mist, faded)
+    scale = CELLS / max(size)
+    seen = radii * scale > 0.5
+    if not seen.any():
+        return mist
+    image = Image.fromarray(mist).copy()
+    pen, top = ImageDraw.Draw(image), 1j * size[1]
+    ends, starts = ((p[seen] - top).conj() * scale - (0.5 + 0.5j) for p in (ends, ends - moves))
+    for p, q, r in zip(starts.tolist(), ends.tolist(), (0.85 * scale * radii[seen]).tolist()):
+        if max(abs(p), abs(q), r) < 1e5:
+            pen.line((p.real, p.imag, q.real, q.imag), 255, round(2 * r))
+            pen.ellipse((q.real - r, q.imag - r, q.real + r, q.imag + r), 255)
+    return np.array(image)

@@ -1,0 +1,60 @@
+"""What is behind the glass: sharp for the drops, blurred for wiped glass, and misted."""
+
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+from PIL import Image, ImageChops, ImageDraw, ImageFilter, ImageOps
+
+from .. import colors
+from ..checks import Array
+
+SKY = ("#16264d", "#2f4f86", "#7c7fae", "#ee9c78", "#ffd79a", "#ffd79a", "#ffd79a")
+LAMPS = ("#ffb347", "#ffd98a", "#ff6b52", "#fff1d0", "#5fd4c4", "#ffb347")
+
+
+class Scenery:
+    """A backdrop at the size of the picture. With no photo, a town at dusk."""
+
+    def __init__(self, photo: Array | None, size: tuple[int, int]) -> None:
+        sharp, glow = _town() if photo is None else (Image.fromarray(photo), None)
+        self.sharp = ImageOps.fit(sharp, size)
+        blur = max(size) / 100
+        clear: Any = self.sharp.filter(ImageFilter.GaussianBlur(blur))
+        if glow:
+            clear = ImageChops.screen(clear, ImageOps.fit(glow, size))
+        hazy = clear.filter(ImageFilter.GaussianBlur(0.7 * blur))
+        self.clear = clear.convert("RGBX")
+        self.misted = Image.blend(hazy, Image.new("RGB", size, "#c5cfdf"), 0.2).convert("RGBX")
+
+
+@lru_cache(maxsize=1)
+def _town() -> tuple[Any, Any]:
+    """The town, and the discs that its lamps become when out of focus."""
+    width, height, random = 960, 600, np.random.default_rng(7)
+    sky = colors.ramp(np.linspace(0, 1, height), SKY)
+    town = Image.fromarray(np.ascontiguousarray(np.broadcast_to(sky[:, None], (height, width, 3))))
+    pen = ImageDraw.Draw(town)
+    pen.ellipse((620, 300, 700, 380), "#fff3c9")
+    for tone, lowest, tallest, lit in (("#5b5578", 420, 320, 0), ("#1d2238", 480, 290, 0.3)):
+        left = -20
+        while left < width:
+            right = left + int(random.integers(45, 100))
+            top = lowest if 540 < left < 700 else int(random.integers(tallest, lowest))
+            pen.rectangle((left, top, right, height), tone)
+            for x in range(left + 8, right - 10, 15):
+                for y in range(top + 12, 520, 22):
+                    if random.random() < lit:
+                        pen.rectangle((x, y, x + 7, y + 11), "#ffce7a")
+            left = right + int(random.integers(0, 22))
+    pen.rectangle((0, 530, width, height), "#0f1322")
+    glow = np.zeros((height, width, 3), np.float32)
+    for _ in range(60):
+        x, y = int(random.integers(0, width)), int(np.clip(random.normal(495, 55), 0, height - 1))
+        tone, radius = LAMPS[random.integers(len(LAMPS))], random.uniform(14, 32)
+        pen.ellipse((x - 5, y - 5, x + 5, y + 5), tone)
+        box = slice(max(0, y - 36), y + 36), slice(max(0, x - 36), x + 36)
+        rows, columns = np.ogrid[:height, :width]
+        disc = np.clip((radius - np.hypot(columns[:, box[1]] - x, rows[box[0]] - y)) / 3, 0, 1)
+        glow[box] += disc[..., None] * colors.rgb(tone)[0] * random.uniform(0.2, 0.55)
+    return town, Image.fromarray(np.clip(glow, 0, 255).astype(np.uint8))

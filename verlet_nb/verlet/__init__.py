@@ -1,0 +1,1 @@
+"""Points and links: the World, its two solvers, its builders and its scenes."""

@@ -1,0 +1,115 @@
+"""The accurate solver: velocity Verlet with constraints (RATTLE), in several substeps a frame.
+
+`substep` is the method. The rest chooses how long a substep may be, and loads and stores.
+"""
+
+import math
+from typing import Any
+
+from ..compiled import helper, kernel
+from .constraints import aim, align_strand, constrain
+from .contacts import bounce, find_contacts
+from .forces import accelerate, damp_springs
+from .mending import load, mend
+from .plan import Workspace
+
+MAX_TURN = 0.1  # radians that a link may turn in a substep
+MAX_STRESS = 0.5  # tension × h² / (mass × length); a taut rope goes unstable near 2
+SLOPPY = 1e-3  # a substep that leaves a larger strain than this counts as a compromise
+
+
+@helper
+def substep(parts: Any, frame: Any, h: float) -> float:
+    """Move on by `h` seconds. Returns the worst strain that the last sweep still found."""
+    kept = math.exp(-frame.friction * h / 2) if frame.friction > 0 else 1.0
+    aim(parts, h)
+
+    damp_springs(parts, h / 2)
+    for p in parts.nodes:  # half a kick, then a drift
+        if p.w > 0:
+            p.vx, p.vy = p.vx * kept + p.ax * h / 2, p.vy * kept + p.ay * h / 2
+        p.x0, p.y0 = p.x, p.y
+        p.x, p.y = p.x + p.vx * h, p.y + p.vy * h
+
+    touching = find_contacts(parts, frame, h)
+    strain = constrain(parts, touching, frame.grip, h)
+
+    for p in parts.nodes:  # its velocity is whatever got it there
+        p.vx, p.vy = (p.x - p.x0) * (1 / h), (p.y - p.y0) * (1 / h)
+    accelerate(parts, frame, h)
+    for p in parts.nodes:  # the other half of the kick
+        if p.w > 0:
+            p.vx, p.vy = (p.vx + p.ax * h / 2) * kept, (p.vy + p.ay * h / 2) * kept
+    damp_springs(parts, h / 2)
+
+    rebound(parts, touching, frame.grip, h)
+    return strain
+
+
+@helper
+def rebound(parts: Any, touching: int, grip: float, h: float) -> None:
+    """Bounce what touched. A hard hit is passed on through the links, so a body bounces whole."""
+    rounds = 1
+    for k in range(touching):
+        contact = parts.contacts[k]
+        if contact.push > 0:
+            parts.rough[parts.nodes[contact.a].island] = True
+            rounds = 5 if contact.rebound > 0.2 else rounds
+    for left in range(rounds - 1, -1, -1):
+        bounce(parts.nodes, parts.contacts, touching, grip, h)
+        for k in range(len(parts.strands) if left else 0):
+            align_strand(parts.nodes, parts.rods, parts.strands[k])
+
+
+@helper
+def safe_step(parts: Any, per_pull: float, frame: Any) -> float:
+    """The longest substep in which no link turns too far or is too taut to stay stable."""
+    nodes, rods, h = parts.nodes, parts.rods, frame.longest
+    for strand in parts.strands:
+        rate = 0.0  # 1/h², at least
+        stress = per_pull / (MAX_STRESS if strand.alone else 3 * MAX_STRESS)  # a net damps itself
+        for k in range(strand.start, strand.stop):
+            rod = rods[k]
+            a, b = nodes[rod.a], nodes[rod.b]
+            turning = (rod.nx * (b.vy - a.vy) - rod.ny * (b.vx - a.vx)) * rod.inverse * (1 / MAX_TURN)
+            rate = max(rate, turning * turning, abs(rod.pull) * stress * (a.w + b.w) * rod.inverse)
+        if rate * frame.longest * frame.longest > 1:
+            parts.rough[strand.island] = True
+            # A net is never solved exactly, so it would go on asking for more.
+            floor = frame.shortest if strand.alone else max(frame.shortest, frame.longest / 4)
+            h = min(h, max(1 / math.sqrt(rate), floor))
+    return h
+
+
+@kernel
+def advance(positions: Any, velocities: Any, anchors: Any, mended: Any, frame: Any, *arrays: Any) -> Any:
+    """One frame, in place. Returns how many substeps it took, and how many were compromises.
+
+    `mended` gets the positions that it began from; `arrays` are the fields of Workspace.
+    """
+    parts = Workspace(*arrays)
+    load(parts.nodes, positions, velocities, anchors, frame)
+    mend(parts, frame)
+    for i, p in enumerate(parts.nodes):
+        mended[i, 0], mended[i, 1] = p.x, p.y
+    for rod in parts.rods:
+        rod.pull = parts.tensions[rod.link]
+    accelerate(parts, frame, frame.longest)
+
+    left, h, per_pull, count, sloppy = frame.dt, 0.0, 1.0, 0, 0
+    while left > 0:
+        remaining = max(1, math.ceil(left / safe_step(parts, per_pull, frame) - 1e-6))
+        h, last = left / remaining, h
+        sloppy += substep(parts, frame, h) > SLOPPY
+        per_pull = 2 / (h * (h + last))  # a pull also answers the last substep's closing kick
+        left, count = (remaining - 1) * h, count + 1
+
+    # Each substep's pull puts right the velocities of the one before, so only the last needs this.
+    for strand in parts.strands:
+        align_strand(parts.nodes, parts.rods, strand)
+    for i, p in enumerate(parts.nodes):
+        positions[i, 0], positions[i, 1] = (p.x, p.y) if p.w > 0 else (anchors[i, 0], anchors[i, 1])
+        velocities[i, 0], velocities[i, 1] = p.vx, p.vy
+    for rod in parts.rods:
+        parts.tensions[rod.link] = rod.pull * (per_pull if rod.k == 0 else 1 / (h * h))
+    return count, sloppy

@@ -1,0 +1,111 @@
+"""How the accurate solver keeps points out of the floor, the walls, obstacles and each other.
+
+A contact is a line that a point must stay in front of. The line is chosen from where the point
+was before it moved, so however fast it goes it cannot come out on the far side.
+"""
+
+import math
+from typing import Any
+
+from ..compiled import helper
+from .geometry import away_from, direction
+from .tables import columns
+
+# Keep n·(point a - point b) >= surface. `other` is 1, or 0 if there is no b but a fixed thing.
+# push and rub are the normal and friction forces times h², and rebound the speed to leave at.
+CONTACT = columns("nx ny surface other rebound push rub", "a b")
+MARGIN = 0.05  # m: links may yet move a point this far within the substep
+
+
+@helper
+def find_contacts(parts: Any, frame: Any, h: float) -> int:
+    """List the contacts that might close in this substep, and count them. Call after the drift."""
+    nodes, contacts, count = parts.nodes, parts.contacts, 0
+    for k in range(len(parts.pairs)):
+        a, b = nodes[parts.pairs[k, 0]], nodes[parts.pairs[k, 1]]
+        c, count = contacts[count], count + 1
+        c.a, c.b, c.other, c.push, c.rub = parts.pairs[k, 0], parts.pairs[k, 1], 1.0, 0.0, 0.0
+        c.nx, c.ny, _ = direction(a.x0 - b.x0, a.y0 - b.y0)
+        c.surface = a.radius + b.radius
+        c.rebound = rebound_speed(c.nx * (b.vx - a.vx) + c.ny * (b.vy - a.vy), frame, h)
+    for i in range(len(nodes) if frame.walls or len(parts.obstacles) else 0):
+        p = nodes[i]
+        near = p.radius + MARGIN + 2 * (abs(p.x - p.x0) + abs(p.y - p.y0))
+        if frame.walls and (p.y0 < near or p.x0 < near or p.x0 > frame.width - near):
+            for line in ((0.0, 1.0, 0.0), (1.0, 0.0, 0.0), (-1.0, 0.0, -frame.width)):
+                count = add_if_near(contacts, count, p, i, line, near, frame, h)
+        for obstacle in parts.obstacles:
+            count = add_if_near(contacts, count, p, i, away_from(obstacle, p.x0, p.y0), near, frame, h)
+    return count
+
+
+@helper
+def add_if_near(
+    contacts: Any, count: int, p: Any, i: int, line: Any, near: float, frame: Any, h: float
+) -> int:
+    nx, ny, surface = line
+    height = nx * p.x0 + ny * p.y0 - surface
+    if height > near or p.w == 0 or count == len(contacts):
+        return count
+    c = contacts[count]
+    c.a, c.b, c.other, c.push, c.rub = i, i, 0.0, 0.0, 0.0
+    c.nx, c.ny, c.surface = nx, ny, surface + p.radius
+    # Use the speed with which it will arrive, so that an elastic bounce keeps its energy exactly.
+    pull = -(nx * p.ax + ny * p.ay)
+    closing = max(0.0, -(nx * p.vx + ny * p.vy) - pull * h / 2)
+    arrival = math.sqrt(max(0.0, closing * closing + 2 * pull * max(0.0, height - p.radius)))
+    c.rebound = rebound_speed(arrival, frame, h)
+    return count + 1
+
+
+@helper
+def rebound_speed(closing: float, frame: Any, h: float) -> float:
+    """What only rests on something must not bounce."""
+    return frame.bounce * closing if closing > 0.01 + 3 * abs(frame.gravity) * h else 0.0
+
+
+@helper
+def overlap(c: Any, a: Any, b: Any) -> float:
+    return c.surface - c.nx * (a.x - c.other * b.x) - c.ny * (a.y - c.other * b.y)
+
+
+@helper
+def separate(nodes: Any, contacts: Any, count: int, grip: float) -> float:
+    """Push overlaps apart, with Coulomb friction. Returns the largest move, in metres."""
+    worst = 0.0
+    for k in range(count):
+        c = contacts[k]
+        a, b = nodes[c.a], nodes[c.b]
+        depth = overlap(c, a, b)
+        if depth > 0 or c.push > 0:
+            wb = c.other * b.w
+            dx, dy = a.x - a.x0 - c.other * (b.x - b.x0), a.y - a.y0 - c.other * (b.y - b.y0)
+            dx, dy = press(c, depth / (a.w + wb), (c.nx * dy - c.ny * dx) / (a.w + wb), grip)
+            a.x, a.y = a.x + a.w * dx, a.y + a.w * dy
+            b.x, b.y = b.x - wb * dx, b.y - wb * dy
+            worst = max(worst, (a.w + wb) * (abs(dx) + abs(dy)))
+    return worst
+
+
+@helper
+def bounce(nodes: Any, contacts: Any, count: int, grip: float, h: float) -> None:
+    """Give what touches its rebound speed, again with friction."""
+    for k in range(count):
+        c = contacts[k]
+        if c.push > 0:
+            a, b = nodes[c.a], nodes[c.b]
+            vx, vy, wb = a.vx - c.other * b.vx, a.vy - c.other * b.vy, c.other * b.w
+            wanting, sliding = c.rebound - c.nx * vx - c.ny * vy, c.nx * vy - c.ny * vx
+            dx, dy = press(c, wanting * h / (a.w + wb), sliding * h / (a.w + wb), grip)
+            a.vx, a.vy = a.vx + a.w * dx / h, a.vy + a.w * dy / h
+            b.vx, b.vy = b.vx - wb * dx / h, b.vy - wb * dy / h
+
+
+@helper
+def press(c: Any, more: float, slide: float, grip: float) -> tuple[float, float]:
+    """Add to a contact's push, which cannot pull, and its rub, which cannot pass grip × push."""
+    push = max(0.0, c.push + more)
+    rub = min(max(c.rub - slide, -grip * push), grip * push)
+    out, along = push - c.push, rub - c.rub
+    c.push, c.rub = push, rub
+    return out * c.nx - along * c.ny, out * c.ny + along * c.nx

@@ -1,0 +1,58 @@
+"""What pushes on points in the accurate solver: weight, wind, air, springs and the hand."""
+
+import math
+from typing import Any
+
+from ..compiled import helper
+from .constraints import kick_pair
+from .geometry import direction
+
+HAND_RATE = 30.0  # rad/s: the hand is a critically damped spring of this frequency,
+HAND_STRENGTH = 120.0  # m/s²: and besides bearing the weight, can speed up 20 points by this much
+
+
+@helper
+def accelerate(parts: Any, frame: Any, h: float) -> None:
+    """Update the accelerations that depend on where things are: weight and wind do not."""
+    nodes, lengths, tensions = parts.nodes, parts.lengths, parts.tensions
+    for i in range(len(nodes) if len(parts.springs) or frame.held >= 0 else 0):
+        if nodes[i].w > 0:
+            nodes[i].ax, nodes[i].ay = frame.wind, -frame.gravity
+    for spring in parts.springs:
+        a, b = nodes[spring.a], nodes[spring.b]
+        nx, ny, size = direction(b.x - a.x, b.y - a.y)
+        force = tensions[spring.link] = spring.k * (size - lengths[spring.link])
+        force *= frame.softening
+        a.ax += a.w * force * nx
+        a.ay += a.w * force * ny
+        b.ax -= b.w * force * nx
+        b.ay -= b.w * force * ny
+    if frame.held >= 0:
+        pull_by_hand(nodes[frame.held], frame, h)
+
+
+@helper
+def pull_by_hand(p: Any, frame: Any, h: float) -> None:
+    # Putting the point at the pointer would tear rigid links. The limits keep a light point
+    # stable when it carries something heavy.
+    load = frame.held_mass * p.w
+    spring = min(load * HAND_RATE**2, 0.25 / (h * h))
+    damper = min(2 * load * HAND_RATE, 0.75 / h)
+    ax = spring * (frame.hand_x - p.x) - damper * p.vx
+    ay = spring * (frame.hand_y - p.y) - damper * p.vy
+    nx, ny, size = direction(ax, ay + frame.gravity)
+    size = min(size, min(load, 20.0) * HAND_STRENGTH + 2 * load * abs(frame.gravity))
+    p.ax += nx * size
+    p.ay += ny * size
+
+
+@helper
+def damp_springs(parts: Any, h: float) -> None:
+    """Let each spring's damper act for `h` seconds, exactly."""
+    for spring in parts.springs:
+        if spring.damping > 0:
+            a, b = parts.nodes[spring.a], parts.nodes[spring.b]
+            nx, ny, _ = direction(b.x - a.x, b.y - a.y)
+            parting, w = nx * (b.vx - a.vx) + ny * (b.vy - a.vy), a.w + b.w
+            impulse = parting * (1 - math.exp(-spring.damping * w * h)) / w
+            kick_pair(a, b, impulse * nx, impulse * ny)

@@ -1,0 +1,162 @@
+"""The picture of a World: ground, obstacles, bodies and the optional overlays."""
+
+import math
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from .. import colors
+from ..checks import Array
+from ..picture import Arrows, Discs, Labels, Lines, Picture, Polygons, Shape
+from .builders import Body
+
+if TYPE_CHECKING:
+    from .world import World
+
+SHADES = 12  # links of one shade join into one path, which a browser draws far faster
+MAX_ARROWS = 40
+
+
+def picture(world: "World") -> Picture:
+    left, bottom, right, top = bounds = world.bounds()
+    unit = max(right - left, 1.6 * (top - bottom)) / 100  # sizes are shares of the picture
+    shapes = [*_grid(bounds)] if world.show_grid else []
+    shapes += _scenery(world)
+    if len(world._trail) > 1:
+        shapes.append(Lines(world._trail.swapaxes(0, 1), colors.ORANGE, 0.25 * unit, alpha=0.8))
+    shapes += _bodies(world, unit)
+    pins = world.positions[world._points["pinned"]]
+    size = unit * (0.85 if len(pins) < 15 else 0.5)
+    shapes += [Discs(pins, size, colors.INK), Discs(pins, 0.4 * size, colors.PAPER)]
+    return Picture(*shapes, *_arrows(world, unit), bounds=bounds)
+
+
+def _grid(bounds: tuple[float, ...]) -> Iterator[Shape]:
+    left, bottom, right, top = bounds
+    gap = 10.0 ** max(0, math.ceil(math.log10(max(right - left, top - bottom) / 30)))
+    xs, ys = (np.arange(math.ceil(a / gap), b / gap) * gap for a, b in ((left, right), (bottom, top)))
+    yield Lines([[(x, bottom), (x, top)] for x in xs], colors.FAINT)
+    yield Lines([[(left, y), (right, y)] for y in ys], colors.FAINT)
+    margin = (right - left) / 100
+    yield Labels((right - margin, top - 2.5 * margin), f"grid: {gap:g} m", colors.GREY, align="right")
+
+
+def _scenery(world: "World") -> Iterator[Shape]:
+    if world.walls:
+        width, depth = world.size[0], -10 * world.size[1]
+        yield Polygons([(0, 0), (width, 0), (width, depth), (0, depth)], "#d9d4c5")
+    for px, py, qx, qy, radius in world._obstacles.tolist():
+        yield Lines([(px, py), (qx, qy)], colors.GREY, 2 * radius)
+        yield Discs([(px, py), (qx, qy)], radius, colors.GREY)
+
+
+def _bodies(world: "World", unit: float) -> Iterator[Shape]:
+    shades, key = _shades(world)
+    point_free, link_free = np.ones(len(world._points), bool), world.intact
+    groups: list[tuple[Body, Array, Array]] = []
+    for body in world.bodies[::-1]:  # an outer body, finished later, gives its look to inner ones
+        points, links = (np.arange(span.start, span.stop) for span in (body.points, body.links))
+        groups.insert(0, (body, points[point_free[points]], links[link_free[links]]))
+        point_free[points], link_free[links] = False, False
+    loose = Body(range(0), range(0))
+    groups.append((loose, np.flatnonzero(point_free), np.flatnonzero(link_free)))
+    for body, points, links in groups:
+        if body.fill and len(points) > 2:
+            yield Polygons(_outline(world.positions[points]), body.fill)
+        if body.width != 0 and len(links):
+            yield from _links(world, body, links, shades, unit)
+    for body, points, _ in groups:
+        yield _dots(world, body, points, unit)
+    if key:
+        yield from _key(world, key, unit)
+
+
+def _shades(world: "World") -> tuple[Array | None, str]:
+    """Each link's shade, and the words for the hottest."""
+    if world.color_by == "body":
+        return None, ""
+    strain = world.color_by == "strain"
+    values = np.maximum(world.strains if strain else world.tensions, 0)
+    tears = world._links["tear"].max(initial=0) if strain else 0
+    most = max(values.max(initial=0), 0.01 if strain else 1e-6)
+    decade = 10.0 ** math.floor(math.log10(most))
+    full = tears or next(m * decade for m in (1, 2, 5, 10) if m * decade >= most)
+    # The square root spreads out the small values, which are most of them.
+    shades = np.minimum(np.sqrt(values / full) * SHADES, SHADES - 1).astype(int)
+    return shades, f"{100 * full:g}% strain" if strain else f"{full:g} N tension"
+
+
+def _key(world: "World", words: str, unit: float) -> Iterator[Shape]:
+    left, bottom = world.bounds()[:2]
+    xs, y = left + unit * (4.5 + np.arange(SHADES + 1)), bottom + 4.5 * unit
+    bar = np.column_stack([xs, np.full(SHADES + 1, y)])
+    yield Lines(np.stack([bar[:-1], bar[1:]], 1), colors.ramp(np.linspace(0, 1, SHADES)), unit)
+    yield Labels((xs[0] - 1.2 * unit, y), "0", colors.GREY, align="right")
+    yield Labels((xs[-1] + 1.2 * unit, y), words, colors.GREY, align="left")
+
+
+def _links(world: "World", body: Body, links: Array, shades: Any, unit: float) -> Iterator[Shape]:
+    table, positions = world._links, world.positions
+    width = body.width or unit * min(0.45, max(0.1, 6 / math.sqrt(len(links))))
+    sprung = table["k"][links] > 0
+    if sprung.any():
+        ends = positions[world.links[links[sprung]]]
+        yield Lines(_coils(ends, 1.2 * unit), colors.GREY, 0.6 * width)
+        links = links[~sprung]
+    a, b = table["a"][links], table["b"][links]
+    shade = np.zeros(len(links), int) if shades is None else shades[links]
+    first = np.ones(len(links), bool)
+    first[1:] = (a[1:] != b[:-1]) | (shade[1:] != shade[:-1])
+    starts = np.flatnonzero(first)
+    path = np.insert(b, starts, a[starts])
+    color = body.color if shades is None else colors.ramp(shade[starts] / (SHADES - 1))
+    counts = np.diff(starts, append=len(links)) + 1
+    yield Lines(positions.take(path, 0), color, width, counts=counts)
+
+
+def _coils(ends: Array, half_width: float) -> Array:
+    """A zigzag for each pair of ends."""
+    along = np.concatenate([[0], np.linspace(0.1, 0.9, 16), [1]])
+    aside = np.concatenate([[0, 0], np.resize([1, -1], 14), [0, 0]]) * half_width
+    p, q = (ends[:, side, 0, None] + 1j * ends[:, side, 1, None] for side in (0, 1))
+    zigzag = p + (q - p) * along + 1j * np.exp(1j * np.angle(q - p)) * aside
+    return np.stack([zigzag.real, zigzag.imag], axis=-1)
+
+
+def _dots(world: "World", body: Body, points: Array, unit: float) -> Shape:
+    radii, masses = world._points["radius"][points], world._points["mass"][points]
+    usual: Any = body.dots
+    if usual is None:  # heavier points look bigger, and a crowd is left out
+        heft = np.clip(np.cbrt(masses / masses.min(initial=np.inf)), 1, 3)
+        usual = unit * heft * (1.1 if len(points) < 8 else 0.6) * ((len(points) <= 60) | (heft > 1))
+    radii = np.where((radii > 0) & (body.dots is None), radii, usual)
+    return Discs(world.positions[points[radii > 0]], radii[radii > 0], body.color)
+
+
+def _outline(places: Array) -> Array:
+    """The points in order round their middle, leaving out a hub."""
+    offsets = places - places.mean(axis=0)
+    far = np.hypot(*offsets.T)
+    rim = far >= 0.5 * np.median(far)
+    return places[rim][np.argsort(np.arctan2(offsets[rim, 1], offsets[rim, 0]))]
+
+
+def _arrows(world: "World", unit: float) -> Iterator[Shape]:
+    if not (world.show_velocity or world.show_forces):
+        return
+    free = np.flatnonzero(~world.pinned)
+    free = free[:: -(len(free) // MAX_ARROWS + 1)]
+    at, width = world.positions[free], 0.28 * unit
+    if world.show_velocity:
+        yield Arrows(at, world.velocities[free] * 2.5 * unit, colors.GREEN, width)
+    if world.show_forces and len(free):
+        a, b = world.links.T
+        along = world.positions[b] - world.positions[a]
+        along *= (world.tensions / (np.hypot(*along.T) + 1e-12))[:, None]
+        pulls = np.zeros_like(world.positions)
+        np.add.at(pulls, a, along)
+        np.add.at(pulls, b, -along)
+        scale = 0.7 * unit / world.masses[free].max()  # m for each newton
+        yield Arrows(at, world.masses[free, None] * (0, -world.gravity * scale), colors.GREY, width)
+        yield Arrows(at, pulls[free] * scale, colors.RED, width)

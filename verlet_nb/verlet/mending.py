@@ -1,0 +1,91 @@
+"""Move points into place without giving them speed: before a frame, and while paused."""
+
+import math
+from typing import Any
+
+from ..compiled import helper, kernel
+from .constraints import MENDING, aim, constrain
+from .contacts import find_contacts, overlap
+from .geometry import direction
+from .plan import Workspace
+
+SMALL = 1e-3  # m: shorter links are judged as if they were this long
+
+
+@helper
+def load(nodes: Any, positions: Any, velocities: Any, anchors: Any, frame: Any) -> None:
+    for i, p in enumerate(nodes):
+        p.x0 = p.x = positions[i, 0]
+        p.y0 = p.y = positions[i, 1]
+        if p.w > 0:
+            p.vx, p.vy, p.ax, p.ay = velocities[i, 0], velocities[i, 1], frame.wind, -frame.gravity
+        else:  # a pin glides to where it is wanted
+            p.vx, p.vy = (anchors[i, 0] - p.x) / frame.dt, (anchors[i, 1] - p.y) / frame.dt
+            p.ax = p.ay = 0.0
+
+
+@helper
+def mend(parts: Any, frame: Any) -> None:
+    """Ease what starts out of place towards its place.
+
+    Otherwise a link that was just shortened, or that the classic solver stretched, would be put
+    right in one substep and fling its ends away.
+    """
+    needed = False
+    for strand in parts.strands:
+        needed = set_lengths(parts.nodes, parts.rods, strand, parts.lengths) or needed
+    touching = find_contacts(parts, frame, 0.0)
+    for k in range(touching):
+        c = parts.contacts[k]
+        needed = needed or overlap(c, parts.nodes[c.a], parts.nodes[c.b]) > 1e-3
+    if needed:
+        aim(parts, MENDING)
+        constrain(parts, touching, 0.0, MENDING)
+
+
+@helper
+def set_lengths(nodes: Any, rods: Any, strand: Any, lengths: Any) -> bool:
+    """Choose the length at which to hold each rod for this frame. True if any is far from it."""
+    spread, off = let_out(nodes, rods, strand, lengths), False
+    for k in range(strand.start, strand.stop):
+        rod = rods[k]
+        a, b = nodes[rod.a], nodes[rod.b]
+        rod.nx, rod.ny, size = direction(b.x - a.x, b.y - a.y)
+        rod.length = lengths[rod.link] * (spread if rod.k == 0 else 1.0)
+        scale = max(rod.length, SMALL)
+        rod.inverse = 1 / scale
+        if rod.k == 0:
+            excess = max(size - rod.length, 0.0) if rod.slack else size - rod.length
+            off = off or abs(excess) > (1e-6 if strand.alone and rod.firm == 0 else 0.02) * scale
+            if abs(excess) > 0.05 * scale:
+                rod.length = size - math.copysign(max(0.05 * scale, 0.2 * abs(excess)), excess)
+    return off
+
+
+@helper
+def let_out(nodes: Any, rods: Any, strand: Any, lengths: Any) -> float:
+    """By how much a strand must be lengthened to reach between its pins: usually 1."""
+    first, last = nodes[rods[strand.start].a], nodes[rods[strand.stop - 1].b]
+    if first.w > 0 or last.w > 0:
+        return 1.0
+    total = 1e-12
+    for k in range(strand.start, strand.stop):
+        total += lengths[rods[k].link]
+    return max(1.0, direction(last.x - first.x, last.y - first.y)[2] / total)
+
+
+@kernel
+def settle(positions: Any, anchors: Any, frame: Any, *arrays: Any) -> None:
+    """Bring the held point or pin towards the hand and let the links follow, in place."""
+    parts = Workspace(*arrays)
+    for attempt in range(48):
+        load(parts.nodes, positions, positions, positions, frame)
+        for i, p in enumerate(parts.nodes):
+            if p.w == 0:
+                p.x, p.y = anchors[i, 0], anchors[i, 1]
+            elif i == frame.held and attempt < 36 and attempt % 2 == 0:
+                nx, ny, far = direction(frame.hand_x - p.x, frame.hand_y - p.y)
+                p.x, p.y = p.x + nx * min(far, frame.width / 40), p.y + ny * min(far, frame.width / 40)
+        mend(parts, frame)
+        for i, p in enumerate(parts.nodes):
+            positions[i, 0], positions[i, 1] = p.x, p.y

@@ -1,0 +1,211 @@
+"""Hand a World to a solver's loops, and take the results back."""
+
+import math
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+
+from ..checks import Array
+from ..grid import Grid
+from . import accurate, classic, energy, mending
+from .contacts import CONTACT
+from .forces import HAND_STRENGTH
+from .plan import Plan, island_masses, make_plan
+from .tables import rows
+
+if TYPE_CHECKING:
+    from .world import World
+
+MAX_SUBSTEPS = 1024  # in a frame, unless `steps` itself asks for more
+MAX_WORK = 500_000  # points × substeps in a frame, likewise
+SPRING_STEP = 0.25  # radians of the fastest spring's vibration in a substep
+HELD_SPEED = 25.0  # m/s: the limit for whatever is joined to the point in the hand
+NO_PAIRS = np.zeros((0, 2), dtype=np.int64)
+
+
+class Frame(NamedTuple):
+    """The settings for one frame, in SI units."""
+
+    dt: float
+    longest: float  # the substep that was asked for
+    shortest: float  # the ceiling on the work
+    softening: float  # below 1 if the springs are too stiff even for the shortest substep
+    gravity: float
+    wind: float
+    friction: float
+    grip: float
+    bounce: float
+    walls: bool
+    width: float
+    held: int  # -1 for none
+    held_mass: float
+    hand_x: float
+    hand_y: float
+
+
+class Layout(NamedTuple):
+    """What follows from a World's tables, which it also holds so as to notice a change."""
+
+    points: Array
+    links: Array
+    angles: Array
+    plan: Plan
+    island_masses: Array  # kg, pins left out
+    fastest: float  # rad/s: no spring vibrates faster
+
+
+def layout(world: "World") -> Layout:
+    """The world's layout, worked out again only if its parts have changed."""
+    points, links, angles = world._points, world._links, world._angles
+    old: Layout | None = world._cache.get("layout")
+    if old and old.points is points and old.links is links and old.angles is angles:
+        return old
+    plan = make_plan(points, links, angles)
+    nodes, springs = plan.nodes, plan.springs
+    masses = island_masses(nodes)
+    k = sum(np.bincount(springs[end], springs["k"], len(nodes)) for end in "ab")
+    fastest = math.sqrt(2 * (k * nodes["w"]).max(initial=0))
+    new = world._cache["layout"] = Layout(points, links, angles, plan, masses, fastest)
+    return new
+
+
+def step(world: "World", dt: float) -> None:
+    """One frame of whichever solver is chosen. The results go into new arrays."""
+    positions, velocities = world._positions.copy(), world._velocities.copy()
+    solve = _classic if world.solver == "classic" else _accurate
+    report = solve(world, dt, positions, velocities)
+    vars(world).update(report, _positions=positions, _velocities=velocities)
+
+
+def _classic(world: "World", dt: float, positions: Array, velocities: Array) -> dict[str, Any]:
+    points, links, lengths = world._points, world._links, world._lengths
+    old = world._cache.get("ties")
+    same = old and old[0] is points and old[1] is links and old[2] == (world.steps, dt)
+    if not (old and same and np.array_equal(old[3], lengths)):
+        ties = classic.make_ties(points, links, lengths, world.steps, dt)
+        pins = np.flatnonzero(points["pinned"])
+        old = world._cache["ties"] = points, links, (world.steps, dt), lengths.copy(), ties, pins
+    ties, pins = old[4:]
+    x, y = np.empty((2, len(points)))
+    classic.advance(
+        positions, velocities, world._anchors, x, y, points, ties, world._angles, pins,
+        world._obstacles, near_pairs(world, dt), world.steps, _frame(world, dt),
+    )  # fmt: skip
+    return {"_substeps": 1, "_compromise": 0.0}
+
+
+def classic_tensions(world: "World") -> Array:
+    """The forces (N) that would move the ends of each link as far as a frame's nudges do."""
+    links, masses = world._links, world._points["mass"]
+    gain = classic.gains(world._points, links, world.steps, world.dt) * world.steps
+    ratio = np.maximum(1 + world.strains, np.where(links["slack"], 1, 0.2))
+    nudge = gain * world._lengths * (ratio - 1 / ratio)
+    return nudge * (masses[links["a"]] + masses[links["b"]]) / (2 * world.dt**2)
+
+
+def _accurate(world: "World", dt: float, positions: Array, velocities: Array) -> dict[str, Any]:
+    laid = layout(world)
+    frame, mended = _frame(world, dt, laid), np.empty_like(positions)
+    *_, tensions, rough = space = _workspace(world, laid, near_pairs(world, dt))
+    count, sloppy = accurate.advance(positions, velocities, world._anchors, mended, frame, *space)
+    compromise, removed = sloppy / count, world._removed
+    if frame.softening < 1:
+        compromise, rough[:] = 1.0, True
+    if world.held is not None or np.count_nonzero(rough):
+        removed += _guard(world, frame, rough, mended, positions, velocities)
+    return {"_tensions": tensions, "_substeps": count, "_compromise": compromise, "_removed": removed}
+
+
+def _workspace(world: "World", laid: Layout, pairs: Array) -> tuple[Array, ...]:
+    """The fields of a plan.Workspace."""
+    points = len(laid.points)
+    room = len(pairs) + 3 * points + min(len(world._obstacles) * points, 16 * points + 4096)
+    contacts = world._cache.get("contacts")
+    if contacts is None or len(contacts) < room:
+        contacts = world._cache["contacts"] = rows(CONTACT, room + len(pairs))
+    rough, tensions = np.zeros(len(laid.island_masses), bool), world._tensions.copy()
+    return *laid.plan, world._obstacles, pairs, contacts, world._lengths, tensions, rough
+
+
+def _guard(
+    world: "World", frame: Frame, rough: Array, start: Array, end: Array, velocities: Array
+) -> float:
+    """Slow the islands that gained more energy than they were given. Returns what that took (J)."""
+    laid = layout(world)
+    nodes = laid.plan.nodes
+    before, after = np.zeros((2, len(rough)))
+    survey(world, start, world._velocities, frame.wind, before)
+    survey(world, end, velocities, frame.wind, after)
+    # The hand and a moving pin do work: at most their greatest force, times how far they went.
+    driving = nodes["w"] == 0
+    driving[frame.held] |= frame.held >= 0
+    moves = np.bincount(nodes["island"], driving * np.hypot(*(end - start).T), len(rough))
+    given = moves * laid.island_masses * (HAND_STRENGTH + 2 * abs(frame.gravity))
+    removed = 0.0
+    if world.held is not None:  # a shaken rope would otherwise crack at the speed of sound
+        shaken = nodes["island"] == nodes["island"][world.held]
+        speeds = np.hypot(*velocities.T) * shaken
+        velocities *= (HELD_SPEED / np.maximum(speeds, HELD_SPEED))[:, None]
+        lost = nodes["mass"] * np.maximum(speeds**2 - HELD_SPEED**2, 0) / 2
+        after, removed = after - np.bincount(nodes["island"], lost), float(lost.sum())
+    gain = np.maximum(after - before - given, 0) * rough
+    return removed + (energy.remove_gain(laid.plan, velocities, gain) if gain.any() else 0)
+
+
+def pose(world: "World") -> Array:
+    """The positions once the held point has been brought to the hand, with no time passing."""
+    laid, positions = layout(world), world._positions.copy()
+    frame, space = _frame(world, world.dt, laid), _workspace(world, laid, NO_PAIRS)
+    mending.settle(positions, world._anchors, frame, *space)
+    return positions
+
+
+def survey(
+    world: "World", positions: Array, velocities: Array, wind: float, islands: Array | None = None
+) -> tuple[float, float, float, float]:
+    """Kinetic and potential energy, stretch and tension; see `energy.survey`."""
+    laid = layout(world)
+    nodes, rods, _, springs, bends = laid.plan
+    islands = np.zeros(len(laid.island_masses)) if islands is None else islands
+    tensions = classic_tensions(world) if world.solver == "classic" else world._tensions
+    return energy.survey(
+        positions, velocities, world._lengths, tensions,
+        nodes, rods, springs, bends, world.gravity, wind, islands,
+    )  # fmt: skip
+
+
+def _frame(world: "World", dt: float, laid: Layout | None = None) -> Frame:
+    """The settings for a frame. The classic solver has no layout, and needs none."""
+    held = -1 if world.held is None or world._points["pinned"][world.held] else world.held
+    longest = shortest = softening = mass = 1.0
+    if laid:
+        most = max(world.steps, min(MAX_SUBSTEPS, MAX_WORK // (len(laid.points) or 1)))
+        wanted = math.ceil(dt * laid.fastest / SPRING_STEP)
+        longest, shortest = dt / min(max(world.steps, wanted), most), dt / most
+        softening = 1 / max(1.0, (shortest * laid.fastest) ** 2)
+        if held >= 0:
+            mass = float(laid.island_masses[laid.plan.nodes["island"][held]])
+    return Frame(
+        dt, longest, shortest, softening, world.gravity, float(world.wind_now()), world.friction,
+        world.ground_friction, world.bounce, world.walls, world.size[0], held, mass, *world._hand,
+    )  # fmt: skip
+
+
+def near_pairs(world: "World", dt: float) -> Array:
+    """The points with a radius that might touch within `dt`, leaving out linked ones: (n, 2)."""
+    points, links = world._points, world._links
+    if world._cache.get("no pairs") is points:
+        return NO_PAIRS
+    solid = np.flatnonzero(points["radius"] > 0)
+    if len(solid) < 2:
+        world._cache["no pairs"] = points
+        return NO_PAIRS
+    radii, moves = points["radius"][solid], np.hypot(*world._velocities[solid].T) * dt
+    # One that lies still now may be struck and fly off within the frame.
+    reach = 1.25 * radii + moves + np.minimum(moves.max(), 2 * radii) + abs(world.gravity) * dt**2
+    i, j = (solid[side] for side in Grid(world._positions[solid], reach).touching())
+    a, b = (links[end][~links["cut"]].astype(np.int64) for end in "ab")
+    count = len(points)
+    linked = np.isin(i * count + j, np.concatenate([a * count + b, b * count + a]))
+    keep = ~linked & ~(points["pinned"][i] & points["pinned"][j])
+    return np.column_stack([i[keep], j[keep]]).astype(np.int64)
