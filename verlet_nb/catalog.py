@@ -5,8 +5,19 @@ from .model import Model
 from .race import Race
 from .rain.rain import Rain
 from .verlet.scenes import (
-    bridge, cloth, cut_the_rope, hanging, pendulum, projectile, ragdoll, rope, shapes, spider,
-    spring, tree, walker,
+    bridge,
+    cloth,
+    cut_the_rope,
+    hanging,
+    pendulum,
+    projectile,
+    ragdoll,
+    rope,
+    shapes,
+    spider,
+    spring,
+    tree,
+    walker,
 )  # fmt: skip
 from .verlet.world import World
 
@@ -30,4 +41,4 @@ SCENES: dict[str, type[Model]] = {
     "Falling chain": hanging.FallingChain,
     "Integrator race": Race,
 }
-BUILT_IN: dict[str, type[Model]] = {cls.__name__: cls for cls in (World, *SCENES.values())}
+BUILT_IN = {cls.__name__: cls for cls in SCENES.values()} | {"World": World}

@@ -18,12 +18,17 @@ def main(arguments: list[str] | None = None) -> int:
     if options.check:
         return doctor.report()
     if options.projector:
-        return _launch("voila", "projector", [str(lessons.SOURCE / lessons.PROJECTOR), *for_jupyter])
+        return _launch(
+            "voila", "projector", [str(lessons.SOURCE / lessons.PROJECTOR), *for_jupyter]
+        )
     folder = Path(options.folder).expanduser().resolve()
     try:
         copied, kept = lessons.copy_out(folder, options.solutions)
     except OSError as error:
-        print(f"verlet-nb: cannot copy the lessons to {folder}: {error.strerror or error}", file=sys.stderr)
+        print(
+            f"verlet-nb: cannot copy the lessons to {folder}: {error.strerror or error}",
+            file=sys.stderr,
+        )
         return 1
     print(f"Lessons are in {folder}: {copied} copied, {kept} already there and left as they are.")
     if options.copy_only:

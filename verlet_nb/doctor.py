@@ -29,7 +29,10 @@ def report() -> int:
     for verdict, words in (*_packages(), *_extensions(), _ffmpeg()):
         print(f"  {verdict:8}{words}")
         failed = failed or verdict == "MISSING"
-    print("  ...     running the solvers (with Numba, the first time takes up to a minute)", flush=True)
+    print(
+        "  ...     running the solvers (with Numba, the first time takes up to a minute)",
+        flush=True,
+    )
     verdict, words = _solvers()
     print(f"  {verdict:8}{words}")
     return int(failed or verdict == "MISSING")

@@ -15,7 +15,9 @@ class Grid:
         width, height = x.max() - self.corner[0], y.max() - self.corner[1]
         # A cell fits an ordinary disc, and grows if need be to keep to a few cells for each disc.
         ordinary, most = min(radii.max(), 4 * radii.mean()), 16 * len(radii) + 1000
-        self.cell = float(max(2 * ordinary, (width * height / most) ** 0.5, (width + height) / most))
+        self.cell = float(
+            max(2 * ordinary, (width * height / most) ** 0.5, (width + height) / most)
+        )
         self.cell = max(self.cell, 1e-9)
         self.columns = ((x - self.corner[0]) / self.cell).astype(np.int32)
         self.rows = ((y - self.corner[1]) / self.cell).astype(np.int32)

@@ -268,7 +268,7 @@ def _declare(cls: type[Model]) -> None:
             continue
         fields[name] = annotations.get(name, Any)
         default = specs[name].default
-        field = dataclasses.field(default_factory=lambda d=default: d)  # type: ignore[misc]
+        field = dataclasses.field(default_factory=lambda d=default: d)
         field.metadata = {"param": specs[name]}  # type: ignore[assignment]
         setattr(cls, name, field)
     cls.__annotations__ = fields

@@ -47,7 +47,8 @@ class Parameter:
 
     def named(self, name: str, annotation: Any) -> "Parameter":
         """This declaration, once its class has given it a name and a type."""
-        default, kind = self.default, None
+        default = self.default
+        kind: type | None = None
         if isinstance(default, bool):
             kind = bool
         elif isinstance(default, numbers.Real):

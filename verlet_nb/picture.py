@@ -154,6 +154,7 @@ class Image:
     """A backdrop that fills the picture, behind all shapes. The first row is the top.
 
     `pixels` is (rows, columns) or (rows, columns, 3): fractions, or whole numbers to 255.
+    A fourth channel is ignored.
     """
 
     def __init__(self, pixels: Any) -> None:
@@ -161,9 +162,10 @@ class Image:
         array = pixels if is_bytes else to_bytes(checks.floats("pixels", pixels))
         if array.ndim == 2:
             array = np.dstack([array] * 3)
-        if array.ndim != 3 or array.shape[2] != 3 or array.size == 0:
+        if array.ndim != 3 or array.shape[2] not in (3, 4) or array.size == 0:
             raise ValueError(f"pixels must be (rows, columns[, 3]), not of shape {array.shape}")
-        self.pixels: Array = array
+        self.pixels: Array = array[..., :3]
+        self._stored = np.ascontiguousarray(array)  # Pillow reads four-byte pixels in place
 
 
 def to_bytes(values: Array) -> Array:
@@ -207,7 +209,7 @@ class Picture:
 
     def add(self, *shapes: Shape | Image, behind: bool = False) -> "Picture":
         """A new picture with more shapes, on top or `behind` the others."""
-        mine = [*([self.image] if self.image else []), *self.shapes]
+        mine: list[Shape | Image] = [*([self.image] if self.image else []), *self.shapes]
         ordered = [*shapes, *mine] if behind else [*mine, *shapes]
         return Picture(*ordered, bounds=self.bounds, background=self.background)
 

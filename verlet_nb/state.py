@@ -41,6 +41,9 @@ def _copied(value: Any, seen: dict[int, Any]) -> Any:
     elif kind is list:
         seen[key] = []
         seen[key] += [item if type(item) in _PLAIN else _copied(item, seen) for item in value]
+    elif kind is np.random.Generator:  # several times as fast as deepcopy
+        seen[key] = np.random.Generator(type(value.bit_generator)(0))
+        seen[key].bit_generator.state = value.bit_generator.state
     elif kind in _PLAIN or isinstance(value, Shared):
         return value
     else:
@@ -56,7 +59,7 @@ def is_finite(value: Any) -> bool:
     if type(value) is np.ndarray:
         if value.dtype.kind not in "fc":
             return True
-        # The sum of squares is the quickest test on a small array; it can overflow, though.
+        # The sum of squares is the quickest test of a small array. A large one would wake threads.
         if value.size < 1000 and cmath.isfinite(np.vdot(value, value)):
             return True
         return bool(np.isfinite(value).all())

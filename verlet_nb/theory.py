@@ -82,7 +82,11 @@ def spring(time: Any, amplitude: Any, k: Any, mass: Any = 1, damping: Any = 0) -
     root = np.sqrt(decay**2 - _positive("k", k) / mass + 0j)
     root = np.where(np.abs(root) < 1e-6, 1e-6, root)
     slow, fast = np.exp((root - decay) * t), np.exp((-root - decay) * t)
-    return checks.floats("amplitude", amplitude) * (slow + fast + decay / root * (slow - fast)).real / 2
+    return (
+        checks.floats("amplitude", amplitude)
+        * (slow + fast + decay / root * (slow - fast)).real
+        / 2
+    )
 
 
 def _catenary_scale(span: Any, length: Any) -> Array:

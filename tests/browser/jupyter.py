@@ -26,9 +26,10 @@ window.painted = [];
 const draw = CanvasRenderingContext2D.prototype.drawImage;
 CanvasRenderingContext2D.prototype.drawImage = function (...args) {
   const mine = this.canvas.isConnected && this.canvas.closest(".vn-stage");
-  if (mine && performance.now() - (this.canvas.last || 0) > 3) {
-    this.canvas.last = performance.now();
-    painted.push(this.canvas.last);
+  if (mine && !this.canvas.counted) {  // ipycanvas copies each frame twice in one go
+    this.canvas.counted = true;
+    setTimeout(() => { this.canvas.counted = false });
+    painted.push(performance.now());
     if (painted.length > 5000) painted.splice(0, 2500);
   }
   return draw.apply(this, args);
@@ -42,7 +43,9 @@ document.addEventListener("load", e => {
 
 def find_chromium():
     names = ("chromium", "chromium-browser", "google-chrome", "chrome", "msedge")
-    return os.environ.get("VERLET_NB_CHROMIUM") or next(filter(None, map(shutil.which, names)), None)
+    return os.environ.get("VERLET_NB_CHROMIUM") or next(
+        filter(None, map(shutil.which, names)), None
+    )
 
 
 @contextlib.contextmanager
@@ -71,23 +74,37 @@ class Server:
             probe.bind(("127.0.0.1", 0))
             port = probe.getsockname()[1]
         self.url = f"http://127.0.0.1:{port}"
-        private = {f"JUPYTER{n}_DIR": str(Path(folder) / n) for n in ("_CONFIG", "_RUNTIME", "_DATA")}
-        private |= {f"JUPYTERLAB{n}_DIR": str(Path(folder) / n) for n in ("_SETTINGS", "_WORKSPACES")}
+        private = {
+            f"JUPYTER{n}_DIR": str(Path(folder) / n) for n in ("_CONFIG", "_RUNTIME", "_DATA")
+        }
+        private |= {
+            f"JUPYTERLAB{n}_DIR": str(Path(folder) / n) for n in ("_SETTINGS", "_WORKSPACES")
+        }
         for name, values in SETTINGS.items():
-            path = Path(private["JUPYTERLAB_SETTINGS_DIR"], name.replace(":", "/") + ".jupyterlab-settings")
+            path = Path(
+                private["JUPYTERLAB_SETTINGS_DIR"], name.replace(":", "/") + ".jupyterlab-settings"
+            )
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_text(json.dumps(values))
         options = ["--no-browser", f"--port={port}"]
         if "--projector" in flags:
             options += ["--Voila.ip=127.0.0.1"]
         else:
-            options += ["--ip=127.0.0.1", f"--IdentityProvider.token={self.token}", "--expose-app-in-browser"]
+            options += [
+                "--ip=127.0.0.1",
+                f"--IdentityProvider.token={self.token}",
+                "--expose-app-in-browser",
+            ]
             options += ["--LabApp.news_url=None", "--LabApp.extension_manager=readonly"]
         self.log = Path(folder) / "server.log"
         with self.log.open("w") as log:
             command = [python, "-m", "verlet_nb", str(self.folder), *flags, "--", *options]
-            environment = os.environ | private | {"IPYTHONDIR": str(Path(folder) / "ipython")} | (env or {})
-            self.process = subprocess.Popen(command, cwd=folder, env=environment, stdout=log, stderr=log)
+            environment = (
+                os.environ | private | {"IPYTHONDIR": str(Path(folder) / "ipython")} | (env or {})
+            )
+            self.process = subprocess.Popen(
+                command, cwd=folder, env=environment, stdout=log, stderr=log
+            )
         wait_for(lambda: self._listening(port), 90)
 
     def _listening(self, port):
@@ -127,7 +144,9 @@ class Notebook:
             blank = {"cell_type": "code", "metadata": {}, "outputs": [], "execution_count": None}
             kernel = {"kernelspec": {"name": "python3", "display_name": "Python 3"}}
             content = {"cells": [blank | {"source": cell} for cell in cells], "metadata": kernel}
-            (server.folder / self.name).write_text(json.dumps(content | {"nbformat": 4, "nbformat_minor": 4}))
+            (server.folder / self.name).write_text(
+                json.dumps(content | {"nbformat": 4, "nbformat_minor": 4})
+            )
         self.context = browser.new_context(**{"viewport": {"width": 1366, "height": 900}} | context)
         self.context.add_init_script(SPY)
         self.page = self.context.new_page()
@@ -140,7 +159,8 @@ class Notebook:
     def ready(self):
         self.page.wait_for_function(
             """() => {
-              const kernel = window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel;
+              const notebook = window.jupyterapp?.shell.currentWidget;
+              const kernel = notebook?.sessionContext?.session?.kernel;
               return kernel?.connectionStatus === "connected" && kernel.status !== "starting"
                 && kernel.status !== "unknown" && !document.querySelector("#jupyterlab-splash");
             }""",
@@ -148,10 +168,14 @@ class Notebook:
         )
 
     def command(self, name, **args):
-        self.page.evaluate("([name, args]) => jupyterapp.commands.execute(name, args).then(() => 0)", [name, args])
+        self.page.evaluate(
+            "([name, args]) => jupyterapp.commands.execute(name, args).then(() => 0)", [name, args]
+        )
 
     def run(self, index):
-        self.page.evaluate("i => { jupyterapp.shell.currentWidget.content.activeCellIndex = i }", index)
+        self.page.evaluate(
+            "i => { jupyterapp.shell.currentWidget.content.activeCellIndex = i }", index
+        )
         self.command("notebook:run-cell")
 
     def python(self, expression, code=""):
@@ -209,7 +233,9 @@ class Notebook:
     def frame_rate(self, seconds):
         start = self.page.evaluate("performance.now()")
         self.sleep(seconds)
-        return self.page.evaluate("t => painted.filter(p => p > t).length * 1000 / (performance.now() - t)", start)
+        return self.page.evaluate(
+            "t => painted.filter(p => p > t).length * 1000 / (performance.now() - t)", start
+        )
 
     def __enter__(self):
         return self

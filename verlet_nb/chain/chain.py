@@ -25,7 +25,9 @@ def _read_limits(value: Any) -> tuple[XY | None, ...] | None:
         return None
     if not isinstance(value, (list, tuple, np.ndarray)):
         raise TypeError(f"limits must be a list of (least, most) or None, not {brief(value)}")
-    limits = tuple(v if v is None else checks.pair("each of limits", v, -180, 180, "°") for v in value)
+    limits = tuple(
+        v if v is None else checks.pair("each of limits", v, -180, 180, "°") for v in value
+    )
     for limit in limits:
         if limit and limit[0] > limit[1]:
             raise ValueError(f"each of limits must be (least, most), not {limit}")
@@ -128,7 +130,9 @@ class Chain(Model):
         if count <= 40:
             tones: Any = np.resize(colors.rgb([colors.BLUE, colors.ORANGE]), (count, 3))
         else:
-            tones = colors.ramp(np.linspace(0, 1, count), (colors.BLUE, colors.GREEN, colors.ORANGE))
+            tones = colors.ramp(
+                np.linspace(0, 1, count), (colors.BLUE, colors.GREEN, colors.ORANGE)
+            )
         width = min(1.6 * unit, max(0.45 * self.segment_length, 0.7 * unit))
         shapes: list[Shape] = [
             Lines([points[-1], self.target], colors.GREY, dashed=True),
@@ -137,7 +141,10 @@ class Chain(Model):
             Discs(self.target, 1.5 * unit, colors.RED, ring=True),
         ]
         if self.fixed:
-            shapes += [Discs(self.start, 1.2 * unit, colors.INK), Discs(self.start, unit / 2, "white")]
+            shapes += [
+                Discs(self.start, 1.2 * unit, colors.INK),
+                Discs(self.start, unit / 2, "white"),
+            ]
         return Picture(*shapes, bounds=(0, 0, *self.size))
 
     def _walk_path(self, dt: float) -> None:
@@ -145,7 +152,9 @@ class Chain(Model):
         width, height = self.size
         goal = np.array([width * (0.5 + 0.3 * x), height * (0.45 + 0.33 * y)])
         gap, most = math.dist(goal, self.target), 0.7 * width * dt  # glide back, do not jump
-        self.target = tuple((goal + (self.target - goal) * max(0, 1 - most / (gap + 1e-300))).tolist())
+        self.target = tuple(
+            (goal + (self.target - goal) * max(0, 1 - most / (gap + 1e-300))).tolist()
+        )
 
     def _ranges(self) -> tuple[Array, Array]:
         """The least and the most bend at each point, in radians."""
@@ -165,14 +174,16 @@ class Chain(Model):
     def _refit(self) -> None:
         """Make the chain obey its settings, keeping its shape as far as they allow."""
         sides = self._positions - self._positions[0]
-        root = self.start if self.fixed else tuple(self._positions[0].tolist())
+        root: XY = self.start if self.fixed else tuple(self._positions[0].tolist())
         points = root + sides * (self.segment_length / math.hypot(*sides[1]))
         follow(points, self.segment_length, *self._ranges(), *root, 1)
         self._positions = points
 
     def _check_state(self) -> None:
         if self._positions.shape != (self.segments + 1, 2):
-            raise ValueError(f"it has {len(self._positions)} positions for {self.segments} segments")
+            raise ValueError(
+                f"it has {len(self._positions)} positions for {self.segments} segments"
+            )
         if not np.diff(self._positions, axis=0).any(axis=1).all():
             raise ValueError("two neighbouring positions are the same")
         self.target = checks.pair("target", self.target)

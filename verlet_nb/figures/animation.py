@@ -104,7 +104,9 @@ def animate(
         with files.atomic(path) as scratch:
             _mp4(shots, first.size, count / duration, scratch)
     else:
-        files.write(path, _gif(shots, duration) if kind == ".gif" else _page(shots, duration, model))
+        files.write(
+            path, _gif(shots, duration) if kind == ".gif" else _page(shots, duration, model)
+        )
     return None
 
 
@@ -130,7 +132,9 @@ def _gif(shots: Iterator[Any], duration: float) -> bytes:
     # Delays come in hundredths of a second: round the times, not the delays, to keep the total.
     delays = 10 * np.diff(np.round(np.linspace(0, 100 * duration, len(images) + 1))).astype(int)
     out, delay = io.BytesIO(), delays.tolist() if len(images) > 1 else int(delays[0])
-    images[0].save(out, "GIF", save_all=True, append_images=images[1:], duration=delay, loop=0, optimize=False)
+    images[0].save(
+        out, "GIF", save_all=True, append_images=images[1:], duration=delay, loop=0, optimize=False
+    )
     return out.getvalue()
 
 
@@ -141,7 +145,9 @@ def _page(shots: Iterator[Any], duration: float, model: Model) -> bytes:
         image.save(out, "JPEG", quality=90, subsampling=0)
         addresses.append("data:image/jpeg;base64," + base64.b64encode(out.getvalue()).decode())
     title, last = html.escape(repr(model)), len(addresses) - 1
-    return PAGE.format(title=title, width=image.width, last=last, shots=json.dumps(addresses), seconds=duration).encode()
+    return PAGE.format(
+        title=title, width=image.width, last=last, shots=json.dumps(addresses), seconds=duration
+    ).encode()
 
 
 def _mp4(shots: Iterator[Any], size: tuple[int, int], fps: float, path: Path) -> None:

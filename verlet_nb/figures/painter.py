@@ -42,12 +42,16 @@ def paint(ax: Axes, picture: Picture, fade: float = 1) -> list[Any]:
     left, bottom, right, top = picture.bounds
     artists: list[Any] = []
     if picture.image:
-        artists.append(ax.imshow(picture.image.pixels, extent=(left, right, bottom, top), origin="upper"))
+        artists.append(
+            ax.imshow(picture.image.pixels, extent=(left, right, bottom, top), origin="upper")
+        )
     for shape in picture.shapes:
         for artist in _artists(ax, picture, shape):
             artist.set(alpha=shape.alpha * fade, zorder=1, clip_on=True, in_layout=False)
             artists.append(ax.add_artist(artist))
-    ax.set(xlim=(left, right), ylim=(bottom, top), aspect="equal", facecolor=picture.background / 255)
+    ax.set(
+        xlim=(left, right), ylim=(bottom, top), aspect="equal", facecolor=picture.background / 255
+    )
     return artists
 
 
@@ -55,7 +59,9 @@ def _artists(ax: Axes, picture: Picture, shape: Shape) -> list[Any]:
     tones: Any = shape.colors / 255
     if isinstance(shape, Lines):
         style: Any = (0, (3, 3)) if shape.dashed else "solid"
-        lines = _Strokes(shape.split(), colors=tones, linestyles=style, capstyle="round", joinstyle="round")
+        lines = _Strokes(
+            shape.split(), colors=tones, linestyles=style, capstyle="round", joinstyle="round"
+        )
         lines.metres = picture._line_width(shape)
         return [lines]
     if isinstance(shape, Polygons):
@@ -77,7 +83,8 @@ def bare_axes(picture: Picture, width: int) -> Axes:
     """Axes that fill a figure `width` pixels wide, outside pyplot. Sides are even, for MP4."""
     height = min(max(width * picture.height / picture.width, width / 8), 2 * width)
     size = [(2 * round(side / 2) + 0.01) / 100 for side in (width, height)]
-    figure = Figure((size[0], size[1]), dpi=100, facecolor=tuple(picture.background / 255), layout="none")
+    figure = Figure((size[0], size[1]), dpi=100, facecolor=tuple(picture.background / 255))
+    figure.set_layout_engine("none")
     ax = figure.add_axes((0, 0, 1, 1))
     ax.set_axis_off()
     return ax

@@ -19,7 +19,12 @@ Curve = tuple[Any, Any, str]  # x, y and the words for the legend
 
 
 def plot(
-    data: Run | Sweep, y: Any = None, x: str | None = None, *, theory: Any = None, ax: Axes | None = None
+    data: Run | Sweep,
+    y: Any = None,
+    x: str | None = None,
+    *,
+    theory: Any = None,
+    ax: Axes | None = None,
 ) -> Axes:
     """Plot the quantity `y` (or a list of them) against `x`.
 
@@ -44,7 +49,9 @@ def plot(
     if x is None and len(varied) == 2 and len(names) == 1 and theory is None:
         return _heat_map(data, names[0], varied[0], varied[1], ax)
     x = checks.choice("x", x or varied[0], [*data.values, *data.results])
-    return _results(data, names, x, [name for name in varied if name != x and x in varied], theory, ax)
+    return _results(
+        data, names, x, [name for name in varied if name != x and x in varied], theory, ax
+    )
 
 
 def _words(table: Sweep, settings: dict[str, Any], names: list[str]) -> str:
@@ -63,7 +70,9 @@ def _runs(runs: list[tuple[str, Run]], y: Any, x: str | None, theory: Any, ax: A
     return _curves(curves, label(x, first.units[x]), _axis(names, first.units), theory, ax)
 
 
-def _results(table: Sweep, names: list[str], x: str, others: list[str], theory: Any, ax: Any) -> Axes:
+def _results(
+    table: Sweep, names: list[str], x: str, others: list[str], theory: Any, ax: Any
+) -> Axes:
     families = np.array([_words(table, row, others) for row in table.settings])
     xs = table[x] if table[x].dtype.kind in "iuf" else np.array([str(v) for v in table[x]])
     curves: list[Curve] = []
@@ -89,7 +98,9 @@ def _axis(names: list[str], units: dict[str, str]) -> str:
     return label(", ".join(names) if len(names) < 4 else "value", units[names[0]])
 
 
-def _curves(curves: list[Curve], x_label: str, y_label: str, theory: Any, ax: Any, **style: Any) -> Axes:
+def _curves(
+    curves: list[Curve], x_label: str, y_label: str, theory: Any, ax: Any, **style: Any
+) -> Axes:
     exact = _theory(theory, np.concatenate([curve[0] for curve in curves])) if theory else None
     ax, many = axes_for(ax), len(curves) > len(colors.SERIES)
     for i, (x, y, words) in enumerate(curves, sum(line.get_gid() != "theory" for line in ax.lines)):
@@ -97,7 +108,9 @@ def _curves(curves: list[Curve], x_label: str, y_label: str, theory: Any, ax: An
         tone = colormaps["viridis"](0.9 * i / len(curves)) if many else colors.SERIES[place]
         look: dict[str, Any] = {"color": tone, "linestyle": DASHES[0 if many else lap % 4]} | style
         skipped = many and i % (len(curves) // 8 + 1) and i != len(curves) - 1  # a legend must fit
-        ax.plot(x, y, label=None if skipped else words or ("simulation" if theory else None), **look)
+        ax.plot(
+            x, y, label=None if skipped else words or ("simulation" if theory else None), **look
+        )
     if exact:
         ax.plot(*exact, "--", color=colors.INK, linewidth=1.2, label="theory", gid="theory")
     if ax.get_legend_handles_labels()[0]:
@@ -141,7 +154,11 @@ def _labelled(ax: Axes, x_label: str, y_label: str) -> Axes:
     ax.set_xlabel(x_label, parse_math=False)
     ax.set_ylabel(y_label, parse_math=False)
     legend = ax.get_legend()
-    for text in (*ax.get_xticklabels(), *ax.get_yticklabels(), *(legend.get_texts() if legend else ())):
+    for text in (
+        *ax.get_xticklabels(),
+        *ax.get_yticklabels(),
+        *(legend.get_texts() if legend else ()),
+    ):
         if "mathdefault" not in text.get_text():
             text.set_parse_math(False)
     return ax

@@ -25,7 +25,7 @@ def axes_for(ax: Any, size: tuple[float, float] = (6.4, 4)) -> Axes:
 
 
 def draw(subject: Model | Picture | Run, ax: Axes | None = None, *, flashes: int = 10) -> Axes:
-    """Draw a model as it is now. A Run is drawn at `flashes` evenly spaced times, the last boldest."""
+    """Draw a model as it is now. A Run becomes a strobe picture of `flashes` moments."""
     if isinstance(subject, Run):
         first = max(subject.time[0], subject._states[0]["time"])
         times = np.linspace(subject.time[-1], first, checks.integer("flashes", flashes, 1, 200))

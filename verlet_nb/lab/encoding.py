@@ -12,8 +12,8 @@ import numpy as np
 from ..checks import Array, brief
 from ..verlet.builders import Body
 
-NUMBERS = "bool int8 int16 int32 int64 uint8 uint16 uint32 uint64 float16 float32 float64".split()
-NUMBERS += ["complex64", "complex128"]
+NUMBERS = [f"{kind}{bits}" for kind in ("int", "uint") for bits in (8, 16, 32, 64)]
+NUMBERS += ["bool", "float16", "float32", "float64", "complex64", "complex128"]
 GENERATORS = {kind.__name__: kind for kind in (np.random.PCG64, np.random.MT19937, np.random.SFC64)}
 
 
@@ -83,7 +83,9 @@ def _array(flat: Any, data: dict[str, Any]) -> Array:
     else:
         given = np.array(decode(flat))
         with np.errstate(invalid="ignore"):
-            values = given.astype(np.zeros(0, dtype).real.dtype) if given.dtype.kind in "biuf" else given
+            values = (
+                given.astype(np.zeros(0, dtype).real.dtype) if given.dtype.kind in "biuf" else given
+            )
         if given.dtype.kind not in "biuf" or (dtype.kind in "biu" and (values != given).any()):
             raise ValueError(f"an array of {dtype.name} cannot hold {brief(flat)}")
     values = values.view(dtype)

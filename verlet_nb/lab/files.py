@@ -29,7 +29,9 @@ def destination(path: FilePath) -> Path:
         raise FileNotFoundError(f"cannot write {str(path)!r}: there is no folder {target.parent}")
     if target.exists() and not target.is_file():
         raise OSError(f"cannot write {str(path)!r}: it is not an ordinary file")
-    if not os.access(target.parent, os.W_OK) or (target.exists() and not os.access(target, os.W_OK)):
+    if not os.access(target.parent, os.W_OK) or (
+        target.exists() and not os.access(target, os.W_OK)
+    ):
         raise PermissionError(f"cannot write {str(path)!r}: it or its folder is read-only")
     return target
 

@@ -52,7 +52,8 @@ class Run:
         return iter(self.names)
 
     def __repr__(self) -> str:
-        lines = [f"Run of {self._model!r}: {len(self)} samples, {self.time[0]:g} to {self.time[-1]:.6g} s"]
+        span = f"{self.time[0]:g} to {self.time[-1]:g} s"
+        lines = [f"Run of {self._model!r}: {len(self)} samples, {span}"]
         for name in self.names:
             low, high = np.fmin.reduce(self[name]), np.fmax.reduce(self[name])
             lines.append(f"  {label(name, self.units[name]):26}{low:>11.4g} to {high:.4g}")
@@ -163,9 +164,8 @@ def frames_in(model: Model, seconds: float) -> int:
 
 def require_memory(what: str, size: float, remedy: str) -> None:
     if size > MAX_BYTES:
-        raise ValueError(
-            f"{what} would take {size / 1e9:,.1f} GB, and the limit is {MAX_BYTES / 1e9:g} GB. {remedy}"
-        )
+        limit = f"the limit is {MAX_BYTES / 1e9:g} GB"
+        raise ValueError(f"{what} would take {size / 1e9:,.1f} GB, and {limit}. {remedy}")
 
 
 def recording_size(model: Model, seconds: float, positions: bool, every: int) -> int:
@@ -174,23 +174,26 @@ def recording_size(model: Model, seconds: float, positions: bool, every: int) ->
         raise ValueError(f"positions=True needs a `positions` array, and {model!r} has none")
     first = Rows(1)
     first.add(model)
-    numbers = 2 * first.data.size + (2 * np.size(getattr(model, "positions", 0)) if positions else 0)
+    numbers = 2 * first.data.size + (
+        2 * np.size(getattr(model, "positions", 0)) if positions else 0
+    )
     return 8 * numbers * (frames_in(model, seconds) // checks.integer("every", every, 1) + 1)
 
 
 def record(model: Model, seconds: float = 10, *, positions: bool = False, every: int = 1) -> Run:
-    """Run a copy of `model` on from where it is, measuring at the start and every `every` frames."""
+    """Run a copy of `model` on from where it is, measuring now and every `every` frames."""
     require_model(model)
     remedy = "Use fewer seconds, every=10 to keep one frame in ten, or positions=False."
     require_memory("this recording", recording_size(model, seconds, positions, every), remedy)
-    runner, frames, every = model.copy(), frames_in(model, seconds), int(every)
+    runner: Any = model.copy()
+    frames, every = frames_in(model, seconds), int(every)
     start, rows, places, size = runner._snapshot(), Rows(frames // every + 1), [], 0
     step = runner._step_unguarded if type(model).step is Model.step else runner.step
     for frame in range(frames + 1):
         if frame % every == 0:
             rows.add(runner)
             if positions:
-                places.append(np.array(runner.positions, float).reshape(-1, 2))  # type: ignore[attr-defined]
+                places.append(np.array(runner.positions, float).reshape(-1, 2))
                 require_memory("this recording", size := size + places[-1].nbytes, remedy)
         if frame < frames:
             step()

@@ -78,7 +78,9 @@ def _parse(content: bytes) -> dict[str, Any]:
             raise ValueError("it is not JSON, so vn.save did not write it") from None
         cut_short = text.count("{") > text.count("}")
         cause = "it is cut short" if cut_short else "it is not valid JSON"
-        raise ValueError(f"{cause} ({error.msg} at line {error.lineno}, column {error.colno})") from None
+        raise ValueError(
+            f"{cause} ({error.msg} at line {error.lineno}, column {error.colno})"
+        ) from None
     if not isinstance(data, dict) or data.get("format") != FORMAT:
         raise ValueError(f'it is JSON, but vn.save did not write it: it lacks "format": "{FORMAT}"')
     version = checks.integer("version", data.get("version"), 1)
@@ -106,7 +108,9 @@ def _class_for(data: dict[str, Any], cls: type[Model] | None) -> type[Model]:
     if cls is not None and cls.__name__ != name:
         raise ValueError(f"it holds a {brief(name)}, not a {cls.__name__!r}")
     if cls is None and data.get("built_in") is False:
-        raise ValueError(f"it holds a {brief(name)} of your own: pass the class, vn.load(path, {name})")
+        raise ValueError(
+            f"it holds a {brief(name)} of your own: pass the class, vn.load(path, {name})"
+        )
     return cls or BUILT_IN[checks.choice("model", name, BUILT_IN)]
 
 
@@ -127,7 +131,9 @@ def _rebuild(cls: type[Model], data: dict[str, Any]) -> Model:
     if "state" not in data:
         return model
     for name, was in _decoded(data.get("built_with", {})).items():
-        if name in model.parameters and encode(model.parameters[name].check(was)) != encode(getattr(model, name)):
+        if name in model.parameters and encode(model.parameters[name].check(was)) != encode(
+            getattr(model, name)
+        ):
             raise ValueError(
                 f"{name} is now {brief(getattr(model, name))}, but the state was made with "
                 f'{brief(was)}. Change it back, or delete "state" to start afresh.'

@@ -45,7 +45,9 @@ class Sweep:
     def __getitem__(self, name: str) -> Array:
         columns = self._columns()
         if not isinstance(name, str) or name not in columns:
-            raise KeyError(f"this sweep has no column {brief(name)}. {checks.suggest(name, columns)}")
+            raise KeyError(
+                f"this sweep has no column {brief(name)}. {checks.suggest(name, columns)}"
+            )
         plain = all(isinstance(value, (numbers.Real, str)) for value in columns[name])
         return np.array(columns[name]) if plain else np.fromiter(columns[name], object)
 
@@ -67,7 +69,7 @@ class Sweep:
         return "\n".join([title, *("  " + "   ".join(row).rstrip() for row in rows), *more])
 
     def to_csv(self, path: files.FilePath, *, decimal_comma: bool = False) -> None:
-        """Write the results, a row for each run; or, with no `reduce`, every sample of every run."""
+        """Write a row of results for each run; or, with no `reduce`, all their samples."""
         files.destination(path)
         columns = self._export()
         header = [label(name, self.units.get(name, "")) for name in columns]
@@ -117,7 +119,9 @@ class Sweep:
         results = {}
         for name, value in returned.items():
             if not isinstance(value, (numbers.Real, np.bool_)):
-                raise TypeError(f"reduce must return a number or a dict of numbers, not {brief(value)}")
+                raise TypeError(
+                    f"reduce must return a number or a dict of numbers, not {brief(value)}"
+                )
             key = f"measured_{name}" if name in self.values or name == "error" else str(name)
             results[key] = float(value)
             self.units.setdefault(key, getattr(value, "unit", self.units.get(name, "")))
@@ -152,7 +156,9 @@ def sweep(
     table.units |= units or {}
     total = math.prod(map(len, table.values.values()))
     if total > MAX_RUNS:
-        raise ValueError(f"that is {total:,} runs, and the limit is {MAX_RUNS:,}. Use fewer values.")
+        raise ValueError(
+            f"that is {total:,} runs, and the limit is {MAX_RUNS:,}. Use fewer values."
+        )
     size = recording_size(model, seconds, positions, every) // 2 + 2 * size_of(model._state())
     require_memory("this sweep", total * size, "Use fewer values or seconds, or every=10.")
     combinations = [dict(zip(values, row)) for row in itertools.product(*table.values.values())]
@@ -183,7 +189,12 @@ def _run_one(model: Model, settings: Settings, seconds: float, positions: bool, 
 
 
 def _work(
-    table: Sweep, model: Model, todo: list[Settings], how: tuple[Any, ...], reduce: Any, executor: Any
+    table: Sweep,
+    model: Model,
+    todo: list[Settings],
+    how: tuple[Any, ...],
+    reduce: Any,
+    executor: Any,
 ) -> None:
     futures = []
     try:

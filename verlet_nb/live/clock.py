@@ -9,7 +9,7 @@ from typing import Any
 import ipywidgets as widgets
 
 FRAME = 1 / 30  # s
-PING_EVERY, OVERDUE, GIVE_UP = 0.25, 0.2, 60.0  # s
+PING_EVERY, OVERDUE, GIVE_UP = 0.4, 0.2, 60.0  # s
 
 
 class Clock:

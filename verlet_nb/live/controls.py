@@ -25,8 +25,12 @@ class Controls:
             if spec.has_control and all(name in model.parameters for model in models)
         ]
         if chosen is None:  # what the models differ in is what is being compared: leave it be
-            offered = [n for n in offered if all(same(getattr(m, n), getattr(first, n)) for m in models)]
-            main = [name for name in first.controls if name in offered] if first.controls else offered
+            offered = [
+                n for n in offered if all(same(getattr(m, n), getattr(first, n)) for m in models)
+            ]
+            main = (
+                [name for name in first.controls if name in offered] if first.controls else offered
+            )
         else:
             offered = main = checks.names("controls", chosen, offered)
         self._shown = {name: getattr(first, name) for name in offered}  # as last seen on both sides
@@ -35,7 +39,10 @@ class Controls:
         self.widgets = {name: _control(first.parameters[name], layout) for name in ordered}
         for name, widget in self.widgets.items():
             _show(widget, self._shown[name])
-            widget.observe(lambda _, name=name: self._syncing or on_change(self._apply, name), "value")
+            widget.observe(
+                lambda _, name=name: None if self._syncing else on_change(self._apply, name),
+                "value",
+            )
         rows: list[Any] = [self.widgets[name] for name in main]
         if first.presets and chosen is None and len(set(map(type, models))) == 1:
             buttons = [button(name, on_change, self._set, v) for name, v in first.presets.items()]
@@ -58,8 +65,10 @@ class Controls:
 
     def _apply(self, name: str) -> None:
         # Read the widget now, not the event: after a burst of moves, only the last does any work.
-        value = self.widgets[name].value
-        if value != OWN:
+        widget = self.widgets[name]
+        value, step = widget.value, getattr(widget, "step", 0)
+        only_rounded = step and abs(value - self._shown[name]) < 0.501 * step  # by the browser
+        if value != OWN and not only_rounded:
             self._shown[name] = value
             self._set({name: value})
 
@@ -81,19 +90,32 @@ def _control(spec: Parameter, layout: Any) -> Any:
     low, high = max(spec.low, spec.valid[0]), min(spec.high, spec.valid[1])
     if spec.kind is int:
         return widgets.IntSlider(min=math.ceil(low), max=math.floor(high), **common)
-    digits = -math.floor(math.log10((high - low) / 100))
-    readout = f".{max(digits, 2)}f"
-    return widgets.FloatSlider(min=low, max=high, step=10.0**-digits, readout_format=readout, **common)
+    step = 10.0 ** math.floor(math.log10((high - low) / 100))
+    return widgets.FloatSlider(min=low, max=high, step=step, **common)
 
 
 def _show(widget: Any, value: Any) -> None:
     """Put a value on a control, stretching the control if it must."""
-    if isinstance(widget, widgets.Dropdown):
-        if not any(same(value, option) for _, option in widget.options):
-            widget.options, value = [*(o for o in widget.options if o[0] != OWN), (OWN, OWN)], OWN
-    elif not isinstance(widget, widgets.Checkbox):
-        widget.min, widget.max = min(widget.min, value), max(widget.max, value)
-    widget.value = value
+    with widget.hold_sync():
+        if isinstance(widget, widgets.Dropdown):
+            if not any(same(value, option) for _, option in widget.options):
+                widget.options, value = (
+                    [*(o for o in widget.options if o[0] != OWN), (OWN, OWN)],
+                    OWN,
+                )
+        elif not isinstance(widget, widgets.Checkbox):
+            widget.min, widget.max = min(widget.min, value), max(widget.max, value)
+        if isinstance(widget, widgets.FloatSlider):
+            _refine(widget, value)
+        widget.value = value
+
+
+def _refine(slider: Any, value: float) -> None:
+    """The browser rounds a slider to its step, so make the step fine enough to say 9.81."""
+    digits = -round(math.log10(slider.step))
+    while round(value, digits) != value and 10.0**-digits > abs(value) / 1000 and digits < 9:
+        digits += 1
+    slider.step, slider.readout_format = 10.0**-digits, f".{max(digits, 0)}f"
 
 
 def button(words: str, run: Callable[..., None], *call: Any, tooltip: str = "") -> Any:

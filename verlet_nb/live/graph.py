@@ -12,7 +12,9 @@ WINDOW = 10.0  # s
 LEFT, RIGHT, PANEL, LINE, TEXT = 62, 292, 100, 16, 12
 
 
-def graph(models: list[Model], tables: list[Rows], names: list[str], captions: list[str]) -> Picture:
+def graph(
+    models: list[Model], tables: list[Rows], names: list[str], captions: list[str]
+) -> Picture:
     """The last ten seconds of these measurements, with a readout of each."""
     now, top = models[0].time, -4.0
     start, shapes, tones = max(0, now - WINDOW), [], iter(colors.SERIES * 100)
@@ -23,7 +25,11 @@ def graph(models: list[Model], tables: list[Rows], names: list[str], captions: l
             for model, rows, caption in zip(models, tables, captions):
                 shown = slice(*np.searchsorted(rows.times(), (start, model.time + 1e-9)))
                 known = name in rows.names
-                data = rows.data[shown][:, [0, 1 + rows.names.index(name)]] if known else np.zeros((0, 2))
+                data = (
+                    rows.data[shown][:, [0, 1 + rows.names.index(name)]]
+                    if known
+                    else np.zeros((0, 2))
+                )
                 data, tone = data[np.abs(data[:, 1]) < 1e300], next(tones)
                 words = label(name) + f", {caption.split(' = ')[-1]}" * (len(models) > 1)
                 value = f"{data[-1, 1]:.5g} {unit}" if len(data) else "–"
@@ -54,5 +60,8 @@ def _panel(curves: list[tuple[np.ndarray, str]], start: float, top: float) -> li
         Labels([(LEFT - 5, y) for y in levels], ticks, colors.GREY, size=TEXT, align="right"),
     ]
     scale = (RIGHT - LEFT) / WINDOW, PANEL / 2 / half
-    lines = [Lines((data - (start, middle)) * scale + (LEFT, levels[1]), tone, 1.6) for data, tone in curves]
+    lines = [
+        Lines((data - (start, middle)) * scale + (LEFT, levels[1]), tone, 1.6)
+        for data, tone in curves
+    ]
     return shapes + list(lines)

@@ -53,7 +53,7 @@ class History:
         return max(self.models[0].time, self.moments[-1][0]["time"] if self.moments else 0)
 
     def seek(self, time: float) -> None:
-        """Put the models back to the nearest remembered moment. Their parameters stay as they are."""
+        """Put the models back to the nearest remembered moment, keeping their parameters."""
         if not self.moments or self.models[0].time > self.moments[-1][0]["time"]:
             self.keep()  # so that there is a way back to the present
         moment = min(self.moments, key=lambda states: abs(states[0]["time"] - time))

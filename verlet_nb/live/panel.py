@@ -29,7 +29,11 @@ class Panel:
         self.play = widgets.Button(description="Pause", layout={"width": "5.2em"})
         self.step, self.reset, self.export = (
             widgets.Button(description=words, tooltip=tip, layout={"width": "auto"})
-            for words, tip in (("Step", "One frame"), ("Reset", "Start again"), ("Export", "Make the file"))
+            for words, tip in (
+                ("Step", "One frame"),
+                ("Reset", "Start again"),
+                ("Export", "Make the file"),
+            )
         )
         self.speed = widgets.Dropdown(description="speed", options=[(f"{s:g}×", s) for s in SPEEDS])
         tools = [*dict.fromkeys(tool for model in models for tool in model.tools), "ruler"]
@@ -53,7 +57,9 @@ class Panel:
             self.output,
         ]
         side = _styled(widgets.VBox([self.graph.widget, controls]), "vn-side")
-        self.box = _styled(widgets.HBox([_styled(widgets.VBox(stage), "vn-stage"), side]), "vn-main")
+        self.box = _styled(
+            widgets.HBox([_styled(widgets.VBox(stage), "vn-stage"), side]), "vn-main"
+        )
 
     def choose(self, dropdown: Any, value: Any, words: str) -> None:
         """Select a value that may not be on the list yet."""
@@ -86,9 +92,15 @@ def differences(models: list[Model]) -> list[str]:
     first = models[0]
     if len(set(map(type, models))) > 1:
         return [type(model).__name__ for model in models]
-    names = [n for n in first.parameters if not all(same(getattr(m, n), getattr(first, n)) for m in models)]
+    names = [
+        n
+        for n in first.parameters
+        if not all(same(getattr(m, n), getattr(first, n)) for m in models)
+    ]
     names = [name for name in names if first.parameters[name].has_control]
-    return [", ".join(describe(n, getattr(m, n), m.parameters[n].unit) for n in names) for m in models]
+    return [
+        ", ".join(describe(n, getattr(m, n), m.parameters[n].unit) for n in names) for m in models
+    ]
 
 
 def close_all(widget: Any) -> None:

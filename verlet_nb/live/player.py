@@ -44,6 +44,8 @@ def explain(error: BaseException) -> str:
     """An error in a few lines, with the last line of the user's own code that led to it."""
     ours = str(Path(__file__).parent.parent)
     frames = traceback.extract_tb(error.__traceback__)
-    theirs = [f for f in frames if not f.filename.startswith(ours) and "-packages" not in f.filename]
+    theirs = [
+        f for f in frames if not f.filename.startswith(ours) and "-packages" not in f.filename
+    ]
     where = f"\nin {theirs[-1].name}, line {theirs[-1].lineno}: {theirs[-1].line}" if theirs else ""
     return f"{type(error).__name__}: {str(error)[:1000]}{where}"

@@ -93,7 +93,11 @@ class Pointer:
 
 def _ruler(picture: Picture, p: XY, q: XY) -> Picture:
     far, angle = math.dist(p, q), math.degrees(math.atan2(q[1] - p[1], q[0] - p[0]))
-    words = f"{far:.3g} m at {angle:.1f}°" if picture.width > 1 else f"{1e3 * far:.3g} mm at {angle:.1f}°"
+    words = (
+        f"{far:.3g} m at {angle:.1f}°"
+        if picture.width > 1
+        else f"{1e3 * far:.3g} mm at {angle:.1f}°"
+    )
     (left, bottom, right, top), u = picture.bounds, picture._span / 100
     x = min(max((p[0] + q[0]) / 2, left + 12 * u), right - 12 * u)
     y = min(max((p[1] + q[1]) / 2 + 4 * u, bottom + 2 * u), top - 2 * u)

@@ -23,7 +23,10 @@ class Presence:
         self._root, self._baseline = root, 0
         self.used_at, self.playing = time.monotonic(), False
         self._seen = widgets.Checkbox(True, description="on screen")
-        self.widgets = [self._seen, widgets.HTML(f'<style onload="{html.escape(_SCRIPT)}">{_STYLE}</style>')]
+        self.widgets = [
+            self._seen,
+            widgets.HTML(f'<style onload="{html.escape(_SCRIPT)}">{_STYLE}</style>'),
+        ]
         for widget in self.widgets:
             widget.add_class("vn-hidden")
         self._seen.add_class("vn-seen")

@@ -1,7 +1,6 @@
 """Paint a Picture on an ipycanvas, and turn pointer positions back into metres."""
 
 import io
-from typing import Any
 
 import ipywidgets as widgets
 import numpy as np
@@ -66,7 +65,11 @@ class Screen:
             canvas.restore()
 
     def _aim(self, picture: Picture) -> None:
-        width, height, (left, bottom, right, top) = self.canvas.width, self.canvas.height, picture.bounds
+        width, height, (left, bottom, right, top) = (
+            self.canvas.width,
+            self.canvas.height,
+            picture.bounds,
+        )
         self._scale = scale = min(width / picture.width, height / picture.height)
         self._origin = (width - scale * (left + right)) / 2, (height + scale * (bottom + top)) / 2
 
@@ -103,7 +106,9 @@ class Screen:
         else:
             draw = canvas.stroke_line_segments if plain else canvas.stroke_styled_line_segments
             # Round ends are slow to paint, and do not show on a thin line.
-            canvas.line_cap, canvas.line_join = ("round", "round") if width > 3.5 else ("butt", "bevel")
+            canvas.line_cap, canvas.line_join = (
+                ("round", "round") if width > 3.5 else ("butt", "bevel")
+            )
         dashed = isinstance(shape, Lines) and shape.dashed
         if dashed:
             canvas.set_line_dash([3 * max(width, 1)] * 2)
@@ -114,11 +119,12 @@ class Screen:
 
 def _jpeg(picture: Picture) -> bytes:
     assert picture.image
-    pixels, out = picture.image.pixels, io.BytesIO()
-    rows, columns, _ = pixels.shape
-    image = PIL.Image.fromarray(pixels)
+    pixels, out = picture.image._stored, io.BytesIO()
+    rows, columns, channels = pixels.shape
+    mode = "RGBX"[:channels]
+    image = PIL.Image.frombuffer(mode, (columns, rows), pixels, "raw", mode, 0, 1)
     if columns < 400 or abs(columns / rows * picture.height / picture.width - 1) > 0.01:
         tall = min(2000, max(1, round(960 * picture.height / picture.width)))
         image = image.resize((960, tall), PIL.Image.Resampling.NEAREST)
-    image.save(out, "JPEG", quality=88)
+    image.save(out, "JPEG", quality=82)
     return out.getvalue()

@@ -56,7 +56,9 @@ class View(widgets.VBox):
         with compiled.uncompiled():
             panel = self._panel = Panel(self.models, measured, self._controls.box)
         self._pointers = [Pointer(m, s, self._on_input) for m, s in zip(self.models, panel.screens)]
-        self._presence = Presence(self, panel.screens[0].canvas, self._clock.deferred(self._on_page))
+        self._presence = Presence(
+            self, panel.screens[0].canvas, self._clock.deferred(self._on_page)
+        )
         self.children = [panel.box, *self._presence.widgets]
         self.add_class("vn-view")
         self._stale, self._scrubbed, self._frames = True, False, 0
@@ -161,7 +163,9 @@ class View(widgets.VBox):
         ):
             control.observe(lambda _, action=action: self._on_input(action), "value")
         for screen in (*panel.screens, panel.graph):
-            screen.canvas.on_client_ready(self._clock.deferred(lambda: self._guarded(self._paint, True)))
+            screen.canvas.on_client_ready(
+                self._clock.deferred(lambda: self._guarded(self._paint, True))
+            )
         for model in self.models:
             model._watchers.add(self)
 
@@ -210,7 +214,9 @@ class View(widgets.VBox):
     def _export(self) -> None:
         kind, graphed = self._panel.kind.value, list(self._panel.graphed.value)
         self._panel.output.value = (
-            text(self.code, "vn-code") if kind == CODE else export.links(kind, self.models, self.runs, graphed)
+            text(self.code, "vn-code")
+            if kind == CODE
+            else export.links(kind, self.models, self.runs, graphed)
         )
 
     # Frames
@@ -235,13 +241,19 @@ class View(widgets.VBox):
         except (Exception, KeyboardInterrupt) as error:
             self.pause()
             self.error, self._stale = explain(error), False
-            self._panel.output.value = text(f"{self.error}\nPress Reset to start again.", "vn-error")
+            self._panel.output.value = text(
+                f"{self.error}\nPress Reset to start again.", "vn-error"
+            )
         self._clock.wake()
 
     def _tick(self) -> None:
         # Another cell may have changed a paused model, so look again whenever one has run.
         mark = getattr(get_ipython(), "execution_count", 0), self.model.time, self._status()
-        if self._stale or mark != self._painted or (self.playing and not self._presence.crowded_out):
+        if (
+            self._stale
+            or mark != self._painted
+            or (self.playing and not self._presence.crowded_out)
+        ):
             self._guarded(self._frame)
             self._painted = mark[0], self.model.time, mark[2]
 
@@ -264,7 +276,9 @@ class View(widgets.VBox):
             panel.time.value = text(f"t = {self.model.time:.2f} s", "vn-time")
             panel.status.value = text(self._status())
             if panel.graphed.value:
-                picture = graph_of(self.models, self._player.history.rows, panel.graphed.value, captions)
+                picture = graph_of(
+                    self.models, self._player.history.rows, panel.graphed.value, captions
+                )
                 panel.graph.fit(picture)
                 panel.graph.paint(picture)
 
@@ -286,7 +300,9 @@ def _read_models(given: tuple[Any, ...]) -> list[Model]:
         require_model(model)
         checks.names("a tool", model.tools, ("grab", "cut", "pin"))
     if not 1 <= len(set(map(id, models))) == len(models) <= MAX_MODELS:
-        raise ValueError(f"a View shows 1 to {MAX_MODELS} different models, not {checks.brief(models)}")
+        raise ValueError(
+            f"a View shows 1 to {MAX_MODELS} different models, not {checks.brief(models)}"
+        )
     return models
 
 

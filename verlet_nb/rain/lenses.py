@@ -1,19 +1,27 @@
-"""Paint drops as little lenses. Each size and shape is worked out once, and then stamped.
-
-A pixel is one 32-bit number here, so that a frame's drops blend in a few array operations.
-"""
+"""Paint drops as little lenses. Each size and shape is worked out once, and then stamped."""
 
 from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 from PIL import Image
 
 from ..checks import Array
-from .scenery import Scenery
+from .scenery import Scenery, dimmed
 
 SIZE_STEP = 1.1  # radii are rounded to powers of this
 TURNS, ZONES = 16, 3  # directions for a tear's tail, and places across the pane to look from
 LARGEST = 300  # pixels of radius
+
+
+class Stamp(NamedTuple):
+    """The pixels of one drop."""
+
+    reach: int  # no offset is larger
+    dx: Array
+    dy: Array
+    color: Array  # packed, and already dimmed by how much of the pixel the drop covers
+    clear: Array  # how much of what is behind shows through, of 256
 
 
 class Lenses:
@@ -24,31 +32,39 @@ class Lenses:
         self.stamp = lru_cache(maxsize=400)(self._stamp)
 
     def paint(self, mist: Array, places: Array, velocities: Array, radii: Array) -> Array:
-        """RGB bytes. Places (x + iy, y down) and radii are in pixels, velocities in radii/s."""
-        width, height = size = self.scenery.sharp.size
-        wiped = Image.fromarray(mist).resize(size, Image.Resampling.BILINEAR)
-        glass = Image.composite(self.scenery.clear, self.scenery.misted, wiped)
-        pixels = np.frombuffer(bytearray(glass.tobytes()), "<u4")
+        """RGBX bytes. Places (x + iy, y down) and radii are in pixels, velocities in radii/s."""
+        glass, stamps = self.scenery.through(mist), self._sorted(places, velocities, radii)
+        # A margin saves clipping each drop at the edges.
+        (height, width), reach = glass.shape, max((stamp.reach for stamp, _ in stamps), default=0)
+        padded = np.empty((height + 4 * reach, width + 4 * reach), "<u4")
+        pane = padded[2 * reach :, 2 * reach :][:height, :width]
+        pane[:], pixels, stride = glass, padded.ravel(), padded.shape[1]
+        xs = np.clip(places.real, -reach, width + reach - 1).astype(int) + 2 * reach
+        ys = np.clip(places.imag, -reach, height + reach - 1).astype(int) + 2 * reach
+        centers = ys * stride + xs
+        for stamp, drops in stamps:
+            where = centers[drops, None] + (stamp.dy * stride + stamp.dx)
+            pixels[where] = dimmed(pixels.take(where), stamp.clear) + stamp.color
+        return pane.copy().view(np.uint8).reshape(height, width, 4)
+
+    def _sorted(self, places: Array, velocities: Array, radii: Array) -> list[tuple[Stamp, Array]]:
+        """The drops in groups that look alike, smallest first."""
         sizes = np.round(np.log(np.clip(radii, 1, LARGEST)) / np.log(SIZE_STEP)).astype(int)
         tails = np.searchsorted([1, 12, 40], np.abs(velocities)) * (radii > 3)
-        turns = np.round(np.angle(-velocities) / (2 * np.pi) * TURNS).astype(int) % TURNS * (tails > 0)
-        zones = np.where(radii > 6, np.clip(places.real / width * ZONES, 0, ZONES - 1), 1).astype(int)
+        turns = (
+            np.round(np.angle(-velocities) / (2 * np.pi) * TURNS).astype(int) % TURNS * (tails > 0)
+        )
+        across = places.real / self.scenery.sharp.width
+        zones = np.where(radii > 8, np.clip(across * ZONES, 0, ZONES - 1), 1).astype(int)
         kinds = ((sizes * 4 + tails) * TURNS + turns) * ZONES + zones
         order = np.argsort(kinds, kind="stable")
-        xs, ys = places.real.astype(np.int32), places.imag.astype(np.int32)
-        for same in np.split(order, np.flatnonzero(np.diff(kinds[order])) + 1) if len(order) else ():
-            dx, dy, color, clear = self.stamp(*(int(a[same[0]]) for a in (sizes, tails, turns, zones)))
-            x, y = xs[same, None] + dx, ys[same, None] + dy
-            on = (x.view(np.uint32) < width) & (y.view(np.uint32) < height)
-            where = (y * width + x) * on
-            under = pixels.take(where)
-            red_blue = ((under & 0xFF00FF) * clear >> 8) & 0xFF00FF
-            green = ((under & 0x00FF00) * clear >> 8) & 0x00FF00
-            pixels[where[on]] = (red_blue + green + color)[on]
-        return np.asarray(Image.frombytes("RGB", size, pixels.data, "raw", "RGBX"))
+        starts = np.flatnonzero(np.diff(kinds[order], prepend=-1))
+        looks = zip(*(column[order[starts]].tolist() for column in (sizes, tails, turns, zones)))
+        return [
+            (self.stamp(*look), drops) for look, drops in zip(looks, np.split(order, starts[1:]))
+        ]
 
-    def _stamp(self, size: int, tail: int, turn: int, zone: int) -> tuple[Array, ...]:
-        """A drop's pixels: their offsets, their colour, and how much shows through (of 256)."""
+    def _stamp(self, size: int, tail: int, turn: int, zone: int) -> Stamp:
         radius, stretch = SIZE_STEP**size, 1 + 0.4 * tail
         reach, fine = int(radius * stretch + 2), 3 if radius < 30 else 1
         side = (np.arange((2 * reach + 1) * fine) + 0.5) / fine - reach - 0.5
@@ -65,7 +81,7 @@ class Lenses:
         r, g, b, alpha = rgba[rows, columns].T
         color = r.astype("<u4") | g.astype("<u4") << 8 | b.astype("<u4") << 16
         clear = (256 - np.ceil(alpha)).astype("<u4")
-        return (columns - reach).astype(np.int32), (rows - reach).astype(np.int32), color, clear
+        return Stamp(reach, columns - reach, rows - reach, color, clear)
 
     def _shade(self, lens: Array, radius: float, zone: int) -> Array:
         """The whole scene upside down, darkening to the rim, with a glint at the top left."""
@@ -75,6 +91,6 @@ class Lenses:
         look = 0.5 + 0.55j + 0.12 * (zone - 1) - lens * (0.42 + 0.16 * out**2)
         rows, columns = (np.clip(t * span, 0, span - 1).astype(int) for t in (look.imag, look.real))
         rim = np.clip((out - 0.68) / 0.32, 0, 1) ** 1.5 * (0.72 - 0.2 * np.clip(lens.imag, -1, 1))
-        glint = np.exp(-(np.abs(lens + 0.36 + 0.46j) / 0.15) ** 2)
+        glint = np.exp(-((np.abs(lens + 0.36 + 0.46j) / 0.15) ** 2))
         light = (scene[rows, columns] * 1.12 + 12) * (1 - rim[..., None]) + 300 * glint[..., None]
         return np.clip(light, 0, 254)

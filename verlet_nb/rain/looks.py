@@ -11,22 +11,21 @@ from ..picture import Discs, Image, Labels, Lines, Picture, Polygons, Shape
 if TYPE_CHECKING:
     from .rain import Rain
 
-PIXELS = 960 * 600
-
 
 def glass(rain: "Rain") -> Picture:
     from .lenses import Lenses  # these two import Pillow, which is slow to load
     from .scenery import Scenery
 
-    width, height = rain.size
-    scale = min((PIXELS / (width * height)) ** 0.5, 2000 / max(rain.size))  # pixels a metre
-    size = max(1, round(width * scale)), max(1, round(height * scale))
+    (width, height), cells = rain.size, rain._mist.shape
     photo, lenses = rain._cache.get("lenses", (None, None))
-    if lenses is None or photo is not rain.background or lenses.scenery.sharp.size != size:
-        lenses = Lenses(Scenery(rain.background, size))
+    if lenses is None or photo is not rain.background or lenses.scenery.cells != cells:
+        lenses = Lenses(Scenery(rain.background, cells))
         rain._cache["lenses"] = rain.background, lenses
+    scale = max(lenses.scenery.sharp.size) / max(rain.size)  # pixels a metre
     places = (rain._places - 1j * height).conj() * scale
-    pixels = lenses.paint(rain._mist, places, rain._velocities.conj() / rain._radii, rain._radii * scale)
+    pixels = lenses.paint(
+        rain._mist, places, rain._velocities.conj() / rain._radii, rain._radii * scale
+    )
     return Picture(Image(pixels), bounds=(0, 0, width, height))
 
 
@@ -35,9 +34,15 @@ def diagram(rain: "Rain") -> Picture:
     shapes: list[Shape] = []
     if len(radii):
         grid = Grid(places, radii)
-        xs, ys = (np.arange(c % grid.cell, side, grid.cell)[:500] for c, side in zip(grid.corner, rain.size))
+        xs, ys = (
+            np.arange(c % grid.cell, side, grid.cell)[:500]
+            for c, side in zip(grid.corner, rain.size)
+        )
         shapes += [
-            Lines([[(x, 0), (x, height)] for x in xs] + [[(0, y), (width, y)] for y in ys], colors.FAINT),
+            Lines(
+                [[(x, 0), (x, height)] for x in xs] + [[(0, y), (width, y)] for y in ys],
+                colors.FAINT,
+            ),
         ]
     pairs, count = rain.neighbours(), len(radii)
     sliding = rain._velocities != 0

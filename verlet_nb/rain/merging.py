@@ -17,7 +17,12 @@ def xy(vectors: Array) -> Array:
 
 
 def merge_all(
-    rain: "Rain", drops: tuple[Array, Array, Array], moving: Array, moves: Array, fresh: int, late: int
+    rain: "Rain",
+    drops: tuple[Array, Array, Array],
+    moving: Array,
+    moves: Array,
+    fresh: int,
+    late: int,
 ) -> tuple[Array, float]:
     """Merge in place. Returns which drops are left, and the Σr³ that the rule made from nothing.
 

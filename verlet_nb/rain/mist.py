@@ -5,6 +5,7 @@ import numpy as np
 from ..checks import XY, Array
 
 CELLS = 240  # along the longer side
+BANDS = 10
 RETURN_RATE = 30  # levels a second, so the mist is back in 8.5 s
 
 
@@ -19,9 +20,12 @@ def wiped(
     """The mist `dt` later, once drops have made these `moves` to these `ends` (x + iy, m)."""
     from PIL import Image, ImageDraw
 
-    faded = min(255, int((time + dt) * RETURN_RATE) - int(time * RETURN_RATE))
-    if faded:
-        mist = mist - np.minimum(mist, faded)
+    # It returns a band at a time, in steps too small to see, so that little needs repainting.
+    turns = range(int(time * RETURN_RATE), int((time + dt) * RETURN_RATE))
+    mist, tall = mist.copy(), -(-len(mist) // BANDS)
+    for turn in turns:
+        band = mist[turn % BANDS * tall :][:tall]
+        band -= np.minimum(band, BANDS)
     scale = CELLS / max(size)
     seen = radii * scale > 0.5
     if not seen.any():

@@ -83,5 +83,7 @@ def trail(rain: "Rain", ends: Array, moves: Array, radii: Array) -> tuple[Array,
     whose = np.repeat(np.arange(len(radii)), np.minimum(rain._random.poisson(expected), 8))
     size, along, aside = rain._random.random((3, len(whose)))
     small = radii[whose] * (0.16 + 0.22 * size)
-    behind = 1.25 * (radii[whose] + small) + along * far[whose] + 0.5j * (aside - 0.5) * radii[whose]
+    behind = (
+        1.25 * (radii[whose] + small) + along * far[whose] + 0.5j * (aside - 0.5) * radii[whose]
+    )
     return whose, ends[whose] - behind * moves[whose] / far[whose], small

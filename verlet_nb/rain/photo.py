@@ -29,7 +29,9 @@ def read_background(source: Any) -> Array | None:
         raise TypeError(f"background must be a path, an array or None, not {brief(source)}")
     array = source if isinstance(source, np.ndarray) else checks.floats("background", source)
     if array.ndim not in (2, 3) or array.shape[2:] not in ((), (3,), (4,)) or array.size == 0:
-        raise ValueError(f"background must be (rows, columns[, 3 or 4]), not of shape {array.shape}")
+        raise ValueError(
+            f"background must be (rows, columns[, 3 or 4]), not of shape {array.shape}"
+        )
     return _tidy(Image.fromarray(_bytes(array)))
 
 

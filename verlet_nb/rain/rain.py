@@ -35,7 +35,9 @@ class Rain(Model):
     dirt: float = param(0.5, 0, 1, valid=(0, 1), help="How patchy the glass is: 0 is clean")
     trails: float = param(0.6, 0, 1, valid=(0, 1), help="How many droplets a sliding drop leaves")
     motion: str = param(
-        "physical", choices=("physical", "classic"), help="Surface tension, or a game's random friction"
+        "physical",
+        choices=("physical", "classic"),
+        help="Surface tension, or a game's random friction",
     )
     merge: str = param("volume", choices=("volume", "area"), help="What two merging drops add up")
     style: str = param("glass", choices=("glass", "diagram"), help="The diagram shows the grid")
@@ -92,8 +94,13 @@ class Rain(Model):
         places, radii = checks.points("position", position), checks.floats("radius", radius).ravel()
         speed = complex(*checks.pair("velocity", velocity, -1e3, 1e3, "m/s"))
         if ((places < 0) | (places > self.size)).any():
-            raise ValueError(f"position must be on the pane, (0, 0) to {self.size}, not {brief(position)}")
-        if len(radii) not in (1, len(places)) or ((radii < MIN_RADIUS) | (radii > MAX_RADIUS)).any():
+            raise ValueError(
+                f"position must be on the pane, (0, 0) to {self.size}, not {brief(position)}"
+            )
+        if (
+            len(radii) not in (1, len(places))
+            or ((radii < MIN_RADIUS) | (radii > MAX_RADIUS)).any()
+        ):
             raise ValueError(
                 f"radius must be from {MIN_RADIUS:g} to {MAX_RADIUS:g} m (0.002 is 2 mm), one for "
                 f"all or one each, not {brief(radius)}"

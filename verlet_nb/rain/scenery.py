@@ -10,13 +10,15 @@ from .. import colors
 from ..checks import Array
 
 SKY = ("#16264d", "#2f4f86", "#7c7fae", "#ee9c78", "#ffd79a", "#ffd79a", "#ffd79a")
+CELL = 4  # pixels across one cell of mist
 LAMPS = ("#ffb347", "#ffd98a", "#ff6b52", "#fff1d0", "#5fd4c4", "#ffb347")
 
 
 class Scenery:
     """A backdrop at the size of the picture. With no photo, a town at dusk."""
 
-    def __init__(self, photo: Array | None, size: tuple[int, int]) -> None:
+    def __init__(self, photo: Array | None, cells: tuple[int, ...]) -> None:
+        self.cells, size = cells, (CELL * cells[1], CELL * cells[0])
         sharp, glow = _town() if photo is None else (Image.fromarray(photo), None)
         self.sharp = ImageOps.fit(sharp, size)
         blur = max(size) / 100
@@ -24,8 +26,34 @@ class Scenery:
         if glow:
             clear = ImageChops.screen(clear, ImageOps.fit(glow, size))
         hazy = clear.filter(ImageFilter.GaussianBlur(0.7 * blur))
-        self.clear = clear.convert("RGBX")
-        self.misted = Image.blend(hazy, Image.new("RGB", size, "#c5cfdf"), 0.2).convert("RGBX")
+        misted = Image.blend(hazy, Image.new("RGB", size, "#c5cfdf"), 0.2)
+        self._clear, self._misted = (_by_cell(_packed(image)) for image in (clear, misted))
+        self._glass = _packed(misted).copy()
+        self._shown = np.zeros(self._clear.shape[:2], np.uint8)  # the mist that `_glass` shows
+
+    def through(self, mist: Array) -> Array:
+        """The view through this mist. Only the cells that have changed are redone."""
+        soft = np.asarray(Image.fromarray(mist).filter(ImageFilter.BoxBlur(1)))
+        cells = np.divmod(np.flatnonzero(soft != self._shown), soft.shape[1])
+        wiped = soft[cells].astype("<u4")[:, None, None]
+        both = dimmed(self._clear[cells], wiped) + dimmed(self._misted[cells], 256 - wiped)
+        _by_cell(self._glass)[cells], self._shown = both, soft
+        return self._glass
+
+
+def _packed(image: Any) -> Array:
+    """An image with each pixel as one 32-bit number, so that few array operations blend it."""
+    return np.asarray(image.convert("RGBX")).view("<u4")[..., 0]
+
+
+def dimmed(pixels: Array, share: Array) -> Array:
+    """Packed pixels times share/256. Red and blue are far enough apart to multiply together."""
+    return ((pixels & 0xFF00FF) * share >> 8) & 0xFF00FF | ((pixels & 0xFF00) * share >> 8) & 0xFF00
+
+
+def _by_cell(pixels: Array) -> Array:
+    """A view of the pixels as (row, column, y in the cell, x in the cell)."""
+    return pixels.reshape(-1, CELL, pixels.shape[1] // CELL, CELL).swapaxes(1, 2)
 
 
 @lru_cache(maxsize=1)

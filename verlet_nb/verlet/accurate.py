@@ -71,7 +71,9 @@ def safe_step(parts: Any, per_pull: float, frame: Any) -> float:
         for k in range(strand.start, strand.stop):
             rod = rods[k]
             a, b = nodes[rod.a], nodes[rod.b]
-            turning = (rod.nx * (b.vy - a.vy) - rod.ny * (b.vx - a.vx)) * rod.inverse * (1 / MAX_TURN)
+            turning = (
+                (rod.nx * (b.vy - a.vy) - rod.ny * (b.vx - a.vx)) * rod.inverse * (1 / MAX_TURN)
+            )
             rate = max(rate, turning * turning, abs(rod.pull) * stress * (a.w + b.w) * rod.inverse)
         if rate * frame.longest * frame.longest > 1:
             parts.rough[strand.island] = True
@@ -82,7 +84,9 @@ def safe_step(parts: Any, per_pull: float, frame: Any) -> float:
 
 
 @kernel
-def advance(positions: Any, velocities: Any, anchors: Any, mended: Any, frame: Any, *arrays: Any) -> Any:
+def advance(
+    positions: Any, velocities: Any, anchors: Any, mended: Any, frame: Any, *arrays: Any
+) -> Any:
     """One frame, in place. Returns how many substeps it took, and how many were compromises.
 
     `mended` gets the positions that it began from; `arrays` are the fields of Workspace.

@@ -29,7 +29,7 @@ class Body(Shared):
             value = colors.css(colors.rgb(value)[0])
         elif name in ("width", "dots") and value is not None:
             value = checks.number(name, value, 0, FAR, "m")
-        elif name not in self.__slots__:
+        elif name not in ("points", "links", *LOOK):
             raise AttributeError(f"a Body has no {name!r}. {checks.suggest(name, LOOK)}")
         object.__setattr__(self, name, value)
 

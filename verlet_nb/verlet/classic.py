@@ -111,22 +111,41 @@ def find_levels(a: Any, b: Any, latest: Any, levels: Any) -> None:
         latest[a[k]] = latest[b[k]] = levels[k]
 
 
-def make_ties(points: Array, links: Array, lengths: Array, steps: int, dt: float) -> Array:
-    """The uncut links as `relax_links` wants them."""
+class Ties:
+    """A World's links and pins as `advance` wants them, kept until the world changes."""
+
+    def __init__(self, points: Array, links: Array, lengths: Array, steps: int, dt: float) -> None:
+        self._made_for = points, links, lengths.copy(), (steps, dt)
+        self.pins = np.flatnonzero(points["pinned"])
+        a, b, masses = links["a"], links["b"], points["mass"]
+        # A spring acts as the link that would pull its lighter free end as hard.
+        lightness = ~points["pinned"] / masses
+        springy = links["k"] * dt**2 / 2 * np.maximum(lightness[a], lightness[b])
+        gain = np.minimum(np.minimum(links["stiffness"] + springy, 1) / steps, MAX_GAIN)
+        self._closest = np.where(links["slack"], 1, 0.2)  # as a share of the length
+        self._newtons = gain * steps * lengths * (masses[a] + masses[b]) / (2 * dt**2)
+        order = _quick_order(links, len(points))
+        columns = {"square": lengths**2, "least": (self._closest * lengths) ** 2, "gain": gain}
+        self.ties = rows(TIE, len(links), a=a, b=b, **columns)[order]
+
+    def suits(self, points: Array, links: Array, lengths: Array, steps: int, dt: float) -> bool:
+        old_points, old_links, old_lengths, settings = self._made_for
+        same_tables = old_points is points and old_links is links
+        return same_tables and settings == (steps, dt) and np.array_equal(old_lengths, lengths)
+
+    def tensions(self, strains: Array) -> Array:
+        """The forces (N) that would move the ends of each link as far as a frame's nudges do."""
+        ratio = np.maximum(1 + strains, self._closest)
+        return self._newtons * (ratio - 1 / ratio)
+
+
+def _quick_order(links: Array, points: int) -> Array:
+    """The uncut links, in an order that gives exactly the result of the order of creation.
+
+    Links on one level share no point, so the processor can overlap them: several times as fast.
+    Sorting in blocks keeps their points in its cache.
+    """
     live = np.flatnonzero(~links["cut"])
     levels = np.zeros(len(live), np.int32)
-    find_levels(links["a"][live], links["b"][live], np.zeros(len(points), np.int32), levels)
-    # Links on one level share no point, so the processor can overlap them: several times as fast
-    # as the order of creation, with exactly its result. Blocks keep their points in its cache.
-    live = live[np.lexsort((levels, live // 1024))]
-    square, gain = lengths[live] ** 2, gains(points, links, steps, dt)[live]
-    least = np.where(links["slack"][live], square, 0.04 * square)
-    a, b = links["a"][live], links["b"][live]
-    return rows(TIE, len(live), square=square, least=least, gain=gain, a=a, b=b)
-
-
-def gains(points: Array, links: Array, steps: int, dt: float) -> Array:
-    """The strength of each link's nudge. A spring acts as the link that would pull as hard."""
-    lightness = ~points["pinned"] / points["mass"]
-    springy = links["k"] * dt**2 / 2 * np.maximum(lightness[links["a"]], lightness[links["b"]])
-    return np.minimum(np.minimum(links["stiffness"] + springy, 1) / steps, MAX_GAIN)
+    find_levels(links["a"][live], links["b"][live], np.zeros(points, np.int32), levels)
+    return live[np.lexsort((levels, live // 1024))]

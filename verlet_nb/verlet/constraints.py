@@ -133,9 +133,13 @@ def trusted_share(nodes: Any, rods: Any, strand: Any) -> float:
         rod, sideways = rods[k], 0.0
         a, b = nodes[rod.a], nodes[rod.b]
         if k > strand.start:
-            sideways += a.w * rods[k - 1].change * (rod.ux * rods[k - 1].uy - rod.uy * rods[k - 1].ux)
+            sideways += (
+                a.w * rods[k - 1].change * (rod.ux * rods[k - 1].uy - rod.uy * rods[k - 1].ux)
+            )
         if k + 1 < strand.stop:
-            sideways += b.w * rods[k + 1].change * (rod.ux * rods[k + 1].uy - rod.uy * rods[k + 1].ux)
+            sideways += (
+                b.w * rods[k + 1].change * (rod.ux * rods[k + 1].uy - rod.uy * rods[k + 1].ux)
+            )
         worst = max(worst, abs(sideways) * rod.inverse / 0.3)
     return 1 / worst
 

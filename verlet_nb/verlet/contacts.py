@@ -35,7 +35,9 @@ def find_contacts(parts: Any, frame: Any, h: float) -> int:
             for line in ((0.0, 1.0, 0.0), (1.0, 0.0, 0.0), (-1.0, 0.0, -frame.width)):
                 count = add_if_near(contacts, count, p, i, line, near, frame, h)
         for obstacle in parts.obstacles:
-            count = add_if_near(contacts, count, p, i, away_from(obstacle, p.x0, p.y0), near, frame, h)
+            count = add_if_near(
+                contacts, count, p, i, away_from(obstacle, p.x0, p.y0), near, frame, h
+            )
     return count
 
 

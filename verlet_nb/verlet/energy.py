@@ -64,7 +64,9 @@ def remove_gain(plan: "Plan", velocities: Array, gain: Array) -> float:
     def total(values: Array) -> Array:
         return np.bincount(island, mass * values, len(gain))
 
-    drift = np.column_stack([total(v) for v in velocities.T]) / (total(np.ones(1)) + 1e-300)[:, None]
+    drift = (
+        np.column_stack([total(v) for v in velocities.T]) / (total(np.ones(1)) + 1e-300)[:, None]
+    )
     drift[island[mass == 0]] = 0  # what hangs from a pin has no momentum to keep
     removed = 0.0
     for about in (drift[island], 0):

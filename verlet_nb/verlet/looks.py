@@ -35,11 +35,15 @@ def picture(world: "World") -> Picture:
 def _grid(bounds: tuple[float, ...]) -> Iterator[Shape]:
     left, bottom, right, top = bounds
     gap = 10.0 ** max(0, math.ceil(math.log10(max(right - left, top - bottom) / 30)))
-    xs, ys = (np.arange(math.ceil(a / gap), b / gap) * gap for a, b in ((left, right), (bottom, top)))
+    xs, ys = (
+        np.arange(math.ceil(a / gap), b / gap) * gap for a, b in ((left, right), (bottom, top))
+    )
     yield Lines([[(x, bottom), (x, top)] for x in xs], colors.FAINT)
     yield Lines([[(left, y), (right, y)] for y in ys], colors.FAINT)
     margin = (right - left) / 100
-    yield Labels((right - margin, top - 2.5 * margin), f"grid: {gap:g} m", colors.GREY, align="right")
+    yield Labels(
+        (right - margin, top - 2.5 * margin), f"grid: {gap:g} m", colors.GREY, align="right"
+    )
 
 
 def _scenery(world: "World") -> Iterator[Shape]:
@@ -98,7 +102,7 @@ def _key(world: "World", words: str, unit: float) -> Iterator[Shape]:
 
 def _links(world: "World", body: Body, links: Array, shades: Any, unit: float) -> Iterator[Shape]:
     table, positions = world._links, world.positions
-    width = body.width or unit * min(0.45, max(0.1, 6 / math.sqrt(len(links))))
+    width = body.width or unit * min(0.45, max(0.07, 5 / math.sqrt(len(links))))
     sprung = table["k"][links] > 0
     if sprung.any():
         ends = positions[world.links[links[sprung]]]

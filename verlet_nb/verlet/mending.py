@@ -85,7 +85,10 @@ def settle(positions: Any, anchors: Any, frame: Any, *arrays: Any) -> None:
                 p.x, p.y = anchors[i, 0], anchors[i, 1]
             elif i == frame.held and attempt < 36 and attempt % 2 == 0:
                 nx, ny, far = direction(frame.hand_x - p.x, frame.hand_y - p.y)
-                p.x, p.y = p.x + nx * min(far, frame.width / 40), p.y + ny * min(far, frame.width / 40)
+                p.x, p.y = (
+                    p.x + nx * min(far, frame.width / 40),
+                    p.y + ny * min(far, frame.width / 40),
+                )
         mend(parts, frame)
         for i, p in enumerate(parts.nodes):
             positions[i, 0], positions[i, 1] = p.x, p.y

@@ -84,9 +84,7 @@ class Parts(Model):
         """Each link's rest length, m. Change it in place to pay rope out or to flex a muscle."""
         return self._lengths
 
-    def point(
-        self, position: XY, mass: float = 1, velocity: XY = (0, 0), radius: float = 0
-    ) -> int:
+    def point(self, position: XY, mass: float = 1, velocity: XY = (0, 0), radius: float = 0) -> int:
         """Add a point (m, kg, m/s) and return its index. Points with a `radius` (m) collide."""
         place = checks.pair("position", position, unit="m")
         return self._add_points(np.array([place]), mass, velocity, radius)[0]
@@ -119,9 +117,7 @@ class Parts(Model):
         }
         return self._add_link(a, b, length, style)
 
-    def angle(
-        self, a: int, b: int, c: int, stiffness: float = 1, limits: XY | None = None
-    ) -> None:
+    def angle(self, a: int, b: int, c: int, stiffness: float = 1, limits: XY | None = None) -> None:
         """Keep the angle at `b` as it is now.
 
         With `limits=(least, most)`, c may swing freely about b by that many degrees from here,
@@ -135,7 +131,9 @@ class Parts(Model):
         u, v = self._positions[[a, c]] - self._positions[b]
         now = math.atan2(u[0] * v[1] - u[1] * v[0], u @ v)
         rest, play = now + math.radians(low + high) / 2, math.radians(high - low) / 2
-        self._extend(_angles=rows(ANGLE, 1, a=a, b=b, c=c, rest=rest, play=play, stiffness=stiffness))
+        self._extend(
+            _angles=rows(ANGLE, 1, a=a, b=b, c=c, rest=rest, play=play, stiffness=stiffness)
+        )
 
     def pin(self, point: int, position: XY | None = None) -> None:
         """Fix a point where it is. With `position` (m), its pin moves there in the next step."""

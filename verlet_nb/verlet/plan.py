@@ -63,7 +63,9 @@ def make_plan(points: Array, links: Array, angles: Array) -> Plan:
     rods["k"], rods["slack"] = k[rods["link"]], links["slack"][rods["link"]]
     springs = rows(SPRING, len(sprung), link=sprung, **_take(links[sprung], "a b k damping"))
     angles = angles[angles["stiffness"] > 0]
-    bends = rows(BEND, len(angles), k=_bend_constants(points, angles), **_take(angles, "a b c rest play"))
+    bends = rows(
+        BEND, len(angles), k=_bend_constants(points, angles), **_take(angles, "a b c rest play")
+    )
     island = _islands(points, links[acts], angles)
     nodes = rows(NODE, len(points), w=w, island=island, **_take(points, "mass radius"))
     _soften_spans(nodes, links, rods, strands)

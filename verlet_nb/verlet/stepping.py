@@ -78,29 +78,31 @@ def step(world: "World", dt: float) -> None:
 
 
 def _classic(world: "World", dt: float, positions: Array, velocities: Array) -> dict[str, Any]:
-    points, links, lengths = world._points, world._links, world._lengths
-    old = world._cache.get("ties")
-    same = old and old[0] is points and old[1] is links and old[2] == (world.steps, dt)
-    if not (old and same and np.array_equal(old[3], lengths)):
-        ties = classic.make_ties(points, links, lengths, world.steps, dt)
-        pins = np.flatnonzero(points["pinned"])
-        old = world._cache["ties"] = points, links, (world.steps, dt), lengths.copy(), ties, pins
-    ties, pins = old[4:]
-    x, y = np.empty((2, len(points)))
+    tied, (x, y) = _ties(world, dt), np.empty((2, len(positions)))
     classic.advance(
-        positions, velocities, world._anchors, x, y, points, ties, world._angles, pins,
-        world._obstacles, near_pairs(world, dt), world.steps, _frame(world, dt),
+        positions, velocities, world._anchors, x, y, world._points, tied.ties, world._angles,
+        tied.pins, world._obstacles, near_pairs(world, dt), world.steps, _frame(world, dt),
     )  # fmt: skip
     return {"_substeps": 1, "_compromise": 0.0}
 
 
-def classic_tensions(world: "World") -> Array:
-    """The forces (N) that would move the ends of each link as far as a frame's nudges do."""
-    links, masses = world._links, world._points["mass"]
-    gain = classic.gains(world._points, links, world.steps, world.dt) * world.steps
-    ratio = np.maximum(1 + world.strains, np.where(links["slack"], 1, 0.2))
-    nudge = gain * world._lengths * (ratio - 1 / ratio)
-    return nudge * (masses[links["a"]] + masses[links["b"]]) / (2 * world.dt**2)
+def _ties(world: "World", dt: float) -> classic.Ties:
+    old, given = (
+        world._cache.get("ties"),
+        (world._points, world._links, world._lengths, world.steps, dt),
+    )
+    if not (old and old.suits(*given)):
+        old = world._cache["ties"] = classic.Ties(*given)
+    return old
+
+
+def tensions(world: "World") -> Array:
+    """The force in each link, N."""
+    return (
+        _ties(world, world.dt).tensions(world.strains)
+        if world.solver == "classic"
+        else world._tensions
+    )
 
 
 def _accurate(world: "World", dt: float, positions: Array, velocities: Array) -> dict[str, Any]:
@@ -113,7 +115,12 @@ def _accurate(world: "World", dt: float, positions: Array, velocities: Array) ->
         compromise, rough[:] = 1.0, True
     if world.held is not None or np.count_nonzero(rough):
         removed += _guard(world, frame, rough, mended, positions, velocities)
-    return {"_tensions": tensions, "_substeps": count, "_compromise": compromise, "_removed": removed}
+    return {
+        "_tensions": tensions,
+        "_substeps": count,
+        "_compromise": compromise,
+        "_removed": removed,
+    }
 
 
 def _workspace(world: "World", laid: Layout, pairs: Array) -> tuple[Array, ...]:
@@ -167,9 +174,8 @@ def survey(
     laid = layout(world)
     nodes, rods, _, springs, bends = laid.plan
     islands = np.zeros(len(laid.island_masses)) if islands is None else islands
-    tensions = classic_tensions(world) if world.solver == "classic" else world._tensions
     return energy.survey(
-        positions, velocities, world._lengths, tensions,
+        positions, velocities, world._lengths, tensions(world),
         nodes, rods, springs, bends, world.gravity, wind, islands,
     )  # fmt: skip
 

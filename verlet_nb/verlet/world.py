@@ -1,7 +1,7 @@
 """World: points and links under gravity, with a floor, walls and a hand."""
 
 import math
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -9,13 +9,14 @@ from .. import checks
 from ..checks import FAR, XY, Array
 from ..params import param
 from ..picture import Picture
+from ..state import is_finite
 from . import looks, stepping
 from .builders import Builders
-from .geometry import crossed
+from .geometry import crossed, find_strains
 from .parts import MAX_SPEED, require_within
 from .tables import edited
 
-PIN_SPEED = 15.0  # m/s: the fastest that the accurate solver lets a dragged pin go
+PIN_RATE, PIN_SPEED = 20.0, 15.0  # rad/s and m/s: how a dragged pin follows, when accurate
 TRAIL = 240  # frames
 
 
@@ -26,12 +27,18 @@ class World(Builders):
     The floor is at y = 0 and the walls at x = 0 and x = size[0]; there is no ceiling.
     """
 
-    gravity: float = param(9.81, 0, 25, unit="m/s²", valid=(-1e4, 1e4), help="Earth 9.81, Moon 1.62")
+    gravity: float = param(
+        9.81, 0, 25, unit="m/s²", valid=(-1e4, 1e4), help="Earth 9.81, Moon 1.62"
+    )
     friction: float = param(
         0, 0, 3, unit="1/s", valid=(0, 1e4), help="Air drag: speed shrinks by exp(-friction × time)"
     )
     steps: int = param(
-        16, 1, 64, valid=(1, 1024), help="Substeps (accurate) or relaxation passes (classic) a frame"
+        16,
+        1,
+        64,
+        valid=(1, 1024),
+        help="Substeps (accurate) or relaxation passes (classic) a frame",
     )
     solver: str = param(
         "accurate",
@@ -41,8 +48,12 @@ class World(Builders):
     ground_friction: float = param(
         0.2, 0, 1, valid=(0, 10), help="Coulomb's μ (accurate), or the speed lost a frame (classic)"
     )
-    bounce: float = param(0.3, 0, 1, valid=(0, 1), help="The share of speed kept in a hit (accurate)")
-    wind: float = param(0, -15, 15, unit="m/s²", valid=(-1e4, 1e4), help="A steady push to the right")
+    bounce: float = param(
+        0.3, 0, 1, valid=(0, 1), help="The share of speed kept in a hit (accurate)"
+    )
+    wind: float = param(
+        0, -15, 15, unit="m/s²", valid=(-1e4, 1e4), help="A steady push to the right"
+    )
     color_by: str = param(
         "body", choices=("body", "strain", "tension"), help="What the colour of a link shows"
     )
@@ -53,8 +64,8 @@ class World(Builders):
     size: XY = param((8, 5), unit="m", valid=(1e-3, FAR), rebuild=True, help="Width and height")
     walls: bool = param(True, help="A floor and two walls")
 
-    controls = ("gravity", "friction", "steps", "solver")
-    tools = ("grab", "cut", "pin")
+    controls: ClassVar[tuple[str, ...]] = ("gravity", "friction", "steps", "solver")
+    tools: ClassVar[tuple[str, ...]] = ("grab", "cut", "pin")
     units = {
         "kinetic": "J", "potential": "J", "energy": "J", "stretch": "m/m", "tension": "N",
         "energy_removed": "J",
@@ -90,7 +101,7 @@ class World(Builders):
         if self._by_hand and self._untouched():
             self._note_start()
         if self.held is not None and self._points["pinned"][self.held]:
-            self._move_pin(self.held, math.inf if self.solver == "classic" else PIN_SPEED * dt)
+            self._move_pin(self.held, 0 if self.solver == "classic" else dt)
         stepping.step(self, dt)
         self._tear()
         if self.show_trail or len(self._trail):
@@ -103,17 +114,14 @@ class World(Builders):
     @property
     def tensions(self) -> Array:
         """The force in each link and spring in the last frame, N. Negative is a push."""
-        if self.solver == "classic":
-            return stepping.classic_tensions(self)
-        return np.where(self._links["cut"], 0, self._tensions)
+        return np.where(self._links["cut"], 0, stepping.tensions(self))
 
     @property
     def strains(self) -> Array:
         """How much longer each link is than at rest, as a fraction; 0 if it is cut."""
-        links, lengths = self._links, self._lengths
-        dx, dy = (self._positions.take(links["a"], 0) - self._positions.take(links["b"], 0)).T
-        counted = (lengths > 0) & ~links["cut"]
-        return np.divide(np.sqrt(dx * dx + dy * dy) - lengths, lengths, 0 * lengths, where=counted)
+        strains = np.zeros(len(self._links))
+        find_strains(self._positions, self._links, self._lengths, strains)
+        return strains
 
     def measure(self) -> dict[str, float]:
         """Energies, the worst stretch and tension, and how hard the solver had to work.
@@ -173,7 +181,7 @@ class World(Builders):
         if self.held is None:
             return
         if self._points["pinned"][self.held]:
-            self._move_pin(self.held, math.inf)
+            self._move_pin(self.held, 0)
         posed = stepping.pose(self)
         self._velocities[np.hypot(*(posed - self._positions).T) > 1e-3] = 0
         self._positions = posed
@@ -203,13 +211,16 @@ class World(Builders):
     def _untouched(self) -> bool:
         return self._substeps == 0 and not self.disturbed
 
-    def _move_pin(self, point: int, most: float) -> None:
-        hand = np.array(self._hand)
+    def _move_pin(self, point: int, dt: float) -> None:
+        """Send a held pin after the hand: at once if `dt` is 0, or else without a jerk."""
+        here, hand = self._positions[point], np.array(self._hand)
         if self.walls:
             hand = np.clip(hand, 0, (self.size[0], FAR))
-        move = hand - self._positions[point]
-        far = math.hypot(*move)
-        self._anchors[point] = hand if far <= most else hand - move * (1 - most / far)
+        if dt:  # a critically damped spring, solved for the end of the frame
+            pull = self._velocities[point] + PIN_RATE**2 * dt * (hand - here)
+            velocity = pull / (1 + PIN_RATE * dt) ** 2
+            hand = here + velocity * dt * PIN_SPEED / max(math.hypot(*velocity), PIN_SPEED)
+        self._anchors[point] = hand
 
     def _tear(self) -> None:
         links = self._links
@@ -229,7 +240,9 @@ class World(Builders):
 
     def _refuse_nonsense(self) -> None:
         """The arrays can be edited in place, so look before the loops do."""
-        if not math.isfinite(np.vdot(self._positions, self._velocities) + self._lengths @ self._lengths):
+        if not (
+            is_finite(self._positions) and is_finite(self._velocities) and is_finite(self._lengths)
+        ):
             require_within("a position", self._positions, -1e100, 1e100)
             require_within("a velocity", self._velocities, -MAX_SPEED, MAX_SPEED)
             require_within("a length", self._lengths, 0, FAR)

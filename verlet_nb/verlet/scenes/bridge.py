@@ -11,7 +11,9 @@ class Bridge(World):
 
     friction = 0.3
     color_by = "tension"
-    load: float = param(30, 1, 200, unit="kg", valid=(0.1, 1e5), rebuild=True, help="The ball's mass")
+    load: float = param(
+        30, 1, 200, unit="kg", valid=(0.1, 1e5), rebuild=True, help="The ball's mass"
+    )
     sag: float = param(4, 0.5, 20, unit="%", valid=(0, 100), rebuild=True, help="Spare chain")
 
     controls = ("load", "sag", "gravity", "solver")
@@ -19,7 +21,14 @@ class Bridge(World):
     def build(self) -> None:
         length = 5.6 * (1 + self.sag / 100)
         chain = self.rope(
-            (1.2, 3), (6.8, 3), 24, length=length, radius=0.06, tear=0.12, color=colors.INK, width=0.1
+            (1.2, 3),
+            (6.8, 3),
+            24,
+            length=length,
+            radius=0.06,
+            tear=0.12,
+            color=colors.INK,
+            width=0.1,
         )
         chain.dots = 0.03
         self.pin(chain.points[0])

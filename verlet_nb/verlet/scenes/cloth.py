@@ -16,7 +16,13 @@ class Cloth(World):
     rows: int = param(10, 2, 60, valid=(2, 500), rebuild=True, help="Points down")
     stiffness: float = param(0.9, 0.2, 1, valid=(0, 1), rebuild=True, help="Of each link")
     tear: float = param(
-        1, 0, 3, unit="m/m", valid=(0, 1e3), rebuild=True, help="The strain that breaks a link; 0: none"
+        1,
+        0,
+        3,
+        unit="m/m",
+        valid=(0, 1e3),
+        rebuild=True,
+        help="The strain that breaks a link; 0: none",
     )
 
     controls = ("gravity", "friction", "steps", "wind", "solver")
@@ -27,7 +33,13 @@ class Cloth(World):
         corner = (width - spacing * (self.columns - 1)) / 2, 0.92 * height
         tear = self.tear * max(1, self.rows / 10) ** 2  # a finer net has more weight on each pin
         self.cloth(
-            corner, self.columns, self.rows, spacing, self.stiffness, tear=min(tear, 1e3) or None, dots=0
+            corner,
+            self.columns,
+            self.rows,
+            spacing,
+            self.stiffness,
+            tear=min(tear, 1e3) or None,
+            dots=0,
         )
         drop, lean = corner[1] - self.positions[:, 1], math.radians(25)
         self.positions += drop[:, None] * (math.sin(lean), 1 - math.cos(lean))

@@ -23,7 +23,9 @@ class CutTheRope(World):
     bounce = 0.8
     ground_friction = 0.0
     steps = 8
-    level: Any = param(1, choices=tuple(LEVELS), convert=read_level, rebuild=True, help="The puzzle")
+    level: Any = param(
+        1, choices=tuple(LEVELS), convert=read_level, rebuild=True, help="The puzzle"
+    )
 
     controls = ("level", "gravity", "solver")
     tools = ("cut", "grab")
@@ -44,7 +46,9 @@ class CutTheRope(World):
         for pin, length in level["ropes"]:
             length = max(length, math.dist(pin, level["sweet"]))
             links = min(40, max(3, round(length / 0.22)))
-            rope = self.rope(pin, 0, links, length=length, mass=0.02, slack=True, color=colors.BROWN, dots=0)
+            rope = self.rope(
+                pin, 0, links, length=length, mass=0.02, slack=True, color=colors.BROWN, dots=0
+            )
             self.pin(rope.points[0])
         for center, radius in level.get("bumpers", ()):
             self.disc(center, radius)
@@ -76,7 +80,12 @@ class CutTheRope(World):
 
     def measure(self) -> dict[str, float]:
         (x, y), stars = self.positions[0].tolist(), len(self.layout()["stars"]) - len(self.stars)
-        return {"x": x, "y": y, "stars": stars, "won": int(self.status == "won")} | super().measure()
+        return {
+            "x": x,
+            "y": y,
+            "stars": stars,
+            "won": int(self.status == "won"),
+        } | super().measure()
 
     def picture(self) -> Picture:
         goal, sweet, won = np.array(self.layout()["goal"]), self.positions[0], self.status == "won"
@@ -101,7 +110,13 @@ class CutTheRope(World):
         ]
         front: list[Shape] = [Labels((width / 2, height + 0.05), words)]
         if not won:
-            front += [Discs([sweet] * 3, SWEET * np.array([1, 0.66, 0.36]), [colors.RED, "white", colors.RED])]
+            front += [
+                Discs(
+                    [sweet] * 3,
+                    SWEET * np.array([1, 0.66, 0.36]),
+                    [colors.RED, "white", colors.RED],
+                )
+            ]
         return super().picture().add(*behind, behind=True).add(*front)
 
     def bounds(self) -> tuple[float, float, float, float]:

@@ -39,7 +39,9 @@ class HangingRope(World):
             return with_exact(self, super().picture(), unless="no catenary for these settings")
         x = np.linspace(-self.span / 2, self.span / 2, 80)
         curve = np.column_stack([x, theory.catenary(x, self.span, self.length)])
-        return with_exact(self, super().picture(), Lines(curve, colors.ORANGE, self.bounds()[2] / 45))
+        return with_exact(
+            self, super().picture(), Lines(curve, colors.ORANGE, self.bounds()[2] / 45)
+        )
 
 
 class FallingChain(World):
@@ -73,4 +75,6 @@ class FallingChain(World):
         x, y = self.length / 6, -min(self.free_fall(), self.length)
         ball = Discs((x, y), self.length / 45, colors.ORANGE)
         words = Labels((1.3 * x, y), "a ball in free fall", colors.RED, align="left")
-        return super().picture().add(Lines([(-x, y), (x, y)], colors.ORANGE, dashed=True), ball, words)
+        return (
+            super().picture().add(Lines([(-x, y), (x, y)], colors.ORANGE, dashed=True), ball, words)
+        )

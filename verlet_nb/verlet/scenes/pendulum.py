@@ -23,8 +23,8 @@ class Pendulum(World):
     units = {"angle": "°", "angular_velocity": "°/s"}
 
     def build(self) -> None:
+        pivot = self.point((0, self.length), self.mass)
         with self.body(dots=self.bounds()[2] / 28):
-            pivot = self.point((0, self.length), self.mass)
             self.link(pivot, self.point(self.bob_at(self.angle), self.mass))
         self.pin(pivot)
 
@@ -45,10 +45,14 @@ class Pendulum(World):
 
     def picture(self) -> Picture:
         if self.friction or self.wind or self.gravity <= 0 or abs(self.angle) == 180:
-            return with_exact(self, super().picture(), unless="no exact solution for these settings")
+            return with_exact(
+                self, super().picture(), unless="no exact solution for these settings"
+            )
         bob = self.bob_at(theory.pendulum_angle(self.time, self.length, self.angle, self.gravity))
         rod = Lines([(0, self.length), bob], colors.ORANGE, dashed=True)
-        return with_exact(self, super().picture(), rod, Discs(bob, self.bounds()[2] / 20, colors.ORANGE))
+        return with_exact(
+            self, super().picture(), rod, Discs(bob, self.bounds()[2] / 20, colors.ORANGE)
+        )
 
 
 class DoublePendulum(World):
@@ -59,7 +63,9 @@ class DoublePendulum(World):
     length: float = param(1, 0.25, 3, unit="m", valid=(1e-3, 1e3), rebuild=True, help="Of each rod")
     upper: float = param(120, 0, 180, unit="°", rebuild=True, help="Where the upper rod starts")
     lower: float = param(150, 0, 180, unit="°", rebuild=True, help="Where the lower rod starts")
-    offset: float = param(0.01, 0, 0.5, unit="°", rebuild=True, help="How much higher the twin starts")
+    offset: float = param(
+        0.01, 0, 0.5, unit="°", rebuild=True, help="How much higher the twin starts"
+    )
 
     controls = ("upper", "lower", "offset", "gravity", "friction", "solver")
     units = {"upper_angle": "°", "lower_angle": "°", "separation": "m"}
@@ -69,7 +75,9 @@ class DoublePendulum(World):
             places = [(0.0, 0.0)]
             for angle in map(math.radians, (self.upper, self.lower + offset)):
                 x, y = places[-1]
-                places.append((x + self.length * math.sin(angle), y - self.length * math.cos(angle)))
+                places.append(
+                    (x + self.length * math.sin(angle), y - self.length * math.cos(angle))
+                )
             self.pin(self.line(places, color=color).points[0])
         self.traced = [2, 5]
 

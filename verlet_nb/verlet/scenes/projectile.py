@@ -37,7 +37,10 @@ class Projectile(World):
 
     def picture(self) -> Picture:
         times = np.append(np.linspace(0, 1, 400) ** 2 * 30, self.time)
-        path = theory.projectile(times, self.launch(), self.gravity, self.friction) + (1, self.height)
+        path = theory.projectile(times, self.launch(), self.gravity, self.friction) + (
+            1,
+            self.height,
+        )
         flying = (path[:, 1] >= 0) & (path[:, 0] <= self.size[0]) & (path[:, 1] < 1e4)
         curve = Lines(path[:-1][flying[:-1]], colors.ORANGE, dashed=True)
         ghost = Discs(path[-1:][flying[-1:]], self.size[0] / 60, colors.ORANGE)

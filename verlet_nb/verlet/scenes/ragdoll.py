@@ -19,13 +19,17 @@ class Ragdoll(World):
         for peg in ((3.55, 2.0), (4.9, 1.0)):
             self.disc(peg, 0.45)
         with self.body(color=colors.BLUE, width=0.26):
-            hip, waist, neck = self.line([(3.8, 3.7), (3.8, 4), (3.8, 4.35)], mass=8, radius=0.13).points
+            hip, waist, neck = self.line(
+                [(3.8, 3.7), (3.8, 4), (3.8, 4.35)], mass=8, radius=0.13
+            ).points
         with self.body(color=colors.ORANGE, width=0.1):
             head = self.point((3.8, 4.65), mass=5, radius=0.2)
             self.link(neck, head)
         self.joint(hip, waist, neck, -35, 20)
         self.joint(waist, neck, head, -40, 35)
-        for side, (leg, arm) in zip((-1, 1), ((colors.GREY, colors.SKY), (colors.INK, colors.BLUE))):
+        for side, (leg, arm) in zip(
+            (-1, 1), ((colors.GREY, colors.SKY), (colors.INK, colors.BLUE))
+        ):
             knee, foot = self.limb(hip, (0.2 * side, -0.44), leg, 0.16)
             elbow, hand = self.limb(neck, (0.24 * side, -0.24), arm, 0.11)
             self.joint(waist, hip, knee, -30 - 24 * side, 110 - 24 * side)

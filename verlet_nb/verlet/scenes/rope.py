@@ -13,7 +13,7 @@ WINCH = 2.0  # m/s
 class Rope(World):
     """A rope of 1 kg points, let go from one side. Drag any point, or the pin."""
 
-    friction = 0.15
+    friction = 0.25
     segment_length: float = param(
         0.16, 0.02, 0.3, unit="m", valid=(1e-3, 100), help="Changing it pays the rope out or in"
     )

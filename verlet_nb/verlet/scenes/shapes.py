@@ -5,7 +5,7 @@ from ..world import World
 
 
 class Shapes(World):
-    """Two tires, a triangle and a crate tumble down a ramp."""
+    """A tire rolls off a ramp; a soft one, a triangle and a crate drop. Throw them about."""
 
     friction = 0.05
     ground_friction = 0.5
@@ -14,11 +14,13 @@ class Shapes(World):
     controls = ("gravity", "ground_friction", "bounce", "steps", "solver")
 
     def build(self) -> None:
-        self.segment((0, 2.3), (2.9, 1.1), 0.06)
-        self.tire((0.9, 3.2), 0.6, 14, spokes=0.2, color=colors.BLUE, fill="#d7e9f4", dots=0)
-        self.tire((6.6, 3.9), 0.5, 8, spokes=0.02, color=colors.GREEN, fill="#d3efe6")
-        self.line([(2.2, 3.6), (3.1, 3.9), (2.4, 4.6)], closed=True, color=colors.RED, fill="#f8e0cf")
+        self.segment((0, 3.3), (4.2, 2.5), 0.06)
+        self.segment((4.7, 0), (4.7, 0.8), 0.06)  # bodies pass through each other, so part them
+        self.tire((0.8, 4.1), 0.6, 14, spokes=0.2, color=colors.BLUE, fill="#d7e9f4", dots=0)
+        self.tire((3.7, 1.6), 0.5, 8, spokes=0.02, color=colors.GREEN, fill="#d3efe6")
+        triangle = [(0.3, 1.8), (1.1, 2.0), (0.5, 2.7)]
+        self.line(triangle, closed=True, color=colors.RED, fill="#f8e0cf")
         with self.body(color=colors.BROWN, fill="#f3e2bd"):
-            a, b, c, d = self.line([(4.6, 2.4), (5.4, 2.8), (5, 3.6), (4.2, 3.2)], closed=True).points
-            self.link(a, c)
-            self.link(b, d)
+            crate = self.line([(1.9, 1.3), (2.7, 1.5), (2.5, 2.3), (1.7, 2.1)], closed=True)
+            self.link(crate.points[0], crate.points[2])
+            self.link(crate.points[1], crate.points[3])

@@ -60,7 +60,9 @@ class Spider(World):
         way = forward if max(self.feet) >= 0 else np.exp(1j * np.angle(knots[0] - me))
         kick = (12 * (PACE * way - slip) + 1j * self.gravity - self.wind) * min(dt, 1 / 30)
         self.velocities[self.spider] += kick.real, kick.imag
-        np.subtract.at(self.velocities, held, np.array([kick.real, kick.imag]) * min(1, 6 / len(held)))
+        np.subtract.at(
+            self.velocities, held, np.array([kick.real, kick.imag]) * min(1, 6 / len(held))
+        )
         super().advance(dt)
 
     def picture(self) -> Picture:
@@ -73,12 +75,16 @@ class Spider(World):
         trunk = me + forward * np.array([-0.2, 0.02, 0.13])
         eyes = me + forward * np.array([0.16 + 0.035j, 0.16 - 0.035j])
         thread = np.array([me, spots[0]] if feet.max() < 0 else [], complex)
-        return super().picture().add(
-            Lines(xy(thread), colors.GREY),
-            Lines(xy(legs), colors.INK, 0.035),
-            Discs(xy(trunk), [0.17, 0.11, 0.075], colors.INK),
-            Discs(xy(trunk[0]), 0.06, colors.RED),
-            Discs(xy(eyes), 0.02, "white"),
+        return (
+            super()
+            .picture()
+            .add(
+                Lines(xy(thread), colors.GREY),
+                Lines(xy(legs), colors.INK, 0.035),
+                Discs(xy(trunk), [0.17, 0.11, 0.075], colors.INK),
+                Discs(xy(trunk[0]), 0.06, colors.RED),
+                Discs(xy(eyes), 0.02, "white"),
+            )
         )
 
 

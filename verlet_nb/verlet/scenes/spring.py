@@ -11,17 +11,26 @@ class Spring(World):
     """A mass hangs from a spring, and is let go below its resting place at y = 0."""
 
     walls = False
-    k: float = param(20, 5, 200, unit="N/m", valid=(1e-3, 1e9), rebuild=True, help="Spring constant")
+    k: float = param(
+        20, 5, 200, unit="N/m", valid=(1e-3, 1e9), rebuild=True, help="Spring constant"
+    )
     mass: float = param(1, 0.1, 5, unit="kg", valid=(1e-6, 1e9), rebuild=True, help="What hangs")
-    damping: float = param(0, 0, 10, unit="N·s/m", valid=(0, 1e9), rebuild=True, help="In the spring")
-    amplitude: float = param(0.6, 0, 1.2, unit="m", valid=(0, 1e3), rebuild=True, help="The first pull")
+    damping: float = param(
+        0, 0, 10, unit="N·s/m", valid=(0, 1e9), rebuild=True, help="In the spring"
+    )
+    amplitude: float = param(
+        0.6, 0, 1.2, unit="m", valid=(0, 1e3), rebuild=True, help="The first pull"
+    )
 
     controls = ("k", "mass", "damping", "amplitude", "steps", "solver")
     units = {"displacement": "m", "velocity": "m/s"}
 
     def build(self) -> None:
         self.hanging = 1.5 * max(1, self.amplitude) + max(0, self.sag())  # its length at rest
-        top, bob = self.point((0, self.hanging), self.mass), self.point((0, -self.amplitude), self.mass)
+        top, bob = (
+            self.point((0, self.hanging), self.mass),
+            self.point((0, -self.amplitude), self.mass),
+        )
         self.spring(top, bob, self.k, self.hanging - self.sag(), self.damping)
         self.pin(top)
 
@@ -35,7 +44,10 @@ class Spring(World):
             self.reset()
 
     def measure(self) -> dict[str, float]:
-        own = {"displacement": float(self.positions[1, 1]), "velocity": float(self.velocities[1, 1])}
+        own = {
+            "displacement": float(self.positions[1, 1]),
+            "velocity": float(self.velocities[1, 1]),
+        }
         return own | super().measure()
 
     def bounds(self) -> tuple[float, float, float, float]:
@@ -46,9 +58,13 @@ class Spring(World):
         # The exact motion to come is drawn as a wave that runs towards the mass.
         right, damping = self.bounds()[2], self.damping + self.friction * self.mass
         ahead = [i / 60 for i in range(181)]
-        ys = theory.spring([self.time + t for t in ahead], -self.amplitude, self.k, self.mass, damping)
+        ys = theory.spring(
+            [self.time + t for t in ahead], -self.amplitude, self.k, self.mass, damping
+        )
         wave = Lines([(0.3 * right * t, y) for t, y in zip(ahead, ys)], colors.ORANGE)
         rest = Lines([(-right, 0), (right, 0)], colors.GREY, dashed=True, alpha=0.5)
         ghost = Discs((0, ys[0]), right / 26, colors.ORANGE)
         picture = super().picture().add(rest, behind=True)
-        return with_exact(self, picture, wave, ghost, unless="no exact solution in a wind" * bool(self.wind))
+        return with_exact(
+            self, picture, wave, ghost, unless="no exact solution in a wind" * bool(self.wind)
+        )

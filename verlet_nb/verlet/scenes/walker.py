@@ -54,7 +54,9 @@ class Walker(World):
             p, q = (self.positions[[joints[a], joints[b]]] @ (1, 1j) - AXLE) / SCALE
             gap = abs(q - p)
             angle = np.arccos((from_a**2 + gap**2 - from_b**2) / (2 * from_a * gap))
-            joints[name] = self.joint(p + from_a * (q - p) / gap * np.exp(1j * angle * crossing * side), 0.5)
+            joints[name] = self.joint(
+                p + from_a * (q - p) / gap * np.exp(1j * angle * crossing * side), 0.5
+            )
             self.link(joints[a], joints[name])
             self.link(joints[b], joints[name])
 
