@@ -146,7 +146,8 @@ class Model:
     def copy(self: M, **values: Any) -> M:
         """An independent twin at this very moment, with other parameters if any are given."""
         twin = copy.deepcopy(self)
-        twin.set(**values)
+        if values:
+            twin.set(**values)
         return twin
 
     def __repr__(self) -> str:
@@ -259,7 +260,8 @@ def _declare(cls: type[Model]) -> None:
     for name, value in list(vars(cls).items()):
         if isinstance(value, dataclasses.Field) and "param" in value.metadata:
             if cls is not Model and name not in specs and (hasattr(Model, name) or name == "time"):
-                raise TypeError(f"a parameter cannot be called {name!r}: Model uses that name")
+                advice = f"Model uses that name. Try {'my_' + name!r}."
+                raise TypeError(f"a parameter cannot be called {name!r}: {advice}")
             spec = value.metadata["param"]
             specs[name] = spec.named(name, annotations.get(name, type(spec.default)))
         elif name in specs:  # a plain value gives an inherited parameter a new default
@@ -267,10 +269,7 @@ def _declare(cls: type[Model]) -> None:
         else:
             continue
         fields[name] = annotations.get(name, Any)
-        default = specs[name].default
-        field = dataclasses.field(default_factory=lambda d=default: d)
-        field.metadata = {"param": specs[name]}  # type: ignore[assignment]
-        setattr(cls, name, field)
+        setattr(cls, name, specs[name].field())
     cls.__annotations__ = fields
     dataclasses.dataclass(cls, init=False, repr=False, eq=False, kw_only=True)
     for name in fields:

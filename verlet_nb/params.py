@@ -45,6 +45,10 @@ class Parameter:
             return checks.pair(self.name, value, *self.valid, self.unit)
         return value
 
+    def field(self) -> Any:
+        """A dataclass field that carries this declaration."""
+        return dataclasses.field(default_factory=lambda: self.default, metadata={"param": self})
+
     def named(self, name: str, annotation: Any) -> "Parameter":
         """This declaration, once its class has given it a name and a type."""
         default = self.default
@@ -86,7 +90,7 @@ def param(
     spec = Parameter(
         default, low, high, str(unit), str(help), valid, tuple(choices), rebuild, convert
     )
-    return dataclasses.field(default_factory=lambda: default, metadata={"param": spec})
+    return spec.field()
 
 
 def label(name: str, unit: str = "") -> str:

@@ -59,8 +59,7 @@ def is_finite(value: Any) -> bool:
     if type(value) is np.ndarray:
         if value.dtype.kind not in "fc":
             return True
-        # The sum of squares is the quickest test of a small array. A large one would wake threads.
-        if value.size < 1000 and cmath.isfinite(np.vdot(value, value)):
+        if value.size < 50 and cmath.isfinite(sum(value.ravel().tolist())):  # quickest when small
             return True
         return bool(np.isfinite(value).all())
     if isinstance(value, (float, complex, np.floating)):

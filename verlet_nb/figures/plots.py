@@ -154,11 +154,8 @@ def _labelled(ax: Axes, x_label: str, y_label: str) -> Axes:
     ax.set_xlabel(x_label, parse_math=False)
     ax.set_ylabel(y_label, parse_math=False)
     legend = ax.get_legend()
-    for text in (
-        *ax.get_xticklabels(),
-        *ax.get_yticklabels(),
-        *(legend.get_texts() if legend else ()),
-    ):
-        if "mathdefault" not in text.get_text():
+    texts = [*ax.get_xticklabels(), *ax.get_yticklabels(), *(legend.get_texts() if legend else ())]
+    for text in texts:
+        if "$" in text.get_text() and "mathdefault" not in text.get_text():  # a log axis needs it
             text.set_parse_math(False)
     return ax

@@ -126,7 +126,7 @@ class Rows:
         if self.count == len(self.data):
             self._make_room()
         try:
-            self.data[self.count] = model.time, *values.values()
+            self.data[self.count] = [model.time, *values.values()]
         except (TypeError, ValueError):
             raise TypeError(f"each measurement must be one number, not {brief(values)}") from None
         self.count += 1
@@ -184,8 +184,8 @@ def record(model: Model, seconds: float = 10, *, positions: bool = False, every:
     """Run a copy of `model` on from where it is, measuring now and every `every` frames."""
     require_model(model)
     remedy = "Use fewer seconds, every=10 to keep one frame in ten, or positions=False."
-    require_memory("this recording", recording_size(model, seconds, positions, every), remedy)
     runner: Any = model.copy()
+    require_memory("this recording", recording_size(runner, seconds, positions, every), remedy)
     frames, every = frames_in(model, seconds), int(every)
     start, rows, places, size = runner._snapshot(), Rows(frames // every + 1), [], 0
     step = runner._step_unguarded if type(model).step is Model.step else runner.step

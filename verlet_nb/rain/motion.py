@@ -65,8 +65,8 @@ def classic(rain: "Rain", places: Array, velocities: Array, radii: Array, dt: fl
 def dirt_map(seed: int, places: Array) -> Array:
     """Two smooth, fixed, random fields from -1 to 1, at these places: (2, n)."""
     kx, ky, phase = _waves(seed)
-    waves = np.sin(kx * places.real + ky * places.imag + phase)
-    return np.clip(waves.sum(axis=1) / 4, -1, 1)
+    waves = np.sin(kx * places.real + ky * places.imag + phase, dtype=np.float32)  # far faster
+    return np.clip(waves.sum(axis=1, dtype=float) / 4, -1, 1)
 
 
 @lru_cache(maxsize=8)

@@ -148,4 +148,4 @@ def _quick_order(links: Array, points: int) -> Array:
     live = np.flatnonzero(~links["cut"])
     levels = np.zeros(len(live), np.int32)
     find_levels(links["a"][live], links["b"][live], np.zeros(points, np.int32), levels)
-    return live[np.lexsort((levels, live // 1024))]
+    return live[np.lexsort((levels, live // max(1024, len(links) // 16)))]

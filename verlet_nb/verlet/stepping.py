@@ -1,5 +1,6 @@
 """Hand a World to a solver's loops, and take the results back."""
 
+import functools
 import math
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -87,10 +88,8 @@ def _classic(world: "World", dt: float, positions: Array, velocities: Array) -> 
 
 
 def _ties(world: "World", dt: float) -> classic.Ties:
-    old, given = (
-        world._cache.get("ties"),
-        (world._points, world._links, world._lengths, world.steps, dt),
-    )
+    given = world._points, world._links, world._lengths, world.steps, dt
+    old = world._cache.get("ties")
     if not (old and old.suits(*given)):
         old = world._cache["ties"] = classic.Ties(*given)
     return old
@@ -98,22 +97,21 @@ def _ties(world: "World", dt: float) -> classic.Ties:
 
 def tensions(world: "World") -> Array:
     """The force in each link, N."""
-    return (
-        _ties(world, world.dt).tensions(world.strains)
-        if world.solver == "classic"
-        else world._tensions
-    )
+    if world.solver == "classic":
+        return _ties(world, world.dt).tensions(world.strains)
+    return world._tensions
 
 
 def _accurate(world: "World", dt: float, positions: Array, velocities: Array) -> dict[str, Any]:
     laid = layout(world)
     frame, mended = _frame(world, dt, laid), np.empty_like(positions)
-    *_, tensions, rough = space = _workspace(world, laid, near_pairs(world, dt))
+    space = _workspace(world, laid, near_pairs(world, dt))
+    tensions, rough = space[-2:]
     count, sloppy = accurate.advance(positions, velocities, world._anchors, mended, frame, *space)
     compromise, removed = sloppy / count, world._removed
     if frame.softening < 1:
         compromise, rough[:] = 1.0, True
-    if world.held is not None or np.count_nonzero(rough):
+    if world.held is not None or any(rough.data):
         removed += _guard(world, frame, rough, mended, positions, velocities)
     return {
         "_tensions": tensions,
@@ -183,18 +181,20 @@ def survey(
 def _frame(world: "World", dt: float, laid: Layout | None = None) -> Frame:
     """The settings for a frame. The classic solver has no layout, and needs none."""
     held = -1 if world.held is None or world._points["pinned"][world.held] else world.held
-    longest = shortest = softening = mass = 1.0
-    if laid:
-        most = max(world.steps, min(MAX_SUBSTEPS, MAX_WORK // (len(laid.points) or 1)))
-        wanted = math.ceil(dt * laid.fastest / SPRING_STEP)
-        longest, shortest = dt / min(max(world.steps, wanted), most), dt / most
-        softening = 1 / max(1.0, (shortest * laid.fastest) ** 2)
-        if held >= 0:
-            mass = float(laid.island_masses[laid.plan.nodes["island"][held]])
+    mass = float(laid.island_masses[laid.plan.nodes["island"][held]]) if laid and held >= 0 else 1.0
+    limits = _substeps(dt, world.steps, len(world._points), laid.fastest if laid else 0.0)
     return Frame(
-        dt, longest, shortest, softening, world.gravity, float(world.wind_now()), world.friction,
-        world.ground_friction, world.bounce, world.walls, world.size[0], held, mass, *world._hand,
+        dt, *limits, world.gravity, float(world.wind_now()), world.friction, world.ground_friction,
+        world.bounce, world.walls, world.size[0], held, mass, *world._hand,
     )  # fmt: skip
+
+
+@functools.lru_cache
+def _substeps(dt: float, steps: int, points: int, fastest: float) -> tuple[float, float, float]:
+    """A Frame's `longest`, `shortest` and `softening`."""
+    most = max(steps, min(MAX_SUBSTEPS, MAX_WORK // (points or 1)))
+    wanted = max(steps, math.ceil(dt * fastest / SPRING_STEP))
+    return dt / min(wanted, most), dt / most, 1 / max(1.0, (dt / most * fastest) ** 2)
 
 
 def near_pairs(world: "World", dt: float) -> Array:

@@ -7,6 +7,7 @@ import numpy as np
 
 from ... import colors
 from ...checks import XY
+from ...colors import RED
 from ...params import param
 from ...picture import Discs, Labels, Picture, Polygons, Shape
 from ..world import World
@@ -108,16 +109,11 @@ class CutTheRope(World):
             Discs(eyes + 0.05 * look, 0.055, colors.INK),
             Polygons([star + at for at in self.stars], colors.ORANGE),
         ]
-        front: list[Shape] = [Labels((width / 2, height + 0.05), words)]
-        if not won:
-            front += [
-                Discs(
-                    [sweet] * 3,
-                    SWEET * np.array([1, 0.66, 0.36]),
-                    [colors.RED, "white", colors.RED],
-                )
-            ]
-        return super().picture().add(*behind, behind=True).add(*front)
+        picture = super().picture().add(Labels((width / 2, height + 0.05), words))
+        if won:
+            return picture.add(*behind)
+        stripes = Discs([sweet] * 3, SWEET * np.array([1, 0.66, 0.36]), [RED, "white", RED])
+        return picture.add(*behind, behind=True).add(stripes)
 
     def bounds(self) -> tuple[float, float, float, float]:
         return -0.25, 0, self.size[0] + 0.25, self.size[1] + 0.3

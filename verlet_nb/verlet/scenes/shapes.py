@@ -18,7 +18,7 @@ class Shapes(World):
         self.segment((4.7, 0), (4.7, 0.8), 0.06)  # bodies pass through each other, so part them
         self.tire((0.8, 4.1), 0.6, 14, spokes=0.2, color=colors.BLUE, fill="#d7e9f4", dots=0)
         self.tire((3.7, 1.6), 0.5, 8, spokes=0.02, color=colors.GREEN, fill="#d3efe6")
-        triangle = [(0.3, 1.8), (1.1, 2.0), (0.5, 2.7)]
+        triangle = [(0.3, 1.3), (1.2, 1.1), (0.8, 2.0)]
         self.line(triangle, closed=True, color=colors.RED, fill="#f8e0cf")
         with self.body(color=colors.BROWN, fill="#f3e2bd"):
             crate = self.line([(1.9, 1.3), (2.7, 1.5), (2.5, 2.3), (1.7, 2.1)], closed=True)

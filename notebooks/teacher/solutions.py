@@ -1,0 +1,249 @@
+"""Worked solutions. `verlet-nb --solutions` puts each in the lesson's cell that has its id."""
+
+# ruff: noqa: B018, E703, F821
+# The names that the solutions use come from the lessons' other cells.
+
+
+# %% rope_length
+def rope_length(segments, segment_length):
+    return segments * segment_length
+
+
+course.check(rope_length)
+
+
+# %% slowdown
+def slowdown(gravity):
+    return (9.81 / gravity) ** 0.5
+
+
+course.check(slowdown)
+
+# %% film
+# A heavy end keeps the rope taut, so it swings like a pendulum.
+vn.animate(vn.Rope(end_mass=50, segments=5, segment_length=0.6), seconds=2, width=480)
+
+
+# %% verlet_step
+def verlet_step(x, previous, a, dt):
+    return x + (x - previous) + a * dt**2
+
+
+course.check(verlet_step)
+
+
+# %% step_back
+def step_back(x, v, a, dt):
+    # The formula for steady acceleration, with -dt for the time.
+    return x - v * dt + a * dt**2 / 2
+
+
+course.check(step_back)
+
+
+# %% velocity
+def velocity(before, after, dt):
+    # Subtracting the two equations cancels a, and leaves after - before = 2·v·dt.
+    return (after - before) / (2 * dt)
+
+
+course.check(velocity)
+
+# %% breaking_point
+# The limit is dt = 2 / sqrt(stiffness), which is the period divided by π.
+for stiffness, dt in [(1, 1.99), (1, 2.01), (4, 0.99), (4, 1.01)]:
+    t, x, v = integrate(METHODS["velocity Verlet"], lambda x, k=stiffness: -k * x, 1, 0, dt, 100)
+    print(f"stiffness {stiffness}, dt {dt}: the farthest it gets is {abs(x).max():.3g} m")
+
+
+# %% strain
+def strain(p, q, length):
+    return (np.linalg.norm(q - p) - length) / length
+
+
+course.check(strain)
+
+
+# %% relax
+def relax(p, q, length):
+    distance = np.linalg.norm(q - p)
+    direction = (q - p) / distance
+    move = direction * (distance - length) / 2
+    return p + move, q - move
+
+
+course.check(relax)
+
+
+# %% share
+def share(mine, other):
+    # The centre of mass stays put if mine × my move = other × its move.
+    return other / (mine + other)
+
+
+course.check(share)
+
+# %% tower
+# A square can lean with no side changing length, but a triangle cannot: one diagonal a storey.
+tower = vn.World(wind=1)
+left = tower.line([(3.5, y) for y in range(4)]).points
+right = tower.line([(4.5, y) for y in range(4)]).points
+for a, b in zip(left, right):
+    tower.link(a, b)
+tower.pin(left[0])
+tower.pin(right[0])
+for storey in range(3):
+    tower.link(left[storey], right[storey + 1])
+vn.View(tower, controls=["wind", "gravity"])
+
+
+# %% period
+def period(length, g):
+    return 2 * np.pi * np.sqrt(length / g)
+
+
+course.check(period)
+
+
+# %% g_from_slope
+def g_from_slope(slope):
+    return 4 * np.pi**2 / slope
+
+
+course.check(g_from_slope)
+
+# %% planet
+swings = vn.sweep(planet.copy(angle=5), seconds=20, reduce=swing_time, length=[0.5, 1, 2])
+my_g = g_from_slope(np.polyfit(swings["length"], swings["period"] ** 2, 1)[0])
+planet.check(my_g)
+
+# %% twins
+# Gentle swings stay together. Wide ones part exponentially, which is chaos.
+starts = vn.sweep(vn.DoublePendulum(lower=0), seconds=20, upper=[30, 60, 90, 120])
+vn.plot(starts, "separation").set_yscale("log")
+
+
+# %% follow
+def follow(leader, old, length):
+    back = old - leader
+    return leader + length * back / np.linalg.norm(back)
+
+
+course.check(follow)
+
+
+# %% clamp
+def clamp(bend, most):
+    return max(-most, min(bend, most))
+
+
+course.check(clamp)
+
+# %% reach
+# Two segments of length L, bent by b, span 2·L·cos(b/2). That is the radius of the hole.
+for most in [60, 90, 120, 150]:
+    elbow = vn.Chain(segments=2, segment_length=1, start=(0, 0), fixed=True, method="fabrik")
+    elbow.limits = [(0, most)]
+    elbow.move_to((0, 0))
+    formula = 2 * np.cos(np.radians(most / 2))
+    print(f"limit {most}°: hole {elbow.measure()['miss']:.3f} m, formula {formula:.3f} m")
+
+
+# %% swing_speed
+def swing_speed(drop, g):
+    return np.sqrt(2 * g * drop)
+
+
+course.check(swing_speed)
+
+
+# %% flight
+def flight(x, y, vx, vy, g, t):
+    return x + vx * t, y + vy * t - g * t**2 / 2
+
+
+course.check(flight)
+
+# %% level
+# The order matters: the sweet swings towards the mouth only if the left rope goes first.
+my_level = {
+    "sweet": (2, 3.5),
+    "ropes": [((1, 4.6), 1.5), ((3.5, 4.6), 1.9)],
+    "bumpers": [((6.8, 2), 0.4)],
+    "stars": [(3.5, 2.7), (4.7, 3.1), (5, 1.8)],
+    "goal": (5, 0.55),
+}
+vn.View(vn.CutTheRope(level=my_level))
+
+# %% proof
+# Cut at the far end of the swing, where the sweet has stopped, and it drops straight down.
+plan = [(0, 0), (2.05, 1)]
+game = course.play(my_level, plan)
+vn.draw(game)
+print(f"{game.status}, with {game.measure()['stars']} of the stars")
+
+
+# %% merged_radius
+def merged_radius(r1, r2):
+    return (r1**3 + r2**3) ** (1 / 3)
+
+
+course.check(merged_radius)
+
+
+# %% merged_speed
+def merged_speed(r1, v1, r2, v2):
+    m1, m2 = r1**3, r2**3  # the density and the shape cancel
+    return (m1 * v1 + m2 * v2) / (m1 + m2)
+
+
+course.check(merged_speed)
+
+
+# %% pair_count
+def pair_count(n):
+    # Each of n drops has n - 1 others, which counts every pair twice.
+    return n * (n - 1) // 2
+
+
+course.check(pair_count)
+
+# %% wettest
+# Heavier rain fills the pane sooner, but not without limit: running drops sweep it clear.
+table = vn.sweep(vn.Rain(dt=0.05), seconds=40, rate=[30, 120, 480])
+vn.plot(table, "on_glass")
+
+
+# %% rebound
+def rebound(y, v, keep):
+    if y < 0 and v < 0:
+        return -keep * v
+    return v
+
+
+course.check(rebound)
+
+
+# %% air_drag
+def air_drag(v, c):
+    return -c * v * abs(v)
+
+
+course.check(air_drag)
+
+
+# %% project
+class Wave(vn.World):
+    count: int = vn.param(8, 2, 15, rebuild=True)
+    controls = ("count", "gravity")
+
+    def build(self):
+        for i in range(self.count):
+            # Pendulum i makes 8 + i swings in 30 s, and length goes with the period squared.
+            length = (30 / (8 + i) / vn.theory.pendulum_period(1, np.degrees(0.3))) ** 2
+            top = self.point((4, 4.6))
+            self.link(top, self.point((4 + length * np.sin(0.3), 4.6 - length * np.cos(0.3))))
+            self.pin(top)
+
+
+vn.View(Wave())

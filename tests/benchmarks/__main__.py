@@ -1,0 +1,32 @@
+"""`python -m tests.benchmarks [NAME ...]` prints the figures of docs/performance.md."""
+
+import argparse
+import os
+import platform
+from importlib.metadata import version
+
+from verlet_nb import compiled, warmup
+
+from . import browser, engines, growth
+
+USUAL = {
+    "pymunk": engines.compare,
+    "growth": growth.tenfold,
+    "scenes": growth.scenes,
+    "start": growth.start,
+    "live": browser.live,
+}
+LONG = {"soak": browser.soak, "classroom": browser.classroom}
+
+parser = argparse.ArgumentParser(description=__doc__)
+parser.add_argument("names", nargs="*", help=f"default: {list(USUAL)}; also {list(LONG)}")
+chosen = parser.parse_args().names or USUAL
+if unknown := set(chosen) - {*USUAL, *LONG}:
+    parser.error(f"there is no benchmark {unknown}")
+
+print(f"{os.cpu_count()} cores, Python {platform.python_version()}, Numba", end=" ")
+print(version("numba") if compiled.wanted() else "off", flush=True)
+warmup.main()
+for name in chosen:
+    print(f"\n{name}", flush=True)
+    (USUAL | LONG)[name]()

@@ -1,0 +1,145 @@
+"""Views in a real JupyterLab: frames painted, delay, and what they cost over time."""
+
+import contextlib
+import json
+import statistics
+import tempfile
+import time
+
+import psutil
+
+from ..browser.jupyter import Notebook, Server, chromium
+
+VIEWS = {
+    "rope": "vn.Rope()",
+    "pendulum with a graph": "vn.Pendulum(), graph=['angle', 'energy']",
+    "rain": "vn.Rain()",
+    "2,000 drops": "vn.Rain(size=(0.29, 0.18), rate=300)",
+    "100×100 cloth": "vn.Cloth(columns=100, rows=100, gravity=1)",
+}
+# Moves the ruler's end to a new spot, and times until its red dot is on the canvas.
+DELAY = """async canvas => {
+  const box = canvas.getBoundingClientRect(), pen = canvas.getContext("2d"), delays = [];
+  const send = (type, x, y) => canvas.dispatchEvent(new MouseEvent(type,
+    {clientX: box.x + x * box.width, clientY: box.y + y * box.height, bubbles: true}));
+  const red = (x, y) => {
+    const [r, g, b] = pen.getImageData(x * canvas.width, y * canvas.height, 1, 1).data;
+    return r === 213 && g === 94 && b === 0;
+  };
+  send("mousedown", 0.5, 0.95);
+  for (let i = 0; i < 30; i++) {
+    await new Promise(done => setTimeout(done, 100 + 7 * (i % 5)));
+    const x = 0.1 + 0.027 * i, start = performance.now();
+    send("mousemove", x, 0.1);
+    do await new Promise(requestAnimationFrame);
+    while (!red(x, 0.1) && performance.now() < start + 2000);
+    delays.push(performance.now() - start);
+  }
+  return delays;
+}"""
+
+
+@contextlib.contextmanager
+def lab():
+    with tempfile.TemporaryDirectory() as folder, Server(folder) as server, chromium() as browser:
+        yield server, browser
+
+
+def cell(arguments):
+    return f"import verlet_nb as vn\nview = vn.View({arguments})\nview"
+
+
+def live():
+    with lab() as (server, browser):
+        for name, arguments in VIEWS.items():
+            with Notebook(server, browser, [cell(arguments)]) as notebook:
+                notebook.python("1")
+                notebook.sleep(2)
+                start = notebook.page.evaluate("performance.now()")
+                notebook.run(0)
+                notebook.page.wait_for_function("painted.length")
+                first = notebook.page.evaluate("painted[0]") - start
+                notebook.sleep(5)
+                rate, status = notebook.frame_rate(10), notebook.python("view._status()")
+                notebook.press("ruler")
+                delay = statistics.median(notebook.canvas().evaluate(DELAY))
+                print(f"  {name}: first picture {first / 1e3:.1f} s, {rate:.1f} frames/s,", end="")
+                print(f" pointer to pixel {delay:.0f} ms {status}", flush=True)
+
+
+def megabytes(processes):
+    """Each process's share of the memory: pages that several use are counted once."""
+    total = 0
+    for process in processes:
+        with contextlib.suppress(psutil.NoSuchProcess):
+            info = process.memory_full_info()
+            total += getattr(info, "pss", info.uss)
+    return round(total / 1e6)
+
+
+def soak(minutes=10):
+    with lab() as (server, browser):
+        cells = [cell("vn.Rain(), vn.Rope(), graph='energy'")]
+        with Notebook(server, browser, cells) as notebook:
+            notebook.run(0)
+            jupyter = psutil.Process(server.process.pid)
+            for minute in range(1, minutes + 1):
+                notebook.sleep(50)
+                rate, family = notebook.frame_rate(10) / 2, psutil.Process().children(True)
+                chrome = [process for process in family if "chrom" in process.name()]
+                sizes = map(megabytes, (jupyter.children(), [jupyter], chrome))
+                words = "kernel {} MB, server {} MB, browser {} MB".format(*sizes)
+                print(f"  minute {minute}: {words}, {rate:.0f} frames/s", flush=True)
+
+
+# Thirty browsers would not fit beside the kernels, so each kernel plays its browser's part.
+STAND_IN = """
+import asyncio, json, time
+view._view_count = 1
+view._clock.ping.observe(lambda ping: asyncio.get_running_loop().call_soon(
+    setattr, view._clock.pong, "value", ping.new), "value")
+"""
+
+
+def classroom(students=30):
+    from jupyter_client.manager import start_new_kernel
+
+    def ask(client, code, expression="0"):
+        reply = client.execute(code, user_expressions={"v": expression}, reply=True, timeout=300)
+        assert reply["content"]["status"] == "ok", reply
+        return json.loads(reply["content"]["user_expressions"]["v"]["data"]["text/plain"])
+
+    def watch(title, kernels):
+        processes = [psutil.Process(manager.provisioner.pid) for manager, _ in kernels]
+
+        def read():
+            clock = "[view.model.time, time.monotonic()]"
+            busy = sum(sum(process.cpu_times()[:2]) for process in processes)
+            return time.monotonic(), busy, [ask(client, "", clock) for _, client in kernels]
+
+        time.sleep(10)
+        start, busy, before = read()
+        time.sleep(20)
+        end, more, after = read()
+        pace = min((b[0] - a[0]) / (b[1] - a[1]) for a, b in zip(before, after))
+        each = f"{megabytes(processes) / len(kernels):.0f} MB and "
+        each += f"{(more - busy) / (end - start) / len(kernels):.0%} of a core each"
+        print(f"  {len(kernels)} × {title}: {each}; the slowest keeps {pace:.0%} of real time")
+
+    kernels = []
+    try:
+        for count, name in ((1, "rain"), (1, "rope"), (students, "rope")):
+            while len(kernels) < count:
+                kernels.append(start_new_kernel())
+            for _, client in kernels:
+                ask(client, f"if 'view' in dir(): view.close()\n{cell(VIEWS[name])}.pause()")
+                ask(client, "view.model.step(); view.model.measure()" + STAND_IN)
+            for _, client in kernels:
+                ask(client, "view.play()")
+            watch(name, kernels)
+            for _, client in kernels:
+                ask(client, "view.pause()")
+    finally:
+        for manager, client in kernels:
+            client.stop_channels()
+            manager.shutdown_kernel(now=True)

@@ -1,0 +1,94 @@
+"""The same scenes in verlet_nb and in pymunk, timed in turns."""
+
+import math
+
+import numpy as np
+import pymunk
+
+import verlet_nb as vn
+
+from .timing import in_turns
+
+
+def twin(world, iterations=10):
+    """A pymunk space with the world's points as bodies, and its links as pin joints."""
+    space = pymunk.Space()
+    space.gravity, space.iterations = (0, -world.gravity), iterations
+    bodies = []
+    for place, mass, pinned in zip(world.positions.tolist(), world.masses, world.pinned):
+        kind = pymunk.Body.STATIC if pinned else pymunk.Body.DYNAMIC
+        bodies.append(pymunk.Body(mass, math.inf, kind))
+        bodies[-1].position = place
+    joints = [
+        pymunk.PinJoint(bodies[a], bodies[b])
+        for a, b in world.links.tolist()
+        if not bodies[a].body_type == bodies[b].body_type == pymunk.Body.STATIC
+    ]
+    space.add(*bodies, *joints)
+    return space, bodies, joints
+
+
+def substeps(space, count):
+    for _ in range(count):
+        space.step(1 / 60 / count)
+
+
+def cloth(side, solver):
+    world = vn.World(solver=solver, size=(20, 20))
+    world.cloth((5, 18), side, side, 0.1, pin_every=1)
+    return world
+
+
+def report(title, ours, theirs, note=""):
+    times = f"{1e3 * ours:.2f} ms, pymunk {1e3 * theirs:.2f} ms"
+    print(f"  {title}: {times}, {theirs / ours:.2f} times as fast{note}", flush=True)
+
+
+def classic_cloth():
+    world = cloth(100, "classic")
+    space, *_ = twin(world, iterations=16)
+    report("classic 100×100", *in_turns(world.step, lambda: substeps(space, 1), rounds=120))
+
+
+def accurate_cloth():
+    world = cloth(50, "accurate")
+    drop, lean = 18 - world.positions[:, 1], math.radians(25)
+    world.positions += drop[:, None] * (math.sin(lean), 1 - math.cos(lean))  # so that it swings
+    (space, bodies, _), other, times, strains = twin(world), world.copy(), [], []
+    for _ in range(24):
+        times.append(in_turns(world.step, lambda: substeps(space, 16), rounds=5))
+        other.positions = [tuple(body.position) for body in bodies]
+        strains.append([np.abs(each.strains).max() for each in (world, other)])
+    note = "; worst stretch {:.3%}, pymunk {:.3%}".format(*np.max(strains, axis=0))
+    report("accurate 50×50", *np.median(times, axis=0), note)
+
+
+def pymunk_pendulum(length):
+    """Ten seconds, recording the physical quantities that vn.Pendulum measures."""
+    space, (_, bob), (rod,) = twin(vn.Pendulum(length=length))
+    rows = []
+    for frame in range(601):
+        (x, height), (vx, vy) = bob.position, bob.velocity
+        y, kinetic, potential = height - length, (vx * vx + vy * vy) / 2, 9.81 * height
+        angle, spin = math.atan2(x, -y), (x * vy - y * vx) / (x * x + y * y)
+        stretch, tension = math.hypot(x, y) / length - 1, rod.impulse * 960
+        angle, spin, energy = math.degrees(angle), math.degrees(spin), kinetic + potential
+        rows.append((frame / 60, angle, spin, kinetic, potential, energy, stretch, tension))
+        substeps(space, 16)
+    return np.array(rows)
+
+
+def pendulum_sweep():
+    lengths = np.linspace(0.25, 5, 100)
+    times = in_turns(
+        lambda: vn.sweep(vn.Pendulum(), seconds=10, length=lengths),
+        lambda: [pymunk_pendulum(length) for length in lengths],
+        rounds=5,
+    )
+    report("100 pendulums", *times)
+
+
+def compare():
+    classic_cloth()
+    accurate_cloth()
+    pendulum_sweep()

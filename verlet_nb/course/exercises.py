@@ -1,0 +1,172 @@
+"""For each exercise: inputs to try, the right result, and the usual mistakes with their hints."""
+
+from collections.abc import Callable
+from math import pi, sqrt
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.linalg import norm
+
+from ..checks import Array
+
+
+class Exercise(NamedTuple):
+    cases: list[tuple[Any, ...]]
+    right: Callable[..., Any]
+    mistakes: list[tuple[Callable[..., Any], str]]
+
+
+def xy(x: float, y: float) -> Array:
+    return np.array([x, y], float)
+
+
+def _shared(p: Array, q: Array, length: float, of_p: float, of_q: float) -> tuple[Array, Array]:
+    """Two points that have each moved a share of the excess length towards the other."""
+    excess = (q - p) * (1 - length / norm(q - p))
+    return p + of_p * excess, q - of_q * excess
+
+
+LINKS = [(xy(0, 0), xy(3, 4), 4), (xy(1, 2), xy(1.5, 2), 1.5), (xy(2, 1), xy(-1, 3), 0.7)]
+DT_SQUARED = "The acceleration is multiplied by dt squared, not by dt: check the units."
+
+# fmt: off
+EXERCISES = {
+    # Start here
+    "rope_length": Exercise([(20, 0.16), (5, 0.3), (139, 0.02)], lambda n, length: n * length, [
+        (lambda n, length: n + length, "Do not add: every segment brings its length again."),
+        (lambda n, length: (n + 1) * length, "That counts the points. There is one link fewer."),
+    ]),
+    "slowdown": Exercise([(1.62,), (3.71,), (24.8,)], lambda gravity: sqrt(9.81 / gravity), [
+        (lambda g: 9.81 / g, "Too strong an effect: time goes with the square root of the ratio."),
+        (lambda g: sqrt(g / 9.81), "Upside down: weaker gravity should give a longer swing."),
+    ]),
+    # Verlet integration
+    "verlet_step": Exercise(
+        [(1.0, 0.8, -9.81, 0.1), (-2.0, -1.5, 3.0, 0.5), (xy(1, 2), xy(0.9, 2), xy(0, -10), 0.2)],
+        lambda x, previous, a, dt: 2 * x - previous + a * dt**2, [
+        (lambda x, p, a, dt: 2 * x - p + a * dt, DT_SQUARED),
+        (lambda x, p, a, dt: 2 * x - p - a * dt**2, "Wrong sign: a has its own sign, so add it."),
+        (lambda x, p, a, dt: 2 * x - p + a * dt**2 / 2, "No ½ here: the two halves add up."),
+        (lambda x, p, a, dt: x + a * dt**2, "It has no inertia: add the last move, x - previous."),
+        (lambda x, p, a, dt: p + a * dt**2, "Wrong sign: the last move is x - previous."),
+        (lambda x, p, a, dt: x - p + a * dt**2, "That is only the move. Add it to x."),
+    ]),
+    "step_back": Exercise(
+        [(0.0, 0.0, -9.81, 0.1), (2.0, 3.0, -1.62, 0.5), (-1.0, -4.0, 2.0, 0.2)],
+        lambda x, v, a, dt: x - v * dt + a * dt**2 / 2, [
+        (lambda x, v, a, dt: x - v * dt, "Nearly: the acceleration has a term too, ½·a·dt²."),
+        (lambda x, v, a, dt: x + v * dt + a * dt**2 / 2, "That steps forwards. Put -dt for dt."),
+        (lambda x, v, a, dt: x - v * dt - a * dt**2 / 2, "Wrong sign: (-dt)² is positive."),
+        (lambda x, v, a, dt: x - v * dt + a * dt**2, "This time the ½ is needed: ½·a·dt²."),
+        (lambda x, v, a, dt: x - v * dt + a * dt / 2, DT_SQUARED),
+    ]),
+    "velocity": Exercise(
+        [(1.0, 1.4, 0.1), (3.0, -1.0, 0.5), (0.2, 0.3, 0.01)],
+        lambda before, after, dt: (after - before) / (2 * dt), [
+        (lambda b, a, dt: (a - b) / dt, "The two positions are two steps apart: divide by 2·dt."),
+        (lambda b, a, dt: (b - a) / (2 * dt), "Wrong sign: take the earlier from the later."),
+        (lambda b, a, dt: (a - b) / 2 * dt, "Brackets: / 2 * dt multiplies by dt. Use / (2 * dt)."),
+    ]),
+    # Constraints
+    "strain": Exercise(LINKS, lambda p, q, length: norm(q - p) / length - 1, [
+        (lambda p, q, n: norm(q - p) - n, "That is in metres. Divide by the rest length."),
+        (lambda p, q, n: norm(q - p) / n, "A link at rest should give 0, not 1."),
+        (lambda p, q, n: 1 - norm(q - p) / n, "Wrong sign: a stretched link has positive strain."),
+        (lambda p, q, n: 1 - n / norm(q - p), "Divide by the rest length, not by the distance."),
+    ]),
+    "relax": Exercise(LINKS, lambda p, q, length: _shared(p, q, length, 0.5, 0.5), [
+        (lambda p, q, n: _shared(p, q, n, 1, 1), "It overshoots: each end makes half the move."),
+        (lambda p, q, n: _shared(p, q, n, -0.5, -0.5), "Wrong sign: a long link pulls inwards."),
+        (lambda p, q, n: _shared(p, q, n, 0.5, -0.5), "The two ends need opposite signs."),
+        (lambda p, q, n: _shared(p, q, n, 0, 1), "Only q moves. Share the move between both."),
+        (lambda p, q, n: _shared(p, q, n, norm(q - p) / 2, norm(q - p) / 2),
+            "Divide q - p by the distance, so that the direction has length 1."),
+    ]),
+    "share": Exercise([(1, 1), (1, 3), (50, 2)], lambda mine, other: other / (mine + other), [
+        (lambda m, o: m / (m + o), "The other way round: the heavier point moves less."),
+        (lambda m, o: o / m, "The two shares must add up to 1: divide by the total mass."),
+    ]),
+    # The pendulum lab
+    "period": Exercise(
+        [(1, 9.81), (2.5, 1.62), (0.3, 24.8)], lambda length, g: 2 * pi * sqrt(length / g), [
+        (lambda n, g: 2 * pi * sqrt(g / n), "Upside down: a longer pendulum is slower."),
+        (lambda n, g: 2 * pi * n / g, "The square root is missing: check the units."),
+        (lambda n, g: sqrt(n / g), "The factor 2π is missing."),
+        (lambda n, g: pi * sqrt(n / g), "That is one way only. A period is there and back."),
+    ]),
+    "g_from_slope": Exercise([(4.02,), (24.4,), (1.6,)], lambda slope: 4 * pi**2 / slope, [
+        (lambda s: s / (4 * pi**2), "Upside down: a steeper line means weaker gravity."),
+        (lambda s: 2 * pi / s, "Squaring T squares the 2π as well."),
+        (lambda s: 2 * pi**2 / s, "Squaring 2π gives 4π², not 2π²."),
+        (lambda s: 4 * pi**2 / s**2, "The slope is already that of T², so do not square it."),
+    ]),
+    # The joint chain
+    "follow": Exercise(
+        LINKS, lambda leader, old, length: leader + (old - leader) * length / norm(old - leader), [
+        (lambda a, b, n: a - (b - a) * n / norm(b - a),
+            "Wrong sign: the point jumps in front of its leader. Go from leader towards old."),
+        (lambda a, b, n: a + (b - a) * n, "Divide by the distance, so the direction has length 1."),
+        (lambda a, b, n: (b - a) * n / norm(b - a), "That is only the offset. Add it to leader."),
+        (lambda a, b, n: b + (a - b) * n / norm(b - a), "Measure from the leader, not from old."),
+    ]),
+    "clamp": Exercise(
+        [(10, 30), (50, 30), (-50, 30), (-5, 20)], lambda bend, most: max(-most, min(bend, most)), [
+        (lambda b, m: min(b, m), "A joint bends both ways: negative bends need a limit too."),
+        (lambda b, m: min(abs(b), m), "Keep the sign: a bend to the right must stay one."),
+        (lambda b, m: b if abs(b) <= m else m, "Too far to the right should give -most."),
+    ]),
+    # Cut the Rope
+    "swing_speed": Exercise(
+        [(1, 5), (0.4, 9.81), (2.5, 1.62)], lambda drop, g: sqrt(2 * g * drop), [
+        (lambda h, g: 2 * g * h, "That is the speed squared. Take its square root."),
+        (lambda h, g: sqrt(g * h), "The kinetic energy is ½mv², so a factor of 2 is missing."),
+        (lambda h, g: sqrt(2 * h / g), "That is the time of a fall, not its speed."),
+    ]),
+    "flight": Exercise(
+        [(1, 2, 3, 0.5, 5, 0.4), (4, 3, -2, 1, 9.81, 1.5), (0, 1, 0.5, -1, 1.62, 2)],
+        lambda x, y, vx, vy, g, t: (x + vx * t, y + vy * t - g * t * t / 2), [
+        (lambda x, y, u, v, g, t: (x + u * t, y + v * t + g * t * t / 2),
+            "Wrong sign: y is up and g is positive, so subtract the fall."),
+        (lambda x, y, u, v, g, t: (x + u * t, y + v * t - g * t * t), "The fall is ½·g·t²."),
+        (lambda x, y, u, v, g, t: (x + u * t, y + v * t - g * t / 2), "The fall needs t squared."),
+        (lambda x, y, u, v, g, t: (x + u * t, y - g * t * t / 2), "It also keeps its speed vy."),
+    ]),
+    # Raindrops
+    "merged_radius": Exercise(
+        [(1.0, 1.0), (0.002, 0.001), (3.0, 4.0)], lambda r1, r2: (r1**3 + r2**3) ** (1 / 3), [
+        (lambda r, s: r + s, "Radii do not add: volumes do, and volume goes with r³."),
+        (lambda r, s: sqrt(r**2 + s**2), "That adds areas. Water has volume, which goes with r³."),
+        (lambda r, s: r**3 + s**3, "That is the new r³. Take its cube root."),
+        (lambda r, s: (r**3 + s**3) / 3, "Brackets: ** 1 / 3 divides by 3. Write ** (1 / 3)."),
+    ]),
+    "merged_speed": Exercise(
+        [(1, 0.2, 1, 0), (2, 0.3, 1, 0.1), (1, 0.5, 3, 0)],
+        lambda r1, v1, r2, v2: (r1**3 * v1 + r2**3 * v2) / (r1**3 + r2**3), [
+        (lambda r, u, s, v: (u + v) / 2, "The heavier drop counts for more: weight by mass."),
+        (lambda r, u, s, v: (r * u + s * v) / (r + s), "Mass goes with r³, not with r."),
+        (lambda r, u, s, v: u + v, "Momenta add, not speeds."),
+        (lambda r, u, s, v: r**3 * u + s**3 * v, "That is the momentum. Divide by the total mass."),
+    ]),
+    "pair_count": Exercise([(2,), (5,), (40,)], lambda n: n * (n - 1) / 2, [
+        (lambda n: n * (n - 1), "That counts each pair twice, as A with B and as B with A."),
+        (lambda n: n * n, "A drop is not tested against itself, and each pair only once."),
+        (lambda n: n * n / 2, "A drop is not tested against itself: it has n - 1 others."),
+    ]),
+    # Build your own model
+    "rebound": Exercise(
+        [(-0.1, -3.0, 0.8), (1.0, -2.0, 0.8), (-0.05, 2.0, 0.5), (0.5, 1.0, 0.3), (-0.2, -1.0, 1)],
+        lambda y, v, keep: -keep * v if y < 0 and v < 0 else v, [
+        (lambda y, v, k: -k * v if y < 0 else v,
+            "A ball that is already rising would be turned down again. Test v < 0 too."),
+        (lambda y, v, k: k * v if y < 0 and v < 0 else v, "Wrong sign: it must turn round."),
+        (lambda y, v, k: -v if y < 0 and v < 0 else v, "It should keep only the share `keep`."),
+        (lambda y, v, k: -k * v, "It bounces in mid-air. Only bounce when y < 0."),
+    ]),
+    "air_drag": Exercise([(2.0, 0.1), (-3.0, 0.1), (-10.0, 0.5)], lambda v, c: -c * v * abs(v), [
+        (lambda v, c: -c * v * v, "v² loses the sign, so a falling ball is sped up. Use v·abs(v)."),
+        (lambda v, c: c * v * v, "v² loses the sign, so a rising ball is sped up. Use v·abs(v)."),
+        (lambda v, c: c * v * abs(v), "Wrong sign: drag acts against the motion."),
+        (lambda v, c: -c * v, "This drag goes with the square of the speed."),
+    ]),
+}
+# fmt: on
