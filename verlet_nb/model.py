@@ -208,8 +208,8 @@ class Model:
             value = own.get(name)
             if value is not was and not is_finite(value) and is_finite(was):
                 raise FloatingPointError(
-                    f"{name} became infinite or NaN at t = {self.time:.3f} s, so that step was "
-                    "undone. Look for a division by zero, or try a smaller dt or gentler settings."
+                    f"{name.lstrip('_')} became infinite or NaN at t = {self.time:.3f} s, so that "
+                    "step was undone.\nLook for a division by zero, or try a smaller dt."
                 )
 
     def _check_state(self) -> None:

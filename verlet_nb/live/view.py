@@ -260,11 +260,11 @@ class View(widgets.VBox):
     def _frame(self) -> None:
         if self.playing and not self._presence.crowded_out:
             self._player.play_for_a_frame(self.speed)
-        for pointer in self._pointers:
-            if not self.playing and pointer.down and pointer.tool == "grab":
-                pointer.model.pose()
+        posed = [p for p in self._pointers if p.down and p.tool == "grab" and not self.playing]
+        for pointer in posed:
+            pointer.model.pose()
         self._paint(not self.playing)
-        self._stale = False
+        self._stale = bool(posed)  # a pose may take a few frames to reach the pointer
 
     def _paint(self, everything: bool) -> None:
         panel, self._frames = self._panel, self._frames + 1

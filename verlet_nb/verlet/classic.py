@@ -25,7 +25,7 @@ def advance(
     steps: int, frame: Any,
 ) -> None:  # fmt: skip
     """One frame, in place. `x` and `y` are room for the new positions while they settle."""
-    coast(x, y, positions, velocities, points, frame)
+    coast(x, y, positions, velocities, points, obstacles, frame)
     if frame.held >= 0:
         x[frame.held], y[frame.held] = frame.hand_x, frame.hand_y
     for _ in range(steps):
@@ -44,12 +44,18 @@ def advance(
 
 
 @helper
-def coast(x: Any, y: Any, positions: Any, velocities: Any, points: Any, frame: Any) -> None:
+def coast(
+    x: Any, y: Any, positions: Any, velocities: Any, points: Any, obstacles: Any, frame: Any
+) -> None:
     """The Verlet step: each point repeats its last move, less friction, plus gravity."""
     dt, kept = frame.dt, math.exp(-frame.friction * frame.dt)
     for i, point in enumerate(points):
         dx, dy = velocities[i, 0] * dt * kept, velocities[i, 1] * dt * kept
-        if frame.walls and positions[i, 1] <= point.radius and dx * dx + dy * dy > 1e-10:
+        resting = frame.walls and positions[i, 1] <= point.radius
+        for obstacle in obstacles:
+            nx, ny, surface = away_from(obstacle, positions[i, 0], positions[i, 1])
+            resting |= nx * positions[i, 0] + ny * positions[i, 1] < surface + point.radius + 2e-3
+        if resting and dx * dx + dy * dy > 1e-10:
             dx, dy = dx * max(0.0, 1 - frame.grip), dy * max(0.0, 1 - frame.grip)
         x[i] = positions[i, 0] + dx + frame.wind * dt * dt
         y[i] = positions[i, 1] + dy - frame.gravity * dt * dt

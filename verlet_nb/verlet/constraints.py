@@ -77,7 +77,7 @@ def solve_strand(nodes: Any, rods: Any, strand: Any, first: bool, bold: bool) ->
             gx, gy, diagonal, error = 0.0, 0.0, w, -rod.pull * w  # it would push: let it go
         worst = max(worst, abs(error) * rod.inverse)
         change, inverse = eliminate(
-            rod, error, diagonal, change, inverse,
+            rod, b.w, error, diagonal, change, inverse,
             a.w * (gx * ux_last + gy * uy_last), a.w * (gx_last * rod.ux + gy_last * rod.uy),
         )  # fmt: skip
         gx_last, gy_last, ux_last, uy_last = gx, gy, rod.ux, rod.uy
@@ -88,12 +88,13 @@ def solve_strand(nodes: Any, rods: Any, strand: Any, first: bool, bold: bool) ->
 
 @helper
 def eliminate(
-    rod: Any, error: float, diagonal: float, change: float, inverse: float,
+    rod: Any, w: float, error: float, diagonal: float, change: float, inverse: float,
     lower: float, upper: float,
 ) -> tuple[float, float]:  # fmt: skip
     """One row of Thomas's algorithm. A rod's equation involves only its two neighbours."""
     rod.carry = upper * inverse
-    inverse = 1 / max(diagonal - lower * rod.carry, 1e-10 * diagonal)
+    # The pivot is at least the far end's 1/mass, `w`, unless a tangle has spoilt the directions.
+    inverse = 1 / max(diagonal - lower * rod.carry, 0.97 * w + 1e-10 * diagonal)
     rod.change = (error + lower * change) * inverse
     return rod.change, inverse
 
@@ -132,14 +133,9 @@ def trusted_share(nodes: Any, rods: Any, strand: Any) -> float:
     for k in range(strand.start, strand.stop):
         rod, sideways = rods[k], 0.0
         a, b = nodes[rod.a], nodes[rod.b]
-        if k > strand.start:
-            sideways += (
-                a.w * rods[k - 1].change * (rod.ux * rods[k - 1].uy - rod.uy * rods[k - 1].ux)
-            )
-        if k + 1 < strand.stop:
-            sideways += (
-                b.w * rods[k + 1].change * (rod.ux * rods[k + 1].uy - rod.uy * rods[k + 1].ux)
-            )
+        for j, w in ((k - 1, a.w), (k + 1, b.w)):
+            if strand.start <= j < strand.stop:
+                sideways += w * rods[j].change * (rod.ux * rods[j].uy - rod.uy * rods[j].ux)
         worst = max(worst, abs(sideways) * rod.inverse / 0.3)
     return 1 / worst
 
@@ -157,7 +153,7 @@ def align_strand(nodes: Any, rods: Any, strand: Any) -> None:
         error = rod.ux * (b.vx - a.vx) + rod.uy * (b.vy - a.vy)
         coupling = a.w * (rod.ux * ux_last + rod.uy * uy_last)
         diagonal = a.w + b.w + 2 * rod.give
-        change, inverse = eliminate(rod, error, diagonal, change, inverse, coupling, coupling)
+        change, inverse = eliminate(rod, b.w, error, diagonal, change, inverse, coupling, coupling)
         ux_last, uy_last = rod.ux, rod.uy
     substitute(nodes, rods, strand)
     for k in range(strand.start, strand.stop):

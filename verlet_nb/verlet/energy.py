@@ -34,13 +34,16 @@ def survey(
         if is_rod:
             rod = rods[k]
             a, b, link, constant, slack = rod.a, rod.b, rod.link, rod.k, rod.slack
+            hidden = tensions[link] ** 2 / (2 * rod.firm) if rod.firm > rod.k else 0.0  # in a span
         else:
             spring = springs[k - len(rods)]
             a, b, link, constant, slack = spring.a, spring.b, spring.link, spring.k, False
+            hidden = 0.0
         size = direction(positions[b, 0] - positions[a, 0], positions[b, 1] - positions[a, 1])[2]
         excess = max(size - lengths[link], 0.0) if slack else size - lengths[link]
-        potential += constant * excess * excess / 2
-        islands[nodes[a].island] += constant * excess * excess / 2
+        stored = constant * excess * excess / 2 + hidden
+        potential += stored
+        islands[nodes[a].island] += stored
         tension = max(tension, tensions[link])
         if is_rod and lengths[link] > 0:
             stretch = max(stretch, abs(excess) / lengths[link])
@@ -53,10 +56,10 @@ def survey(
     return kinetic, potential, stretch, tension
 
 
-def remove_gain(plan: "Plan", velocities: Array, gain: Array) -> float:
+def remove_gain(plan: "Plan", velocities: Array, gain: Array, still: float) -> float:
     """Slow each island until it has lost its `gain` (J), keeping its momentum if that will do.
 
-    Returns the energy removed.
+    A speed under `still` (m/s) counts as rest, and is left. Returns the energy removed.
     """
     island = plan.nodes["island"]
     mass = plan.nodes["mass"] * (plan.nodes["w"] > 0)
@@ -64,15 +67,14 @@ def remove_gain(plan: "Plan", velocities: Array, gain: Array) -> float:
     def total(values: Array) -> Array:
         return np.bincount(island, mass * values, len(gain))
 
-    drift = (
-        np.column_stack([total(v) for v in velocities.T]) / (total(np.ones(1)) + 1e-300)[:, None]
-    )
+    masses = total(np.ones(1)) + 1e-300
+    drift = np.column_stack([total(v) / masses for v in velocities.T])
     drift[island[mass == 0]] = 0  # what hangs from a pin has no momentum to keep
     removed = 0.0
     for about in (drift[island], 0):
         relative = (velocities - about) * (mass > 0)[:, None]
         kinetic = total((relative**2).sum(axis=1)) / 2
-        taken = np.minimum(gain, kinetic)
+        taken = np.clip(kinetic - masses * still**2 / 2, 0, gain)
         velocities -= relative * (1 - np.sqrt(1 - taken / (kinetic + 1e-300)))[island, None]
         gain, removed = gain - taken, removed + taken.sum()
     return float(removed)

@@ -112,7 +112,7 @@ def _accurate(world: "World", dt: float, positions: Array, velocities: Array) ->
     if frame.softening < 1:
         compromise, rough[:] = 1.0, True
     if world.held is not None or any(rough.data):
-        removed += _guard(world, frame, rough, mended, positions, velocities)
+        removed += _guard(world, frame, rough, mended, positions, velocities, tensions)
     return {
         "_tensions": tensions,
         "_substeps": count,
@@ -133,14 +133,15 @@ def _workspace(world: "World", laid: Layout, pairs: Array) -> tuple[Array, ...]:
 
 
 def _guard(
-    world: "World", frame: Frame, rough: Array, start: Array, end: Array, velocities: Array
-) -> float:
+    world: "World", frame: Frame, rough: Array,
+    start: Array, end: Array, velocities: Array, forces: Array,
+) -> float:  # fmt: skip
     """Slow the islands that gained more energy than they were given. Returns what that took (J)."""
     laid = layout(world)
     nodes = laid.plan.nodes
     before, after = np.zeros((2, len(rough)))
-    survey(world, start, world._velocities, frame.wind, before)
-    survey(world, end, velocities, frame.wind, after)
+    survey(world, start, world._velocities, world._tensions, frame.wind, before)
+    survey(world, end, velocities, forces, frame.wind, after)
     # The hand and a moving pin do work: at most their greatest force, times how far they went.
     driving = nodes["w"] == 0
     driving[frame.held] |= frame.held >= 0
@@ -154,7 +155,9 @@ def _guard(
         lost = nodes["mass"] * np.maximum(speeds**2 - HELD_SPEED**2, 0) / 2
         after, removed = after - np.bincount(nodes["island"], lost), float(lost.sum())
     gain = np.maximum(after - before - given, 0) * rough
-    return removed + (energy.remove_gain(laid.plan, velocities, gain) if gain.any() else 0)
+    # What rests on a soft link or an angle still carries the last half kick of its weight.
+    still = 0.6 * frame.longest * math.hypot(frame.gravity, frame.wind)
+    return removed + (energy.remove_gain(laid.plan, velocities, gain, still) if gain.any() else 0)
 
 
 def pose(world: "World") -> Array:
@@ -166,14 +169,15 @@ def pose(world: "World") -> Array:
 
 
 def survey(
-    world: "World", positions: Array, velocities: Array, wind: float, islands: Array | None = None
-) -> tuple[float, float, float, float]:
+    world: "World", positions: Array, velocities: Array, forces: Array,
+    wind: float = 0.0, islands: Array | None = None,
+) -> tuple[float, float, float, float]:  # fmt: skip
     """Kinetic and potential energy, stretch and tension; see `energy.survey`."""
     laid = layout(world)
     nodes, rods, _, springs, bends = laid.plan
     islands = np.zeros(len(laid.island_masses)) if islands is None else islands
     return energy.survey(
-        positions, velocities, world._lengths, tensions(world),
+        positions, velocities, world._lengths, forces,
         nodes, rods, springs, bends, world.gravity, wind, islands,
     )  # fmt: skip
 

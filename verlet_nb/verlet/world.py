@@ -130,7 +130,7 @@ class World(Builders):
         `energy_removed` is all that the solver has taken out to stay stable.
         """
         kinetic, potential, stretch, tension = stepping.survey(
-            self, self._positions, self._velocities, 0.0
+            self, self._positions, self._velocities, stepping.tensions(self)
         )
         return {
             "kinetic": kinetic, "potential": potential, "energy": kinetic + potential,

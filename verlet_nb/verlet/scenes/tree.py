@@ -16,9 +16,9 @@ class Tree(World):
     gravity = 2.0
     friction = 0.4
     wind = 4.0
-    steps = 8
+    steps = 6
     depth: int = param(5, 1, 7, valid=(1, 10), rebuild=True, help="How many times it forks")
-    stiffness: float = param(0.9, 0.5, 1, valid=(0, 1), rebuild=True, help="Of the forks")
+    stiffness: float = param(0.25, 0.1, 1, valid=(0, 1), rebuild=True, help="Of the forks")
 
     controls = ("wind", "gravity", "depth", "stiffness", "solver")
 
