@@ -1,0 +1,91 @@
+import numpy as np
+import pytest
+
+import verlet_nb as vn
+from verlet_nb import course
+from verlet_nb.course import lessons
+from verlet_nb.course.exercises import EXERCISES
+
+from ..models import link_lengths
+
+
+def solution(name):
+    names = {"np": np, "course": course}
+    exec(lessons.solutions()[name], names)
+    return names[name]
+
+
+def called(name, function):
+    def answer(*arguments):
+        return function(*arguments)
+
+    answer.__name__ = name
+    return answer
+
+
+@pytest.mark.parametrize("name", EXERCISES)
+def test_the_solution_passes_and_each_mistake_gets_its_own_hint(name):
+    assert course.check(solution(name))
+    for mistake, hint in EXERCISES[name].mistakes:
+        assert repr(course.check(called(name, mistake))) == f"✗ {hint}"
+    for blank in (None, ...):
+        assert course.check(called(name, lambda *_, blank=blank: blank)).mark == "…"
+
+
+@pytest.mark.parametrize(
+    ("name", "answer", "words"),
+    [
+        ("verlet_step", lambda x, old, a, dt: x + (x - old) + a * dt, "dt squared"),
+        ("verlet_step", lambda x, old, a, dt: x + (x - old) - a * dt * dt, "Wrong sign"),
+        ("merged_radius", lambda a, b: b + a, "Radii do not add"),
+        ("merged_radius", lambda a, b: a ^ 3 + b ^ 3, "stopped with TypeError"),
+        ("pair_count", lambda n: 7, "pair_count(n=2) gives 7, and should give 1."),
+        ("relax", lambda p, q, n: p, "should give ((0.3, 0.4), (2.7, 3.6))"),
+        ("pair_count", lambda n: "<b>", "gives '<b>'"),
+    ],
+)
+def test_replies(name, answer, words):
+    verdict = course.check(called(name, answer))
+    assert not verdict and words in repr(verdict) and "<b>" not in verdict._repr_html_()
+
+
+DEMOS = {
+    "verlet_step": course.Thrown,
+    "relax": course.Beads,
+    "period": course.Timed,
+    "follow": course.Follower,
+    "flight": course.Aimed,
+    "merged_radius": course.Merging,
+}
+
+
+@pytest.mark.parametrize("name", DEMOS)
+def test_a_demo_waits_for_an_answer_and_then_runs_on_it(name):
+    for rule, waits in ((lambda *_: ..., True), (solution(name), False)):
+        model = DEMOS[name](rule=rule)
+        model.step(20)
+        texts = [shape.texts for shape in model.picture().shapes if isinstance(shape, vn.Labels)]
+        assert ("Waiting" in str(texts)) == waits
+
+
+def test_the_demos_do_what_the_lessons_say():
+    ball = vn.record(course.Thrown(rule=solution("verlet_step")), 30)["height"]
+    assert ball.min() >= 0.15 and ball[-300:].max() < ball[:300].max()
+    beads = [course.Beads(rule=solution("relax"), passes=passes) for passes in (1, 20)]
+    few, many = (vn.record(rope, 2)["stretch"].max() for rope in beads)
+    assert few > 5 * many
+    snake = course.Follower(rule=solution("follow"))
+    snake.step(30)
+    assert link_lengths(snake.positions) == pytest.approx(0.15)
+    for rule, honest in ((solution("merged_radius"), True), (lambda a, b: a + b, False)):
+        books = vn.record(course.Merging(rule=rule), 3)
+        assert (abs(books["created"][-1]) < 1e-9 * books["fallen"][-1]) == honest
+
+
+def test_the_mystery_planet_can_be_measured_and_shows_no_g():
+    assert [course.MysteryPlanet(seed=seed).reveal() for seed in (1, 2)] == [4.42, 19.21]
+    planet = course.MysteryPlanet(seed=7)
+    assert str(planet.reveal()) not in str(vars(planet))
+    g = 4 * np.pi**2 / vn.record(planet, 10).period("angle") ** 2
+    assert planet.check(g) and "there and back" in repr(planet.check(4 * g))
+    assert not planet.check(9.81) and planet.check(...).mark == "…"

@@ -1,0 +1,149 @@
+import collections
+import json
+import random
+
+import numpy as np
+import pytest
+
+import verlet_nb as vn
+from verlet_nb.catalog import BUILT_IN
+
+from ..models import DATA, Ball, fingerprint
+
+FIXTURES = sorted((DATA / "version-1").glob("*.json"))
+
+
+@pytest.fixture
+def path(tmp_path):
+    return tmp_path / "модель 模型.JSON"
+
+
+@pytest.mark.parametrize("scene", BUILT_IN.values())
+def test_a_loaded_model_continues_bit_for_bit(scene, path):
+    model = scene()
+    model.step(8)
+    if isinstance(model, vn.World):
+        model.rope((1, 3), (2, 3), 3, color="teal")
+        model.unlink(len(model.links) - 1)
+        model.grab(model.positions[-1])
+    vn.save(model, path)
+    loaded = vn.load(str(path))
+    for each in (model, loaded):
+        each.step(8)
+    assert type(loaded) is scene and fingerprint(loaded) == fingerprint(model)
+
+
+def test_there_is_a_version_1_file_of_each_simulation():
+    assert {path.stem for path in FIXTURES} == set(BUILT_IN)
+
+
+@pytest.mark.parametrize("fixture", FIXTURES, ids=lambda path: path.stem)
+def test_version_1_files_open_whole(fixture):
+    expected = json.loads((DATA / "version-1-measurements.json").read_bytes())[fixture.stem]
+    model = vn.load(fixture)
+    saved, again = json.loads(fixture.read_bytes()), json.loads(fingerprint(model))
+    for section in ("parameters", "state"):
+        assert saved[section].items() <= again[section].items()
+    model.step(5)
+    measured = model.measure()
+    assert {name: measured[name] for name in expected} == pytest.approx(
+        expected, rel=1e-6, abs=1e-9
+    )
+
+
+class Hoard(vn.Model):
+    def reset(self):
+        self.things = {(1, 2): [2j, float("inf"), None, {3}, range(4), np.float32(0.1), "é"]}
+        self.recent = collections.deque([np.eye(2, dtype=int)], 5)
+        self.dice = random.Random(1), np.random.default_rng(1)
+
+    def advance(self, dt):
+        self.recent.append(sum(die.random() for die in self.dice))
+
+
+def test_a_student_s_class_is_passed_in(path):
+    model = Hoard()
+    model.step(2)
+    vn.save(model, path)
+    with pytest.raises(ValueError, match=r"pass the class, vn.load\(path, Hoard\)"):
+        vn.load(path)
+    with pytest.raises(ValueError, match="holds a 'Hoard', not a 'Ball'"):
+        vn.load(path, Ball)
+    loaded = vn.load(path, Hoard)
+    loaded.step()
+    model.step()
+    assert loaded.things == model.things and fingerprint(loaded) == fingerprint(model)
+
+
+def test_what_cannot_be_saved_leaves_the_old_file(path):
+    path.write_text("old")
+    model = Hoard()
+    model.things = object()
+    with pytest.raises(TypeError, match="cannot save Hoard.things"):
+        vn.save(model, path)
+    assert path.read_text() == "old"
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+def test_a_file_edited_in_notepad_loads(path, encoding):
+    text = (DATA / "version-1" / "Rope.json").read_text()
+    text = text.replace('"gravity": 9.81', '"gravity": 2').replace("\n", "\r\n")
+    path.write_bytes(text.encode(encoding))
+    rope = vn.load(path)
+    assert rope.gravity == 2 and rope.time > 0
+
+
+@pytest.mark.parametrize(
+    ("damage", "words"),
+    [
+        (lambda text: "", "empty"),
+        (lambda text: text[: len(text) // 2], "cut short"),
+        (lambda text: "time,angle\n0,1", "not JSON"),
+        (lambda text: '{"cells": []}', "vn.save did not write it"),
+        (lambda text: text.replace('"version": 1', '"version": 2'), "newer.*update verlet_nb"),
+        (lambda text: text.replace('"Rope"', '"os.system"'), "model cannot be 'os.system'"),
+        (lambda text: text.replace("9.81", "9,81"), "not valid JSON.*line 8"),
+        (lambda text: text.replace("9.81", '"heavy"'), "gravity must be a number"),
+        (lambda text: text.replace('"gravity"', '"gravty"'), "Did you mean 'gravity'"),
+        (lambda text: text.replace('"segments": 20', '"segments": 9', 1), "segments is now 9"),
+        (lambda text: text.replace('"array": [1, 2,', '"array": [99, 2,'), "inconsistent.*99"),
+        (lambda text: text.replace('"held": null', '"held": 500'), "inconsistent.*500"),
+        (lambda text: text.replace('"held"', '"step"'), "lacks 'held'"),
+    ],
+)
+def test_a_bad_file_gets_a_message_that_names_the_cause(path, damage, words):
+    path.write_text(damage((DATA / "version-1" / "Rope.json").read_text()))
+    with pytest.raises(ValueError, match=words):
+        vn.load(path)
+
+
+@pytest.mark.parametrize("fixture", FIXTURES, ids=lambda path: path.stem)
+def test_a_damaged_state_is_refused_or_works(fixture, path):
+    dice = random.Random(1)
+    for _ in range(25):
+        data = json.loads(fixture.read_bytes())
+        holder, key = data, "state"
+        while isinstance(holder[key], (dict, list)) and holder[key] and dice.random() < 0.9:
+            holder = holder[key]
+            key = dice.choice(list(holder) if isinstance(holder, dict) else range(len(holder)))
+        holder[key] = dice.choice([None, -1, 10**6, "x", [], 0.5])
+        path.write_text(json.dumps(data))
+        try:
+            model = vn.load(path)
+        except ValueError as error:
+            assert str(error).startswith("cannot load")
+        else:
+            model.step()
+            model.picture()
+            model.reset()
+
+
+def test_the_destination_is_checked_first(tmp_path):
+    for target, error in (
+        (tmp_path, IsADirectoryError),
+        (tmp_path / "no" / "a.gif", FileNotFoundError),
+    ):
+        with pytest.raises(error):
+            vn.save(Ball(), target)
+    with pytest.raises(FileNotFoundError, match="no folder"):
+        vn.animate(Ball(fails_at=0), tmp_path / "no" / "a.gif")

@@ -1,0 +1,159 @@
+"""The view's logic, with no browser. tests/browser checks that it paints."""
+
+import base64
+import gc
+import re
+
+import numpy as np
+import pytest
+from ipywidgets.widgets import widget
+
+import verlet_nb as vn
+from verlet_nb.catalog import SCENES
+from verlet_nb.live import clock, export, history
+
+from ..models import Ball, fingerprint
+
+
+def steps(view, count):
+    for _ in range(count):
+        view.step()
+
+
+def test_controls_come_from_the_parameters():
+    controls = vn.View(vn.Rope()).controls
+    assert list(controls)[:4] == ["gravity", "friction", "steps", "segment_length"]
+    assert controls["gravity"].description == "gravity (m/s²)" and controls["gravity"].tooltip
+    assert list(vn.View(vn.Rope(), controls=["wind", "solver"]).controls) == ["wind", "solver"]
+
+
+def test_sliders_and_code_stay_in_step():
+    view = vn.View(vn.Rope())
+    view.controls["gravity"].value = 3
+    assert view.model.gravity == 3
+    view.model.gravity = 274.5
+    assert view.controls["gravity"].value == view.model.gravity == 274.5
+
+
+def test_a_refused_slider_value_goes_back_and_play_goes_on():
+    view = vn.View(vn.Chain(segments=2, limits=[(40, 90)]))
+    view.controls["max_bend"].value = 10
+    assert view.controls["max_bend"].value == 180 and view.playing
+    assert "rules out" in view._panel.output.value
+
+
+def test_side_by_side_shares_the_clock_and_the_common_sliders():
+    earth, moon = vn.Pendulum(), vn.Pendulum(gravity=1.62, dt=1 / 120)
+    view = vn.View(earth, moon)
+    assert "gravity" not in view.controls
+    view.controls["length"].value = 2
+    steps(view, 6)
+    assert earth.length == moon.length == 2 and moon.time == pytest.approx(earth.time)
+
+
+def test_an_error_pauses_and_reset_recovers():
+    view = vn.View(Ball(fails_at=0.01))
+    steps(view, 2)
+    assert "the ball burst" in view.error and "&lt;b&gt;" in view._panel.output.value
+    view.reset()
+    assert view.playing and not view.error and view.model.time == 0
+
+
+def test_scrub_back_and_play_on_with_other_settings():
+    view = vn.View(Ball(gravity=2))
+    steps(view, 60)
+    view.seek(0.5)
+    assert (view.model.time, view.model.y) == pytest.approx((0.5, 1.75))
+    view.model.gravity = 0
+    steps(view, 12)
+    assert view.run.time == pytest.approx(np.arange(43) / 60)
+    assert view.run["height"][-1] == pytest.approx(1.55)
+
+
+def test_the_timeline_s_memory_is_bounded():
+    class Heavy(Ball):
+        def reset(self):
+            super().reset()
+            self.ballast = np.zeros(100_000)
+
+    view = vn.View(Heavy(dt=0.1))
+    steps(view, 500)
+    moments = view._player.history.moments
+    assert 800_000 * len(moments) < 1.05 * history.MEMORY
+    assert moments[-1][0]["time"] - moments[0][0]["time"] == pytest.approx(20, abs=1)
+
+
+@pytest.mark.parametrize("scene", SCENES.values())
+def test_every_scene_paints_and_its_code_recreates_it(scene):
+    model = scene(dt=0.01)
+    view = vn.View(model, graph=list(model.measure())[:2])
+    view.step()
+    view._paint(True)
+    assert not view.error
+    assert eval(view.code).model.settings() == model.settings()
+    assert base64.b64decode(view._repr_mimebundle_()["image/png"]).startswith(b"\x89PNG")
+
+
+@pytest.mark.parametrize("kind", export.KINDS)
+@pytest.mark.parametrize("count", [1, 2])
+def test_exports(kind, count):
+    view = vn.View(*(vn.Pendulum(length=1 + i) for i in range(count)), graph="angle")
+    steps(view, 3)
+    view._panel.kind.value = kind
+    view._panel.export.click()
+    found = re.findall(r'download=".*?\.(\w+)" href=".*?base64,(.*?)"', view._panel.output.value)
+    extension, content = found[0][0], base64.b64decode(found[0][1])
+    assert len(found) == (count if extension in ("csv", "json") else 1)
+    starts = {"png": b"\x89PNG", "pdf": b"%PDF", "svg": b"<?xml", "csv": b"\xef\xbb\xbftime (s)"}
+    assert content.startswith(starts.get(extension, fingerprint(view.model)))
+
+
+def test_close_frees_every_widget():
+    vn.View(Ball()).close()
+    gc.collect()
+    before = set(widget._instances)
+    vn.View(vn.Rain(), graph="drops").close()
+    vn.gallery().close()
+    assert set(widget._instances) <= before
+
+
+class Wall:
+    """A clock that only moves when told to."""
+
+    now = 100.0
+
+    def monotonic(self):
+        return self.now
+
+
+@pytest.fixture
+def wall(monkeypatch):
+    monkeypatch.setattr(clock, "time", Wall())
+    return clock.time
+
+
+def paced(wall, gaps, speed=1, cost=0.0):
+    pace, count = clock.Pace(), 0
+
+    def step():
+        wall.now += cost
+
+    for gap in gaps:
+        wall.now += gap
+        count += pace.run(step, 1 / 60, speed)
+    return count, pace.share
+
+
+@pytest.mark.parametrize("speed", [0.1, 1, 2])
+def test_time_keeps_pace_at_any_frame_rate(wall, speed):
+    gaps = np.random.default_rng(1).uniform(0.005, 0.15, 200)
+    count, share = paced(wall, gaps, speed)
+    assert count / 60 == pytest.approx(speed * gaps.sum(), rel=0.01) and share == 1
+
+
+def test_a_stall_causes_no_jump(wall):
+    assert paced(wall, [1 / 30] * 30 + [5])[0] == 62
+
+
+def test_too_much_work_slows_it_down_and_it_knows(wall):
+    assert paced(wall, [0.02] * 100, cost=0.04)[1] == pytest.approx(1 / 60 / 0.06, rel=0.1)

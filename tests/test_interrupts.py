@@ -1,0 +1,90 @@
+"""An interrupt can land on any line. Land one on many, and look at what is left."""
+
+import itertools
+import sys
+
+import pytest
+
+import verlet_nb as vn
+
+from .models import Ball, fingerprint
+
+
+def interrupted(work, line):
+    """Run `work` with Ctrl+C at the given line of our code. False if it finished first."""
+    lines = itertools.count()
+
+    def trace(frame, event, _):
+        if "verlet_nb" not in frame.f_code.co_filename or frame.f_code.co_name.startswith("<"):
+            return None
+        if event == "line" and next(lines) == line:
+            raise KeyboardInterrupt
+        return trace
+
+    sys.settrace(trace)
+    try:
+        work()
+    except KeyboardInterrupt:
+        pass
+    finally:
+        sys.settrace(None)
+    return next(lines) > line
+
+
+def spread():
+    """Every line at first, and then ever fewer."""
+    return (round(1.02**k) + k for k in itertools.count())
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda: vn.Rope(segments=2, steps=1),
+        lambda: vn.Cloth(columns=2, rows=2, steps=1),
+        lambda: vn.Chain(segments=3),
+        lambda: vn.Rain(size=(0.03, 0.003), rate=300),
+    ],
+)
+def test_a_step_happens_whole_or_not_at_all(make):
+    done = make()
+    whole = {fingerprint(done), done.step() or fingerprint(done)}
+    done.step()
+    for line in spread():
+        model = make()
+        if not interrupted(model.step, line):
+            break
+        assert fingerprint(model) in whole, line
+        model.step(2 if model.time == 0 else 1)
+        assert fingerprint(model) == fingerprint(done), line
+    assert line > 50
+
+
+@pytest.mark.parametrize(
+    ("name", "write"),
+    [
+        ("a.json", lambda path: vn.save(Ball(), path)),
+        ("a.csv", vn.record(Ball(), 0.05).to_csv),
+        ("a.gif", lambda path: vn.animate(Ball(), path, 0.04, width=32)),
+    ],
+)
+def test_a_file_is_replaced_whole_or_not_at_all(tmp_path, name, write):
+    path = tmp_path / name
+    write(path)
+    new = path.read_bytes()
+    for line in spread():
+        path.write_bytes(b"old")
+        if not interrupted(lambda: write(path), line):
+            break
+        assert path.read_bytes() in (b"old", new) and list(tmp_path.iterdir()) == [path], line
+    assert line > 20
+
+
+def test_a_sweep_keeps_its_finished_runs():
+    def reduce(run):
+        if run.settings["gravity"] == 3:
+            raise KeyboardInterrupt
+        return run["height"][-1]
+
+    with pytest.warns(UserWarning, match="kept 2 of 4"):
+        table = vn.sweep(Ball(), 1, reduce=reduce, gravity=[1, 2, 3, 4])
+    assert table.interrupted and table["reduce"] == pytest.approx([1.5, 1])
