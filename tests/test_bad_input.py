@@ -125,7 +125,7 @@ def test_arrays_that_are_assigned_or_edited(name):
     for value in TYPED:
         assert not attempt(lambda: setattr(world, name, value))  # noqa: B023
     getattr(world, name)[1, 0] = NAN
-    with pytest.raises(ValueError, match="is nan"):
+    with pytest.raises(ValueError, match=rf"{name}\[1, 0\] is nan"):
         world.step()
     world.reset()
     assert_usable(world)
@@ -165,7 +165,10 @@ FUNCTIONS = [
     (theory.tractrix, {"pulled": 1, "length": 1}),
     (theory.drop_volume, {"radius": 1}),
     (theory.critical_radius, {"gravity": 1}),
-    (lambda **k: integrators.integrate(integrators.rk4, abs, **k), dict(x=1, v=1, dt=1, steps=1)),
+    (
+        lambda **k: integrators.integrate(integrators.rk4, abs, **k),
+        {"x": 1, "v": 1, "dt": 1, "steps": 1},
+    ),
     (course.play, {"level": 1, "cuts": [(0, 0)], "seconds": 0}),
     (course.check, {"answer": lambda: 0}),
     (course.diagram, {"name": "rope"}),

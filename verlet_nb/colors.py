@@ -47,6 +47,14 @@ def rgb(color: Any) -> Array:
     )
 
 
+def one(name: str, color: Any) -> Array:
+    """A single colour, as three bytes."""
+    tones = rgb(color)
+    if len(tones) != 1:
+        raise ValueError(f"{name} must be one colour, not {brief(color)}")
+    return tones[0]
+
+
 def css(color: Array) -> str:
     """Three bytes as "#rrggbb"."""
     return "#" + bytes(color).hex()

@@ -3,7 +3,7 @@
 import dataclasses
 import math
 import numbers
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 from . import checks
@@ -87,10 +87,21 @@ def param(
         low, high = checks.number("low", low), checks.number("high", high)
         if low >= high:
             raise ValueError(f"a slider needs low < high, not {low:g} and {high:g}")
-    spec = Parameter(
-        default, low, high, str(unit), str(help), valid, tuple(choices), rebuild, convert
-    )
-    return spec.field()
+    if isinstance(choices, str) or not isinstance(choices, Iterable):
+        raise TypeError(f"choices must be a list of values, not {checks.brief(choices)}")
+    if convert is not None and not callable(convert):
+        raise TypeError(f"convert must be a function, not {checks.brief(convert)}")
+    rules = _read_valid(valid), tuple(choices), checks.flag("rebuild", rebuild), convert
+    return Parameter(default, low, high, str(unit), str(help), *rules).field()
+
+
+def _read_valid(valid: Any) -> tuple[float, float]:
+    """Unlike other pairs, this one may hold an infinity."""
+    if isinstance(valid, (tuple, list)) and len(valid) == 2:
+        least, most = valid
+        if all(isinstance(end, numbers.Real) for end in valid) and least <= most:
+            return least, most
+    raise ValueError(f"valid must be (least, most), not {checks.brief(valid)}")
 
 
 def label(name: str, unit: str = "") -> str:

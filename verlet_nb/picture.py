@@ -10,7 +10,7 @@ import numpy as np
 
 from . import checks
 from .checks import Array, brief
-from .colors import BLUE, INK, PAPER, rgb
+from .colors import BLUE, INK, PAPER, one, rgb
 
 
 class Shape:
@@ -47,7 +47,7 @@ class Paths(Shape):
 def _end_to_end(paths: Any) -> tuple[Array, Any]:
     try:
         array = np.asarray(paths, dtype=float)
-    except (TypeError, ValueError):
+    except (TypeError, ValueError, OverflowError):
         if not isinstance(paths, (list, tuple)):
             raise TypeError(f"paths must be lists of (x, y), not {brief(paths)}") from None
         ragged = [checks.points("paths", path) for path in paths]
@@ -192,7 +192,7 @@ class Picture:
             )
         self.bounds: tuple[float, ...] = tuple(box.tolist())
         self.width, self.height = (box[2:] - box[:2]).tolist()
-        self.background = rgb(background)[0]
+        self.background = one("background", background)
         self.shapes = [shape for shape in shapes if isinstance(shape, Shape) and shape.count]
         self.image = next((shape for shape in shapes[::-1] if isinstance(shape, Image)), None)
 

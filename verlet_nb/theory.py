@@ -51,11 +51,11 @@ def pendulum_period(length: Any, angle: Any = 0, gravity: Any = 9.81) -> Any:
 def pendulum_angle(time: Any, length: Any, angle: Any, gravity: Any = 9.81) -> Any:
     """The exact angle at `time` of a frictionless pendulum let go from `angle`."""
     turns = checks.floats("time", time) / pendulum_period(length, angle, gravity) + 0.25
-    rounds = _means(angle)
+    rounds, half = _means(angle), np.radians(checks.floats("angle", angle)) / 2
     phase = 2 * np.pi * (turns % 1) * 2.0 ** len(rounds)
     for mean, gap in reversed(rounds):  # Landen's descent to Jacobi's amplitude
         phase = (phase + np.arcsin(gap / mean * np.sin(phase))) / 2
-    return 2 * np.degrees(np.arcsin(np.sin(np.radians(angle) / 2) * np.sin(phase)))
+    return 2 * np.degrees(np.arcsin(np.sin(half) * np.sin(phase)))
 
 
 def _decayed(rate: Any, time: Any) -> tuple[Array, Array]:
@@ -97,13 +97,13 @@ def _catenary_scale(span: Any, length: Any) -> Array:
     for _ in range(80):  # bisect sinh(u)/u = ratio
         u = (low + high) / 2
         low, high = np.where(np.sinh(u) < ratio * u, (u, high), (low, u))
-    return np.asarray(span) / (2 * u)
+    return _positive("span", span) / (2 * u)
 
 
 def catenary(x: Any, span: Any, length: Any) -> Any:
     """The height (m, negative) of a rope at `x` from the middle of two level pins."""
     a = _catenary_scale(span, length)
-    return a * (np.cosh(checks.floats("x", x) / a) - np.cosh(np.asarray(span) / (2 * a)))
+    return a * (np.cosh(checks.floats("x", x) / a) - np.cosh(_positive("span", span) / (2 * a)))
 
 
 def catenary_sag(span: Any, length: Any) -> Any:

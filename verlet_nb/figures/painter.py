@@ -1,6 +1,5 @@
 """Paint a Picture on matplotlib Axes, one artist for each batch of shapes."""
 
-import io
 from typing import Any
 
 import numpy as np
@@ -88,11 +87,3 @@ def bare_axes(picture: Picture, width: int) -> Axes:
     ax = figure.add_axes((0, 0, 1, 1))
     ax.set_axis_off()
     return ax
-
-
-def as_file(ax: Axes, kind: str, dpi: int = 100) -> bytes:
-    """The bytes of a PNG, SVG or PDF of the figure that `ax` is in."""
-    out, figure = io.BytesIO(), ax.figure
-    assert isinstance(figure, Figure)
-    figure.savefig(out, format=kind, dpi=dpi)
-    return out.getvalue()

@@ -48,7 +48,7 @@ def plot(
         return _runs(runs, names, x, theory, ax)
     if x is None and len(varied) == 2 and len(names) == 1 and theory is None:
         return _heat_map(data, names[0], varied[0], varied[1], ax)
-    x = checks.choice("x", x or varied[0], [*data.values, *data.results])
+    x = checks.choice("x", varied[0] if x is None else x, [*data.values, *data.results])
     return _results(
         data, names, x, [name for name in varied if name != x and x in varied], theory, ax
     )
@@ -61,7 +61,7 @@ def _words(table: Sweep, settings: dict[str, Any], names: list[str]) -> str:
 def _runs(runs: list[tuple[str, Run]], y: Any, x: str | None, theory: Any, ax: Axes | None) -> Axes:
     first = runs[0][1]
     names = checks.names("y", first.names[:1] if y is None else y, [*first.names, "time"])
-    x = checks.choice("x", x or "time", [*first.names, "time"])
+    x = checks.choice("x", "time" if x is None else x, [*first.names, "time"])
     curves = [
         (run[x], run[name], _legend(words, name, names, first.units))
         for words, run in runs

@@ -1,5 +1,6 @@
 """Save a model's whole state as JSON, and load it to go on bit for bit. See docs/files.md."""
 
+import contextlib
 import json
 from typing import Any
 
@@ -150,8 +151,11 @@ def _rebuild(cls: type[Model], data: dict[str, Any]) -> Model:
     model._restore(state)
     try:
         model._check_state()
-        if ours:
-            model.measure(), model.picture()
+        if ours:  # a scene's own state has no checks of its own, so try it out on a copy
+            trial = model.copy()
+            trial.measure(), trial.picture()
+            with contextlib.suppress(FloatingPointError):  # a state about to blow up is still whole
+                trial.step()
     except (LookupError, AttributeError, ArithmeticError, ValueError, TypeError) as error:
         raise ValueError(f"its state is inconsistent: {error}") from None
     return model

@@ -2,17 +2,14 @@
 
 import base64
 import html
-from typing import Any
 
 import numpy as np
-from matplotlib.figure import Figure
 
 from ..catalog import BUILT_IN
-from ..figures.painter import as_file, bare_axes, paint
-from ..figures.plots import plot
+from ..figures import offscreen
 from ..lab.run import Run
 from ..lab.storage import to_json
-from ..model import Model, picture_of
+from ..model import Model
 
 MAX_DOWNLOAD = 50_000_000  # bytes
 KINDS = {  # the end of the file's name, and its type
@@ -27,36 +24,16 @@ KINDS = {  # the end of the file's name, and its type
 }
 
 
-def still(models: list[Model], kind: str = "png", width: int = 640) -> bytes:
-    """The models' pictures side by side."""
-    pictures = [picture_of(model) for model in models]
-    ax, count = bare_axes(pictures[0], 640), len(models)
-    figure: Any = ax.figure
-    figure.set_figwidth(figure.get_figwidth() * count)
-    for i, picture in enumerate(pictures):
-        ax = figure.add_axes((0, 0, 1, 1), frameon=False, xticks=[], yticks=[]) if i else ax
-        ax.set_position((i / count, 0, 1 / count, 1))
-        paint(ax, picture)
-    return as_file(ax, kind, dpi=round(width / 6.4 / count))
-
-
-def links(kind: str, models: list[Model], runs: list[Run], graphed: list[str]) -> str:
+def links(
+    kind: str, models: list[Model], runs: list[Run], graphed: list[str], captions: list[str]
+) -> str:
     """HTML links to download what was asked for: one picture or graph, or a file for each model."""
     ending, mime = KINDS[kind]
     what, extension = ending.split(".")
     if what == "picture":
-        contents = [still(models, extension, 1600)]
+        contents = [offscreen.still(models, extension, 1600)]
     elif what == "graph":
-        ax = Figure((6.4, 4), layout="constrained").add_subplot()
-        for i, run in enumerate(runs, 1):
-            before = len(ax.lines)
-            names = [name for name in graphed if name in run.names] or run.names[:1]
-            plot(run, names, ax=ax)
-            for line, name in zip(ax.lines[before:], names) if len(runs) > 1 else ():
-                line.set_label(f"{name}, {type(run._model).__name__} {i}".replace("$", r"\$"))
-        if len(runs) > 1:
-            ax.legend()
-        contents = [as_file(ax, extension, 200)]
+        contents = [offscreen.graph(runs, graphed, captions, extension)]
     elif what == "data":
         contents = [run._csv(decimal_comma="comma" in kind) for run in runs]
     else:

@@ -10,6 +10,7 @@ import ipywidgets as widgets
 from IPython.core.getipython import get_ipython
 
 from .. import checks, compiled
+from ..figures import offscreen
 from ..lab.run import Run
 from ..model import Model, picture_of, require_model
 from ..params import label
@@ -142,7 +143,7 @@ class View(widgets.VBox):
     def _repr_mimebundle_(self, **options: Any) -> Any:
         bundle = super()._repr_mimebundle_(**options)
         with contextlib.suppress(Exception):  # the live view explains a picture that fails
-            bundle["image/png"] = base64.b64encode(export.still(self.models)).decode()
+            bundle["image/png"] = base64.b64encode(offscreen.still(self.models)).decode()
         return bundle
 
     # Events
@@ -216,7 +217,7 @@ class View(widgets.VBox):
         self._panel.output.value = (
             text(self.code, "vn-code")
             if kind == CODE
-            else export.links(kind, self.models, self.runs, graphed)
+            else export.links(kind, self.models, self.runs, graphed, self._captions())
         )
 
     # Frames
@@ -271,7 +272,7 @@ class View(widgets.VBox):
         for screen, pointer in zip(panel.screens, self._pointers):
             screen.paint(pointer.marked(picture_of(pointer.model)), everything)
         if everything or self._frames % 3 == 0:  # words and the graph need only ten frames a second
-            captions = self._labels or differences(self.models)
+            captions = self._captions()
             panel.caption(captions)
             panel.time.value = text(f"t = {self.model.time:.2f} s", "vn-time")
             panel.status.value = text(self._status())
@@ -281,6 +282,9 @@ class View(widgets.VBox):
                 )
                 panel.graph.fit(picture)
                 panel.graph.paint(picture)
+
+    def _captions(self) -> list[str]:
+        return self._labels or differences(self.models)
 
     def _status(self) -> str:
         share = self._player.pace.share

@@ -26,7 +26,7 @@ class Body(Shared):
 
     def __setattr__(self, name: str, value: Any) -> None:
         if name == "color" or (name == "fill" and value is not None):
-            value = colors.css(colors.rgb(value)[0])
+            value = colors.css(colors.one(name, value))
         elif name in ("width", "dots") and value is not None:
             value = checks.number(name, value, 0, FAR, "m")
         elif name not in ("points", "links", *LOOK):

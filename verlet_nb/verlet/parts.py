@@ -8,6 +8,7 @@ import numpy as np
 from .. import checks
 from ..checks import FAR, TINY, XY, Array, brief
 from ..model import Model
+from ..state import is_finite
 from .tables import ANGLE, LINK, OBSTACLE, POINT, Room, edited, rows
 
 MAX_POINTS, MAX_LINKS, MAX_OBSTACLES = 250_000, 500_000, 1000
@@ -27,8 +28,9 @@ class Parts(Model):
 
     def _note_start(self) -> None:
         """Make the points' present positions and velocities the ones that Reset goes back to."""
-        (x, y), (vx, vy) = self._positions.T, self._velocities.T
-        self._points = edited(self._points, slice(None), x=x, y=y, vx=vx, vy=vy)
+        if is_finite(self._positions) and is_finite(self._velocities):
+            (x, y), (vx, vy) = self._positions.T, self._velocities.T
+            self._points = edited(self._points, slice(None), x=x, y=y, vx=vx, vy=vy)
 
     def _rewind(self) -> None:
         """Put every part back as it was made."""

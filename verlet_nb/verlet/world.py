@@ -13,7 +13,6 @@ from ..state import is_finite
 from . import looks, stepping
 from .builders import Builders
 from .geometry import crossed, find_strains
-from .parts import MAX_SPEED, require_within
 from .tables import edited
 
 PIN_RATE, PIN_SPEED = 20.0, 15.0  # rad/s and m/s: how a dragged pin follows, when accurate
@@ -197,8 +196,9 @@ class World(Builders):
 
     def unlink(self, links: Any) -> None:
         """Cut one link, or a list of them, by index. Reset mends them."""
-        last = len(self._links) - 1
-        chosen = [checks.integer("a link's index", k, 0, last) for k in np.ravel(links).tolist()]
+        many, last = isinstance(links, (list, tuple, range, set)), len(self._links) - 1
+        given = links if many else np.ravel(links).tolist()
+        chosen = [checks.integer("a link's index", k, 0, last) for k in given]
         self._links, self.disturbed = edited(self._links, chosen, cut=True), True
 
     def toggle_pin(self, position: XY) -> None:
@@ -240,12 +240,12 @@ class World(Builders):
 
     def _refuse_nonsense(self) -> None:
         """The arrays can be edited in place, so look before the loops do."""
-        if not (
-            is_finite(self._positions) and is_finite(self._velocities) and is_finite(self._lengths)
-        ):
-            require_within("a position", self._positions, -1e100, 1e100)
-            require_within("a velocity", self._velocities, -MAX_SPEED, MAX_SPEED)
-            require_within("a length", self._lengths, 0, FAR)
+        for name in ("positions", "velocities", "lengths"):
+            if not is_finite(array := getattr(self, name)):
+                where = tuple(np.argwhere(~np.isfinite(array))[0].tolist())
+                raise ValueError(
+                    f"{name}{list(where)} is {array[where]}: give it a finite value, or reset()"
+                )
 
     def _check_state(self) -> None:
         super()._check_state()
