@@ -94,6 +94,7 @@ class Server:
                 "--ip=127.0.0.1",
                 f"--IdentityProvider.token={self.token}",
                 "--expose-app-in-browser",
+                "--JupyterNotebookApp.expose_app_in_browser=True",
             ]
             options += ["--LabApp.news_url=None", "--LabApp.extension_manager=readonly"]
         self.log = Path(folder) / "server.log"
@@ -177,6 +178,34 @@ class Notebook:
             "i => { jupyterapp.shell.currentWidget.content.activeCellIndex = i }", index
         )
         self.command("notebook:run-cell")
+
+    def run_first_view(self):
+        """Press Shift+Enter from the top of a lesson, until a view has been made."""
+        cells = json.loads((self.server.folder / self.name).read_bytes())["cells"]
+        last = next(
+            i
+            for i, c in enumerate(cells)
+            if c["cell_type"] == "code" and "View(" in "".join(c["source"])
+        )
+        self.page.locator(".jp-Cell .jp-InputPrompt").first.click()
+        for _ in range(last + 1):
+            self.page.keyboard.press("Shift+Enter")
+        self.canvas().scroll_into_view_if_needed()
+
+    def show(self, code):
+        """Put `code` in the second cell, run it, and wait for its first picture."""
+        self.page.evaluate(
+            """code => {
+              const cell = jupyterapp.shell.currentWidget.content.model.cells.get(1);
+              cell.sharedModel.setSource(code);
+              cell.clearExecution();
+            }""",
+            code,
+        )
+        self.page.locator(".vn-view").wait_for(state="detached")
+        self.page.evaluate("painted.length = 0")
+        self.run(1)
+        self.page.wait_for_function("painted.length")
 
     def python(self, expression, code=""):
         """Run `code` in the notebook's kernel, and return the value of `expression`."""

@@ -38,7 +38,7 @@ class Controls:
         layout, ordered = widgets.Layout(width="auto"), dict.fromkeys([*main, *offered])
         self.widgets = {name: _control(first.parameters[name], layout) for name in ordered}
         for name, widget in self.widgets.items():
-            _show(widget, self._shown[name])
+            _show(widget, first.parameters[name], self._shown[name])
             widget.observe(
                 lambda _, name=name: None if self._syncing else on_change(self._apply, name),
                 "value",
@@ -59,7 +59,7 @@ class Controls:
             if not same(value, self._shown[name]):
                 self._shown[name], self._syncing = value, True
                 try:
-                    _show(widget, value)
+                    _show(widget, self.models[0].parameters[name], value)
                 finally:
                     self._syncing = False
 
@@ -86,36 +86,51 @@ def _control(spec: Parameter, layout: Any) -> Any:
         return widgets.Dropdown(options=[(str(c), c) for c in spec.choices], **common)
     if spec.kind is bool:
         return widgets.Checkbox(indent=False, **common)
+    low, high = _ends(spec)
+    slider = widgets.IntSlider if spec.kind is int else widgets.FloatSlider
+    return slider(min=low, max=high, **common)
+
+
+def _ends(spec: Parameter) -> tuple[float, float]:
     assert spec.low is not None and spec.high is not None
     low, high = max(spec.low, spec.valid[0]), min(spec.high, spec.valid[1])
-    if spec.kind is int:
-        return widgets.IntSlider(min=math.ceil(low), max=math.floor(high), **common)
-    step = 10.0 ** math.floor(math.log10((high - low) / 100))
-    return widgets.FloatSlider(min=low, max=high, step=step, **common)
+    return (math.ceil(low), math.floor(high)) if spec.kind is int else (low, high)
 
 
-def _show(widget: Any, value: Any) -> None:
-    """Put a value on a control, stretching the control if it must."""
-    with widget.hold_sync():
-        if isinstance(widget, widgets.Dropdown):
-            if not any(same(value, option) for _, option in widget.options):
-                widget.options, value = (
-                    [*(o for o in widget.options if o[0] != OWN), (OWN, OWN)],
-                    OWN,
-                )
-        elif not isinstance(widget, widgets.Checkbox):
-            widget.min, widget.max = min(widget.min, value), max(widget.max, value)
-        if isinstance(widget, widgets.FloatSlider):
-            _refine(widget, value)
+def _show(widget: Any, spec: Parameter, value: Any) -> None:
+    """Put a value on a control. A slider stretches to hold it, and shrinks back when it can."""
+    if isinstance(widget, widgets.Dropdown):
+        if any(same(value, option) for _, option in widget.options):
+            widget.value = value
+        else:
+            with widget.hold_sync():
+                widget.options = [*(o for o in widget.options if o[0] != OWN), (OWN, OWN)]
+                widget.value = OWN
+    elif isinstance(widget, widgets.Checkbox):
         widget.value = value
+    else:
+        _slide(widget, spec, value)
 
 
-def _refine(slider: Any, value: float) -> None:
-    """The browser rounds a slider to its step, so make the step fine enough to say 9.81."""
-    digits = -round(math.log10(slider.step))
+def _slide(slider: Any, spec: Parameter, value: Any) -> None:
+    # The browser clips and rounds a value to the slider that it has at that moment, and sends the
+    # result back. So make room, then move, and only then take in the slack.
+    (low, high), step = _ends(spec), 1.0
+    if spec.kind is float:
+        digits = _digits(high - low, value)
+        step, slider.readout_format = 10.0**-digits, f".{max(digits, 0)}f"
+    slider.min, slider.max = min(slider.min, low, value), max(slider.max, high, value)
+    slider.step = min(slider.step, step)
+    slider.value = value
+    slider.min, slider.max, slider.step = min(low, value), max(high, value), step
+
+
+def _digits(span: float, value: float) -> int:
+    """Decimals for a slider: enough for a hundred steps, and enough to say 9.81."""
+    digits = -math.floor(math.log10(span / 100))
     while round(value, digits) != value and 10.0**-digits > abs(value) / 1000 and digits < 9:
         digits += 1
-    slider.step, slider.readout_format = 10.0**-digits, f".{max(digits, 0)}f"
+    return digits
 
 
 def button(words: str, run: Callable[..., None], *call: Any, tooltip: str = "") -> Any:

@@ -20,7 +20,9 @@ if (view && !view.dataset.ready) {
     for (const header of view.querySelectorAll(".jupyter-widget-Collapse-header")) {
       header.tabIndex = 0;
       header.setAttribute("role", "button");
-      header.onkeydown = e => ["Enter", " "].includes(e.key) && (e.preventDefault(), header.click());
+      header.onkeydown = e => {
+        if (e.key === "Enter" || e.key === " ") e.preventDefault(), header.click();
+      };
     }
   };
   for (const delay of [0, 500, 2000]) setTimeout(tidy, delay);

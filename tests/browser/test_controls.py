@@ -1,0 +1,207 @@
+"""Sliders, buttons, the timeline, exports and the gallery, in JupyterLab."""
+
+import io
+
+import pandas
+import pytest
+from PIL import Image, ImageStat
+from playwright.sync_api import expect
+
+import verlet_nb as vn
+from verlet_nb.catalog import SCENES
+
+from .jupyter import Notebook, wait_for
+
+ROPE = "view = vn.View(vn.Rope())\nview"
+
+
+def readout(notebook, words):
+    return notebook.slider(words).locator(".widget-readout")
+
+
+def handle(notebook, words):
+    return notebook.slider(words).locator(".noUi-handle")
+
+
+def says(locator, words):
+    expect(locator).to_contain_text(words, timeout=30_000)
+
+
+def slide(notebook, words, share):
+    track = notebook.slider(words).locator(".noUi-base").bounding_box()
+    grip = handle(notebook, words).bounding_box()
+    y = grip["y"] + grip["height"] / 2
+    notebook.drag((grip["x"] + grip["width"] / 2, y), (track["x"] + share * track["width"], y))
+
+
+def test_it_plays_when_shown_and_the_buttons_work(show):
+    notebook = show(ROPE)
+    notebook.moves()
+    notebook.press("Pause")
+    notebook.until("not view.playing")
+    paused = notebook.python("view.model.time")
+    notebook.press("Step")
+    assert notebook.until(f"view.model.time - {paused}") == pytest.approx(1 / 60)
+    notebook.press("Reset")
+    says(notebook.page.locator(".vn-time"), "t = 0.00 s")
+    notebook.press("Play")
+    notebook.moves()
+
+
+def test_sliders_and_code_keep_in_step(show):
+    notebook = show(ROPE)
+    labels = notebook.page.locator(".vn-controls .widget-label").all_inner_texts()
+    assert labels[:4] == ["gravity (m/s²)", "friction (1/s)", "steps", "segment length (m)"]
+    assert readout(notebook, "gravity").inner_text() == "9.81"
+    slide(notebook, "gravity", 0.8)
+    notebook.until("abs(view.model.gravity - 20) < 0.5")
+    before = notebook.python("view.model.time")
+    slide(notebook, "segment length", 0)
+    notebook.until("float(view.model.lengths.max()) < 0.03")
+    assert notebook.python("view.model.time") > before
+    for gravity in ("-50", "1000", "3.142", "274"):
+        notebook.python("0", f"view.model.gravity = {gravity}")
+        says(readout(notebook, "gravity"), gravity.replace("-", "−"))
+    assert notebook.python("(lambda s: [s.min, s.max, s.step])(view.controls['gravity'])") == [
+        0,
+        274,
+        0.1,
+    ]
+    notebook.page.get_by_label("solver").select_option("classic")
+    assert notebook.until("view.model.solver == 'classic' and view.model.gravity") == 274
+
+
+def test_a_hundred_slider_moves_end_on_the_last(show):
+    notebook = show("view = vn.View(vn.Cloth(), controls=['columns'])\nview")
+    handle(notebook, "columns").evaluate(
+        """async handle => {
+          const slider = handle.closest(".noUi-target").noUiSlider;
+          for (let i = 0; i < 100; i++) {
+            slider.set(i < 99 ? 10 + i % 30 : 7, true);
+            await new Promise(done => setTimeout(done, 10));
+          }
+        }"""
+    )
+    notebook.until("len(view.model.positions) == 70")
+    notebook.moves()
+    assert readout(notebook, "columns").inner_text() == "7"
+
+
+def test_every_control_has_a_label_and_works_from_the_keyboard(show):
+    notebook = show(ROPE)
+    page, reached = notebook.page, []
+    page.locator(".vn-view").get_by_role("button", name="Pause").focus()
+    page.keyboard.press("Enter")
+    notebook.until("not view.playing")
+    page.locator(".vn-view .jupyter-widget-Collapse-header").press("Enter")
+    handle(notebook, "wind").wait_for()
+    page.locator(".vn-view").get_by_role("button", name="Play").focus()
+    name = """() => {
+      const part = document.activeElement;
+      const own = part.ariaLabel || part.labels?.[0]?.textContent;
+      return part.closest(".vn-view") && (own || (part.tagName !== "SELECT" && part.textContent));
+    }"""
+    while (words := page.evaluate(name)) is not None:
+        assert words and len(reached) < 60
+        reached.append(words.strip())
+        page.keyboard.press("Tab")
+    expected = notebook.python("[widget.description for widget in view.controls.values()]")
+    expected += ["Play", "Step", "Reset", "speed", "cut", "ruler", "rewind (s)", "graph", "Export"]
+    assert set(expected) <= set(reached)
+    handle(notebook, "steps").press("ArrowRight")
+    notebook.until("view.model.steps == 17")
+    page.get_by_label("show grid").press("Space")
+    notebook.until("view.model.show_grid")
+
+
+def test_an_error_is_shown_and_reset_recovers(show):
+    notebook = show(
+        "class Faulty(vn.Rope):\n"
+        "    def advance(self, dt):\n"
+        "        super().advance(dt)\n"
+        "        if self.time > 0.3 and self.gravity > 5:\n"
+        "            raise ValueError('<b>too heavy</b>')\n"
+        "view = vn.View(Faulty())\nview"
+    )
+    says(notebook.page.locator(".vn-error"), "ValueError: <b>too heavy</b>")
+    assert not notebook.python("view.playing")
+    slide(notebook, "gravity", 0.1)
+    notebook.press("Reset")
+    notebook.until("view.model.time > 0.6")
+    assert notebook.page.locator(".vn-error").count() == 0
+
+
+def test_the_timeline_goes_back_and_plays_on(show):
+    notebook = show("view = vn.View(vn.Pendulum(), graph='angle', speed=2)\nview")
+    notebook.until("view.model.time > 4")
+    graph = notebook.page.locator(".vn-side canvas")
+    notebook.press("Pause")
+    notebook.until("not view.playing")
+    latest, drawn = notebook.python("view.model.time"), graph.screenshot()
+    slide(notebook, "rewind", 0.85)
+    notebook.until(f"abs(view.model.time - {latest - 3}) < 0.3")
+    wait_for(lambda: graph.screenshot() != drawn, pause=notebook.sleep)
+    notebook.press("Play")
+    notebook.until(f"view.model.time > {latest}")
+    gaps = notebook.python("(lambda t: (t[1:] - t[:-1]).tolist())(view.run.time)")
+    assert gaps == pytest.approx([1 / 60] * len(gaps))
+
+
+def test_models_side_by_side_share_a_clock_and_sliders(show):
+    notebook = show("view = vn.View(vn.Pendulum(), vn.Pendulum(gravity=1.62))\nview")
+    notebook.moves(0), notebook.moves(1)
+    captions = notebook.page.locator(".vn-caption").all_inner_texts()
+    assert captions == ["gravity = 9.81 m/s²", "gravity = 1.62 m/s²"]
+    slide(notebook, "friction", 1)
+    notebook.until("[model.friction for model in view.models] == [3, 3]")
+    assert len(set(notebook.python("[model.time for model in view.models]"))) == 1
+
+
+def test_exports_download(show):
+    notebook = show("view = vn.View(vn.Pendulum(length=2), graph='angle')\nview")
+    notebook.until("view.model.time > 0.5")
+
+    def download(kind, name):
+        notebook.page.locator(".vn-view").get_by_label("save").select_option(kind)
+        notebook.press("Export")
+        with notebook.page.expect_download() as event:
+            notebook.page.locator(".vn-link", has_text=name).click()
+        assert event.value.suggested_filename == f"pendulum-{name}"
+        return event.value.path()
+
+    assert Image.open(download("picture (PNG)", "picture.png")).width == 1600
+    assert download("graph (PDF)", "graph.pdf").read_bytes().startswith(b"%PDF")
+    assert pandas.read_csv(download("data (CSV)", "data.csv"))["angle (°)"][0] == pytest.approx(45)
+    assert vn.load(download("state (JSON)", "state.json")).length == 2
+    notebook.page.locator(".vn-view").get_by_label("save").select_option("code")
+    notebook.press("Export")
+    says(notebook.page.locator(".vn-code"), "vn.View(vn.Pendulum(length=2.0), graph=")
+
+
+def test_the_gallery_plays_every_scene(show):
+    notebook = show("gallery = vn.gallery('Integrator race')\ngallery")
+    for name, scene in SCENES.items():
+        notebook.page.get_by_label("scene").select_option(name)
+        notebook.until(f"type(gallery.view.model).__name__ == {scene.__name__!r}")
+        notebook.until("gallery.view.model.time > 0.1")
+        assert notebook.python("gallery.view.error") == ""
+        picture = Image.open(io.BytesIO(notebook.canvas().screenshot())).convert("L")
+        assert ImageStat.Stat(picture.crop((9, 9, 500, 300))).stddev[0] > 1, name
+
+
+def test_it_fits_400_pixels_and_reads_in_the_dark(server, browser):
+    cells = ["import verlet_nb as vn\nview = vn.View(vn.Rope(), graph='energy')\nview"]
+    with Notebook(
+        server, browser, cells, "notebook", viewport={"width": 400, "height": 900}
+    ) as narrow:
+        narrow.run(0)
+        narrow.moves()
+        edges = narrow.page.locator(".vn-view *:visible").evaluate_all(
+            "parts => parts.filter(p => !p.closest('.noUi-base')).map(p => p.getBoundingClientRect().right)"
+        )
+        assert max(edges) <= 400 and narrow.canvas().bounding_box()["width"] > 280
+        narrow.command("apputils:change-theme", theme="JupyterLab Dark")
+        for part in (".vn-time", ".vn-controls .widget-label", ".vn-controls .widget-readout"):
+            color = f"getComputedStyle(document.querySelector('{part}')).color"
+            narrow.page.wait_for_function(f"{color}.includes('255, 255, 255')")
+        narrow.command("apputils:change-theme", theme="JupyterLab Light")
