@@ -71,6 +71,14 @@ def test_sliders_and_code_keep_in_step(show):
     assert notebook.until("view.model.solver == 'classic' and view.model.gravity") == 274
 
 
+def test_the_browser_does_not_round_a_value_from_code(show):
+    notebook = show(ROPE)
+    notebook.python("0", "for g in (-50.123, 1000.1, 27.777, 1 / 3): view.model.gravity = g")
+    says(readout(notebook, "gravity"), "0.3333")
+    notebook.moves()
+    assert notebook.python("view.model.gravity") == 1 / 3
+
+
 def test_a_hundred_slider_moves_end_on_the_last(show):
     notebook = show("view = vn.View(vn.Cloth(), controls=['columns'])\nview")
     handle(notebook, "columns").evaluate(
@@ -197,7 +205,8 @@ def test_it_fits_400_pixels_and_reads_in_the_dark(server, browser):
         narrow.run(0)
         narrow.moves()
         edges = narrow.page.locator(".vn-view *:visible").evaluate_all(
-            "parts => parts.filter(p => !p.closest('.noUi-base')).map(p => p.getBoundingClientRect().right)"
+            """parts => parts.filter(part => !part.closest(".noUi-base"))
+                 .map(part => part.getBoundingClientRect().right)"""
         )
         assert max(edges) <= 400 and narrow.canvas().bounding_box()["width"] > 280
         narrow.command("apputils:change-theme", theme="JupyterLab Dark")

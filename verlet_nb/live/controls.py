@@ -34,7 +34,7 @@ class Controls:
         else:
             offered = main = checks.names("controls", chosen, offered)
         self._shown = {name: getattr(first, name) for name in offered}  # as last seen on both sides
-        self._syncing = False
+        self._sent, self._syncing = dict(self._shown), False
         layout, ordered = widgets.Layout(width="auto"), dict.fromkeys([*main, *offered])
         self.widgets = {name: _control(first.parameters[name], layout) for name in ordered}
         for name, widget in self.widgets.items():
@@ -57,7 +57,7 @@ class Controls:
         for name, widget in self.widgets.items():
             value = getattr(self.models[0], name)
             if not same(value, self._shown[name]):
-                self._shown[name], self._syncing = value, True
+                self._shown[name], self._sent[name], self._syncing = value, value, True
                 try:
                     _show(widget, self.models[0].parameters[name], value)
                 finally:
@@ -66,9 +66,12 @@ class Controls:
     def _apply(self, name: str) -> None:
         # Read the widget now, not the event: after a burst of moves, only the last does any work.
         widget = self.widgets[name]
-        value, step = widget.value, getattr(widget, "step", 0)
-        only_rounded = step and abs(value - self._shown[name]) < 0.501 * step  # by the browser
-        if value != OWN and not only_rounded:
+        value = widget.value
+        if isinstance(widget, widgets.FloatSlider):
+            # The browser rounds what it is sent, and sends that back: keep the exact value.
+            near = abs(value - self._sent[name]) < 0.501 * widget.step
+            value = self._sent[name] if near else float(f"{value:.12g}")
+        if value != OWN:
             self._shown[name] = value
             self._set({name: value})
 
@@ -113,16 +116,15 @@ def _show(widget: Any, spec: Parameter, value: Any) -> None:
 
 
 def _slide(slider: Any, spec: Parameter, value: Any) -> None:
-    # The browser clips and rounds a value to the slider that it has at that moment, and sends the
-    # result back. So make room, then move, and only then take in the slack.
-    (low, high), step = _ends(spec), 1.0
-    if spec.kind is float:
-        digits = _digits(high - low, value)
-        step, slider.readout_format = 10.0**-digits, f".{max(digits, 0)}f"
-    slider.min, slider.max = min(slider.min, low, value), max(slider.max, high, value)
-    slider.step = min(slider.step, step)
-    slider.value = value
-    slider.min, slider.max, slider.step = min(low, value), max(high, value), step
+    low, high = _ends(spec)
+    with slider.hold_sync():
+        with slider.hold_trait_notifications():
+            slider.min, slider.max, slider.value = min(low, value), max(high, value), value
+        if spec.kind is float:
+            digits = _digits(high - low, value)
+            slider.step, slider.readout_format = 10.0**-digits, f".{max(digits, 0)}f"
+        # In any other order, the browser fits the value to the old ends and sends the result back.
+        slider.send_state(["min", "max", "step", "readout_format", "value"])
 
 
 def _digits(span: float, value: float) -> int:
