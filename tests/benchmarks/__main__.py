@@ -1,4 +1,4 @@
-"""`python -m tests.benchmarks [NAME ...]` prints the figures of docs/performance.md."""
+"""`python -m tests.benchmarks [NAME ...]` prints the figures of docs/."""
 
 import argparse
 import os
@@ -7,9 +7,10 @@ from importlib.metadata import version
 
 from verlet_nb import compiled, warmup
 
-from . import browser, engines, growth
+from . import accuracy, browser, engines, growth
 
 USUAL = {
+    "accuracy": accuracy.table,
     "pymunk": engines.compare,
     "growth": growth.tenfold,
     "scenes": growth.scenes,

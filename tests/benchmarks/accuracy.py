@@ -1,0 +1,31 @@
+"""The worst error of each kind, over the cases that the tests hold the accurate solver to."""
+
+import numpy as np
+
+from ..verlet import errors
+
+
+def table():
+    def pendulums(*angles):
+        cases = [(n, a, g) for n in (0.25, 1, 5) for a in angles for g in (1.62, errors.G)]
+        return np.max([errors.pendulum(*case) for case in cases], axis=0)
+
+    rows = {
+        "pendulum to 150°: period, energy": pendulums(5, 90, 150),
+        "pendulum from 170°: period, energy": pendulums(170),
+        "pendulum of 1 m from 90°: energy": errors.pendulum(1, 90)[1:],
+        "double pendulum: energy, tip (m)": [
+            errors.double_pendulum_energy(),
+            errors.double_pendulum_tip(),
+        ],
+        "projectile (m): without, with friction": map(errors.projectile, (0, 0.8)),
+        "spring: without, with damping": map(errors.spring, (0, 0.8)),
+        "weighted rope of 20, 140 points: stretch": map(errors.weighted_rope, (20, 140)),
+        "whip of 20, 50 links: energy": map(errors.whip, (20, 50)),
+        "catenary: sag": [errors.catenary()],
+        "hanging chain: modes 1, 2, 3": map(errors.chain_mode, (1, 2, 3)),
+        "folded chain of 21, 41, 101 links: time": map(errors.folded_chain, (21, 41, 101)),
+        "tension from 30°, 90°, 150°": map(errors.swing_tension, (30, 90, 150)),
+    }
+    for name, values in rows.items():
+        print(f"  {name:44}{', '.join(f'{value:.3g}' for value in values)}", flush=True)
