@@ -1,0 +1,45 @@
+"""The examples in the README and the manual run, and their links lead somewhere."""
+
+import re
+
+import pytest
+
+from .models import ROOT
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def examples(page):
+    return re.findall(r"```python\n(.*?)```", page.read_text(encoding="utf-8"), re.DOTALL)
+
+
+def run(page):
+    names = {"__name__": "example"}
+    for example in examples(page):
+        exec(compile(example, page.name, "exec"), names)
+    return names
+
+
+@pytest.mark.filterwarnings("error::UserWarning")  # such as a sweep's failed runs
+@pytest.mark.parametrize("page", filter(examples, PAGES[1:]), ids=lambda page: page.name)
+def test_examples_run(page, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert "vn" in run(page)
+
+
+def test_the_readme_makes_a_plot_a_table_and_a_film_in_eight_lines(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    table = run(PAGES[0])["table"]
+    assert max(len(example.splitlines()) for example in examples(PAGES[0])) <= 8
+    assert {path.suffix for path in tmp_path.iterdir()} == {".pdf", ".csv", ".gif"}
+    assert table["period"] == pytest.approx(2.009893 * table["length"] ** 0.5, rel=1e-4)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links(page):
+    for path, anchor in re.findall(r"\]\(([^)#:]*)#?([^):]*)\)", page.read_text(encoding="utf-8")):
+        target = page.parent / path if path else page
+        assert target.exists(), path
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", target.read_text(encoding="utf-8"), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", h).lower().replace(" ", "-") for h in headings]
