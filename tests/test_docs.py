@@ -21,7 +21,7 @@ def run(page):
 
 
 @pytest.mark.filterwarnings("error::UserWarning")  # such as a sweep's failed runs
-@pytest.mark.parametrize("page", filter(examples, PAGES[1:]), ids=lambda page: page.name)
+@pytest.mark.parametrize("page", [*filter(examples, PAGES[1:])], ids=lambda page: page.name)
 def test_examples_run(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     assert "vn" in run(page)

@@ -99,6 +99,7 @@ def test_a_file_edited_in_notepad_loads(path, encoding):
         (lambda text: "", "empty"),
         (lambda text: text[: len(text) // 2], "cut short"),
         (lambda text: "time,angle\n0,1", "not JSON"),
+        (lambda text: "// Monday\n" + text, "has no comments.*line 1"),
         (lambda text: '{"cells": []}', "vn.save did not write it"),
         (lambda text: text.replace('"version": 1', '"version": 2'), "newer.*update verlet_nb"),
         (lambda text: text.replace('"Rope"', '"os.system"'), "model cannot be 'os.system'"),
@@ -115,6 +116,12 @@ def test_a_bad_file_gets_a_message_that_names_the_cause(path, damage, words):
     path.write_text(damage((DATA / "version-1" / "Rope.json").read_text()))
     with pytest.raises(ValueError, match=words):
         vn.load(path)
+
+
+def test_whole_numbers_may_have_a_point(path):
+    original = DATA / "version-1" / "Pendulum.json"
+    path.write_text(json.dumps(json.loads(original.read_bytes(), parse_int=float)))
+    assert vn.load(path).measure() == vn.load(original).measure()
 
 
 @pytest.mark.parametrize("fixture", FIXTURES, ids=lambda path: path.stem)

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from ..checks import Array, brief
+from ..checks import Array, brief, integer
 from ..verlet.builders import Body
 
 NUMBERS = [f"{kind}{bits}" for kind in ("int", "uint") for bits in (8, 16, 32, 64)]
@@ -89,9 +89,14 @@ def _array(flat: Any, data: dict[str, Any]) -> Array:
         if given.dtype.kind not in "biuf" or (dtype.kind in "biu" and (values != given).any()):
             raise ValueError(f"an array of {dtype.name} cannot hold {brief(flat)}")
     values = values.view(dtype)
-    if values.size != math.prod(data["shape"]):
-        raise ValueError(f"an array has {values.size} values, but the shape {data['shape']}")
-    return values.reshape(data["shape"])
+    shape = _whole(data["shape"])
+    if values.size != math.prod(shape):
+        raise ValueError(f"an array has {values.size} values, but the shape {shape}")
+    return values.reshape(shape)
+
+
+def _whole(numbers: Any) -> list[int]:
+    return [integer("each size or index", number) for number in numbers]
 
 
 def _table(columns: Any, _: Any) -> Array:
@@ -125,7 +130,7 @@ READERS: dict[str, Any] = {
     "set": lambda items, _: set(decode(items)),
     "deque": lambda items, data: deque(decode(items), data["maxlen"]),
     "dict": lambda pairs, _: dict(decode(pairs)),
-    "range": lambda numbers, _: range(*numbers),
+    "range": lambda numbers, _: range(*_whole(numbers)),
     "complex": lambda parts, _: complex(*decode(parts)),
     "array": _array,
     "table": _table,

@@ -75,10 +75,12 @@ def _parse(content: bytes) -> dict[str, Any]:
     except RecursionError:
         raise ValueError("it is nested too deeply to be a saved model") from None
     except json.JSONDecodeError as error:
-        if not text.lstrip().startswith("{"):
+        if not text.lstrip().startswith("{") and f'"{FORMAT}"' not in text:
             raise ValueError("it is not JSON, so vn.save did not write it") from None
         cut_short = text.count("{") > text.count("}")
         cause = "it is cut short" if cut_short else "it is not valid JSON"
+        if text[error.pos :].startswith(("//", "/*", "#")):
+            cause += ", which has no comments"
         raise ValueError(
             f"{cause} ({error.msg} at line {error.lineno}, column {error.colno})"
         ) from None
@@ -165,6 +167,8 @@ def _like(name: str, value: Any, fresh: Any) -> Any:
     """`value`, if it is finite and the kind of thing that a fresh model has under this name."""
     if isinstance(fresh, float):
         return checks.number(name, value)
+    if type(fresh) is int:
+        return checks.integer(name, value)
     if fresh is not None and type(value) is not type(fresh):
         raise ValueError(f"{name} must be a {type(fresh).__name__}, not {brief(value)}")
     if isinstance(fresh, np.ndarray):
