@@ -64,8 +64,9 @@ def _for_python(arg: Any) -> Any:
         return arg.data
     if id(arg) not in _rows:
         row = _row_class(arg.dtype.names)
+        # First, or an interrupt could leave these rows for the next array that gets this id.
+        weakref.finalize(arg, _rows.pop, id(arg), None)
         _rows[id(arg)] = [row(*values) for values in arg.tolist()]
-        weakref.finalize(arg, _rows.pop, id(arg))
     return _rows[id(arg)]
 
 

@@ -22,7 +22,7 @@ class Grid:
         self.columns = ((x - self.corner[0]) / self.cell).astype(np.int32)
         self.rows = ((y - self.corner[1]) / self.cell).astype(np.int32)
         self.width, self.height = int(self.columns.max()) + 1, int(self.rows.max()) + 1
-        self.keys = (self.rows * self.width + self.columns).astype(np.intp)
+        self.keys = (self.rows * self.width + self.columns).astype(np.int64)
 
     def move(self, discs: Array, centers: Array, radii: Array) -> None:
         """Give a few discs new centres and radii. The grid writes in the arrays it was given."""
@@ -40,36 +40,43 @@ class Grid:
         """
         radii = self.radii
         active = np.ones(len(radii), bool) if active is None else active | (radii > self.cell / 2)
-        seekers, cells = self._cells_round(np.flatnonzero(active))
+        seekers, first, stop = self._strips_round(np.flatnonzero(active))
         # Sorting is the dear part, so leave out the discs in cells where no one looks.
         searched = np.zeros(self.width * self.height, bool)
-        searched[cells] = True
+        searched[_ranges(first, stop)[1]] = True
         inside = np.flatnonzero(searched.take(self.keys))
-        inside = inside[np.argsort(self.keys[inside], kind="stable")]
-        keys = self.keys[inside]
-        visit, place = _ranges(np.searchsorted(keys, cells), np.searchsorted(keys, cells + 1))
-        i, j = seekers[visit], inside[place]
-        larger = (radii[i] > radii[j]) | ((radii[i] == radii[j]) & (i > j))
+        ranked = np.sort(self.keys[inside] << 32 | inside)  # by cell, then by index
+        visit, place = _ranges(*_found(ranked, first << 32, stop << 32))
+        i, j = seekers[visit], ranked[place] & 0xFFFFFFFF
+        mine, other = radii[i], radii[j]
+        larger = (mine > other) | ((mine == other) & (i > j))
         once = larger | ~active[j]  # of two active discs, the larger reports the pair
         return i[once], j[once]
 
     def touching(self, active: Array | None = None) -> tuple[Array, Array]:
         """The pairs whose centres are no farther apart than the sum of their radii."""
         i, j = self.candidates(active)
-        dx, dy = (self.centers[i] - self.centers[j]).T
+        dx, dy = (self.centers.take(i, 0) - self.centers.take(j, 0)).T
         touch = dx * dx + dy * dy <= (self.radii[i] + self.radii[j]) ** 2
         return i[touch], j[touch]
 
-    def _cells_round(self, discs: Array) -> tuple[Array, Array]:
-        """Every (disc, cell) such that the disc must look in the cell."""
+    def _strips_round(self, discs: Array) -> tuple[Array, Array, Array]:
+        """Every run of cells in a row that a disc must look in: (disc, first cell, last + 1)."""
         reach = np.clip(np.ceil(2 * self.radii[discs] / self.cell), 1, self.width + self.height)
-        reach = reach.astype(int)
+        reach = reach.astype(np.int64)
         rows, columns = self.rows[discs], self.columns[discs]
         which, row = _ranges(np.maximum(rows - reach, 0), np.minimum(rows + reach + 1, self.height))
         left = np.maximum(columns - reach, 0)[which]
         right = np.minimum(columns + reach + 1, self.width)[which]
-        strip, cells = _ranges(row * self.width + left, row * self.width + right)
-        return discs[which[strip]], cells
+        return discs[which], row * self.width + left, row * self.width + right
+
+
+def _found(ranked: Array, lows: Array, highs: Array) -> Array:
+    """Where these values would go in `ranked`. Searching in order is several times as fast."""
+    order, places = np.argsort(lows), np.empty((2, len(lows)), np.int64)
+    for row, values in zip(places, (lows, highs)):
+        row[order] = np.searchsorted(ranked, values[order])
+    return places
 
 
 def _ranges(starts: Array, stops: Array) -> tuple[Array, Array]:

@@ -112,13 +112,17 @@ class Model:
             finally:
                 own["_busy"] = was_busy
 
-    def _step_unguarded(self) -> None:
-        """`step` with no undo, for a copy that would be thrown away: several times as fast."""
+    def _quick_step(self) -> Callable[[], None]:
+        """A `step` with no undo, for a copy that nothing else touches: several times as fast."""
         own = vars(self)
-        own["_busy"] = True
-        self.advance(self.dt)
-        own["time"] += self.dt
-        own["_busy"] = False
+
+        def step() -> None:
+            own["_busy"] = True
+            self.advance(self.dt)
+            own["time"] += self.dt
+            own["_busy"] = False
+
+        return step if type(self).step is Model.step else self.step
 
     def set(self, **values: Any) -> None:
         """Change several parameters at once. If any value is refused, none changes."""

@@ -1,6 +1,6 @@
 """Worked solutions. `verlet-nb --solutions` puts each in the lesson's cell that has its id."""
 
-# ruff: noqa: B018, E703, F821
+# ruff: noqa: B018, F821
 # The names that the solutions use come from the lessons' other cells.
 
 
@@ -211,7 +211,7 @@ course.check(pair_count)
 # %% wettest
 # Heavier rain fills the pane sooner, but not without limit: running drops sweep it clear.
 table = vn.sweep(vn.Rain(dt=0.05), seconds=40, rate=[30, 120, 480])
-vn.plot(table, "on_glass")
+ax = vn.plot(table, "on_glass")
 
 
 # %% rebound

@@ -22,6 +22,13 @@ def test_a_gif_lasts_as_long_as_its_run(tmp_path, fps, speed):
     assert frames[0][1].min(axis=1).argmin() + 40 < frames[-1][1].min(axis=1).argmin()
 
 
+@pytest.mark.parametrize("scene", [vn.Rope, vn.Chain])
+def test_a_gif_keeps_the_colour_of_the_paper(tmp_path, scene):
+    vn.animate(scene(), tmp_path / "film.gif", 0.3, width=200)
+    with Image.open(tmp_path / "film.gif") as gif:
+        assert gif.convert("RGB").getpixel((9, 9)) == tuple(scene().picture().background)
+
+
 @pytest.mark.skipif(not shutil.which("ffprobe") and not IN_CI, reason="needs ffmpeg")
 def test_mp4(tmp_path):
     vn.animate(Ball(), tmp_path / "-a ball.mp4", 2, width=101)

@@ -5,6 +5,7 @@ import pandas
 import pytest
 
 import verlet_nb as vn
+from verlet_nb.catalog import SCENES
 
 from ..models import Ball, fingerprint
 
@@ -89,3 +90,12 @@ def test_too_much_is_refused_at_once():
         vn.sweep(vn.Pendulum(), 1000, length=range(1, 1000))
     with pytest.raises(ValueError, match="1,000,000 runs"):
         vn.sweep(vn.Pendulum(), 0, length=range(1, 1001), mass=range(1, 1001))
+
+
+@pytest.mark.parametrize("scene", SCENES.values())
+def test_a_recording_is_what_stepping_gives(scene):
+    model = scene()
+    run = vn.record(model, 0.5, positions=True)
+    model.step(30)
+    assert np.array_equal(run.positions[-1], model.positions) and run.time[-1] == model.time
+    assert {name: run[name][-1] for name in run.names} == model.measure()

@@ -24,7 +24,7 @@ def test_each_level_can_be_won_with_every_star(level):
 
 
 def test_lose_and_retry():
-    game = course.play(2, [(0, 0), (0, 1)])
+    game = course.play(2, [(0, 0), (0, 1)], seconds=3)
     assert game.status == "lost"
     game.cut((1, 1), (1, 1))
     assert game.status == "playing" and game.time == 0 and game.intact.all()

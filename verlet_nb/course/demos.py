@@ -198,7 +198,7 @@ class Merging(Ruled, Rain):
 def play(level: Any, cuts: list[tuple[float, int]], seconds: float | None = None) -> CutTheRope:
     """Play a level with `cuts`, each a (time in s, number of the rope from 0).
 
-    Returns the game after `seconds`; by default, three seconds after the last cut.
+    Returns the game after `seconds`; by default when it ends, or 3 s after the last cut.
     """
     game = CutTheRope(level=level, show_trail=True)
     ropes = [body for body in game.bodies if body.links]
@@ -212,5 +212,6 @@ def play(level: Any, cuts: list[tuple[float, int]], seconds: float | None = None
             a, b = game.positions[game.links[links[len(links) // 2]]]
             across = 0.01 * (b - a)[::-1] * (1, -1)
             game.cut((a + b) / 2 - across, (a + b) / 2 + across)
-    game.step(max(0, round((end - game.time) / game.dt)))
+    while game.time < end - game.dt / 2 and (seconds is not None or game.status == "playing"):
+        game.step()
     return game

@@ -124,11 +124,7 @@ def _shots(model: Model, seconds: float, count: int, width: int) -> Iterator[Any
 
 
 def _gif(shots: Iterator[Any], duration: float) -> bytes:
-    images = list(shots)
-    # One palette for all, so that colours do not flicker and unchanged parts are not stored again.
-    sample = np.vstack([np.asarray(image)[::2, ::2] for image in images[:: len(images) // 4 + 1]])
-    palette = Image.fromarray(sample).quantize(256, Image.Quantize.MAXCOVERAGE)
-    images = [image.quantize(palette=palette, dither=Image.Dither.NONE) for image in images]
+    images = _indexed(list(shots))
     # Delays come in hundredths of a second: round the times, not the delays, to keep the total.
     delays = 10 * np.diff(np.round(np.linspace(0, 100 * duration, len(images) + 1))).astype(int)
     out, delay = io.BytesIO(), delays.tolist() if len(images) > 1 else int(delays[0])
@@ -136,6 +132,26 @@ def _gif(shots: Iterator[Any], duration: float) -> bytes:
         out, "GIF", save_all=True, append_images=images[1:], duration=delay, loop=0, optimize=False
     )
     return out.getvalue()
+
+
+def _indexed(images: list[Any]) -> list[Any]:
+    """One palette for all, so that colours do not flicker and what stays is not stored again."""
+    sample = np.vstack([np.asarray(image)[::2, ::2] for image in images[:: len(images) // 4 + 1]])
+    palette = Image.fromarray(sample).quantize(256, Image.Quantize.MAXCOVERAGE)
+
+    def fitted(image: Any) -> Any:
+        return image.quantize(palette=palette, dither=Image.Dither.NONE)
+
+    # Pillow picks entries only roughly, which tints the paper: move each to the mean of its pixels.
+    entries = np.asarray(fitted(Image.fromarray(sample))).ravel()
+    tones = np.resize(np.array(palette.getpalette()), (256, 3))
+    counts = np.bincount(entries, minlength=256)[:, None]
+    sums = np.column_stack([np.bincount(entries, c, 256) for c in sample.reshape(-1, 3).T])
+    means = np.where(counts, sums / np.maximum(counts, 1), tones).round().astype(np.uint8)
+    images = [fitted(image) for image in images]
+    for image in images:
+        image.putpalette(means.tobytes())
+    return images
 
 
 def _page(shots: Iterator[Any], duration: float, model: Model) -> bytes:

@@ -183,12 +183,16 @@ def recording_size(model: Model, seconds: float, positions: bool, every: int) ->
 def record(model: Model, seconds: float = 10, *, positions: bool = False, every: int = 1) -> Run:
     """Run a copy of `model` on from where it is, measuring now and every `every` frames."""
     require_model(model)
+    return record_in_place(model.copy(), seconds, positions, every)
+
+
+def record_in_place(runner: Any, seconds: float, positions: bool, every: int) -> Run:
+    """`record`, of a copy that the Run may keep."""
     remedy = "Use fewer seconds, every=10 to keep one frame in ten, or positions=False."
-    runner: Any = model.copy()
     require_memory("this recording", recording_size(runner, seconds, positions, every), remedy)
-    frames, every = frames_in(model, seconds), int(every)
+    frames, every = frames_in(runner, seconds), int(every)
     start, rows, places, size = runner._snapshot(), Rows(frames // every + 1), [], 0
-    step = runner._step_unguarded if type(model).step is Model.step else runner.step
+    step = runner._quick_step()
     for frame in range(frames + 1):
         if frame % every == 0:
             rows.add(runner)
@@ -197,9 +201,10 @@ def record(model: Model, seconds: float = 10, *, positions: bool = False, every:
                 require_memory("this recording", size := size + places[-1].nbytes, remedy)
         if frame < frames:
             step()
-    if any(is_finite(was) and not is_finite(vars(runner).get(name)) for name, was in start.items()):
-        model.copy().step(frames)  # again with the guard on, which says where it went wrong
+    spoilt = any(not is_finite(vars(runner).get(n)) and is_finite(was) for n, was in start.items())
     runner._restore(start)
+    if spoilt:
+        runner.copy().step(frames)  # again with the guard on, which says where it went wrong
     runner._cache.clear()
     run = Run(runner, rows, [start])
     if positions:

@@ -19,7 +19,7 @@ from ..model import Model, require_model
 from ..params import describe, label
 from ..state import size_of
 from . import files
-from .run import Run, record, recording_size, require_memory
+from .run import Run, record_in_place, recording_size, require_memory
 
 MAX_RUNS = 100_000
 Settings = dict[str, Any]
@@ -185,7 +185,7 @@ def _lists(model: Model, values: dict[str, Any]) -> dict[str, list[Any]]:
 def _run_one(model: Model, settings: Settings, seconds: float, positions: bool, every: int) -> Run:
     fresh = model.copy(**settings)
     fresh.reset()
-    return record(fresh, seconds, positions=positions, every=every)
+    return record_in_place(fresh, seconds, positions, every)
 
 
 def _work(

@@ -56,10 +56,11 @@ class Panel:
             self.status,
             self.output,
         ]
+        left = _styled(widgets.VBox(stage), "vn-stage")
+        if len(models) > 1:  # they need all the spare width
+            left.layout.flex = "100 1 480px"
         side = _styled(widgets.VBox([self.graph.widget, controls]), "vn-side")
-        self.box = _styled(
-            widgets.HBox([_styled(widgets.VBox(stage), "vn-stage"), side]), "vn-main"
-        )
+        self.box = _styled(widgets.HBox([left, side]), "vn-main")
 
     def choose(self, dropdown: Any, value: Any, words: str) -> None:
         """Select a value that may not be on the list yet."""

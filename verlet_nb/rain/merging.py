@@ -70,12 +70,15 @@ def _merge_pairs(
     left = dict(zip(involved.tolist(), zip(*(array[involved].tolist() for array in drops))))
     went_into: dict[int, int] = {}
     made = 0.0
-    for pair in zip(i.tolist(), j.tolist()):
-        a, b = sorted(_survivor(went_into, drop) for drop in pair)
+    for a, b in zip(i.tolist(), j.tolist()):
+        a, b = _survivor(went_into, a), _survivor(went_into, b)
         if a == b:
             continue
+        a, b = (a, b) if a < b else (b, a)
         (p, u, r), (q, v, s) = left[a], left.pop(b)
-        radius = number("the merged radius", rain.merged_radius(r, s), 1e-9, 1e6, "m")
+        radius = rain.merged_radius(r, s)
+        if type(radius) is not float or not 1e-9 <= radius <= 1e6:  # a rule of the user's
+            radius = number("the merged radius", radius, 1e-9, 1e6, "m")
         share = s**3 / (r**3 + s**3)
         lower = p if p.imag <= q.imag else q
         place = p + share * (q - p) if rain.merge == "volume" else lower

@@ -11,7 +11,7 @@ from .constraints import aim, align_strand, constrain
 from .contacts import bounce, find_contacts
 from .forces import accelerate, damp_springs
 from .mending import load, mend
-from .plan import Workspace
+from .plan import Frame, Workspace
 
 MAX_TURN = 0.1  # radians that a link may turn in a substep
 MAX_STRESS = 0.5  # tension × h² / (mass × length); a taut rope goes unstable near 2
@@ -85,13 +85,13 @@ def safe_step(parts: Any, per_pull: float, frame: Any) -> float:
 
 @kernel
 def advance(
-    positions: Any, velocities: Any, anchors: Any, mended: Any, frame: Any, *arrays: Any
+    positions: Any, velocities: Any, anchors: Any, mended: Any, settings: Any, *arrays: Any
 ) -> Any:
     """One frame, in place. Returns how many substeps it took, and how many were compromises.
 
-    `mended` gets the positions that it began from; `arrays` are the fields of Workspace.
+    `mended` gets the positions that it began from; the rest are a Frame and a Workspace.
     """
-    parts = Workspace(*arrays)
+    frame, parts = Frame(*settings), Workspace(*arrays)
     load(parts.nodes, positions, velocities, anchors, frame)
     mend(parts, frame)
     for i, p in enumerate(parts.nodes):

@@ -65,7 +65,8 @@ def coast(
 def relax_links(x: Any, y: Any, ties: Any) -> None:
     """Nudge the ends of each link a little way towards their proper distance."""
     for tie in ties:
-        ax, ay, bx, by = x[tie.a], y[tie.a], x[tie.b], y[tie.b]
+        a, b = tie.a, tie.b
+        ax, ay, bx, by = x[a], y[a], x[b], y[b]
         dx, dy = ax - bx, ay - by
         square = dx * dx + dy * dy
         if square <= tie.least:
@@ -73,8 +74,8 @@ def relax_links(x: Any, y: Any, ties: Any) -> None:
                 continue
             dx, square = dx + 1e-9, tie.least  # the ends all but coincide: any direction will do
         nudge = (tie.square - square) / square * tie.gain
-        x[tie.a], y[tie.a] = ax + dx * nudge, ay + dy * nudge
-        x[tie.b], y[tie.b] = bx - dx * nudge, by - dy * nudge
+        x[a], y[a] = ax + dx * nudge, ay + dy * nudge
+        x[b], y[b] = bx - dx * nudge, by - dy * nudge
 
 
 @helper

@@ -53,6 +53,18 @@ def find_strains(positions: Any, links: Any, lengths: Any, strains: Any) -> None
             strains[k] = math.sqrt(dx * dx + dy * dy) / lengths[k] - 1
 
 
+@kernel
+def all_finite(positions: Any, velocities: Any, lengths: Any) -> bool:
+    """Quicker than NumPy for a small world, whose whole frame takes microseconds."""
+    faults = 0
+    for i in range(len(positions)):
+        total = positions[i, 0] + positions[i, 1] + velocities[i, 0] + velocities[i, 1]
+        faults += total - total != 0
+    for k in range(len(lengths)):
+        faults += lengths[k] - lengths[k] != 0
+    return faults == 0
+
+
 def crossed(starts: Array, ends: Array, p: XY, q: XY) -> Array:
     """Which of the segments from `starts` to `ends` does the stroke from p to q cross or touch?"""
 

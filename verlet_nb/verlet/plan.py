@@ -29,6 +29,26 @@ SPAN_STRAIN = 1e-4  # of a rope between two pins, under a tension equal to its w
 TEARABLE = 0.9  # the stiffest that a link can be if it is to stretch and tear
 
 
+class Frame(NamedTuple):
+    """The settings for one frame, in SI units."""
+
+    dt: float
+    longest: float  # the substep that was asked for
+    shortest: float  # the ceiling on the work
+    softening: float  # below 1 if the springs are too stiff even for the shortest substep
+    gravity: float
+    wind: float
+    friction: float
+    grip: float
+    bounce: float
+    walls: bool
+    width: float
+    held: int  # -1 for none
+    held_mass: float
+    hand_x: float
+    hand_y: float
+
+
 class Plan(NamedTuple):
     nodes: Array
     rods: Array

@@ -2,7 +2,8 @@
 
 import functools
 import math
-from typing import TYPE_CHECKING, Any, NamedTuple
+from collections.abc import Callable
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -11,7 +12,7 @@ from ..grid import Grid
 from . import accurate, classic, energy, mending
 from .contacts import CONTACT
 from .forces import HAND_STRENGTH
-from .plan import Plan, island_masses, make_plan
+from .plan import Frame, Plan, island_masses, make_plan
 from .tables import rows
 
 if TYPE_CHECKING:
@@ -22,26 +23,6 @@ MAX_WORK = 500_000  # points × substeps in a frame, likewise
 SPRING_STEP = 0.25  # radians of the fastest spring's vibration in a substep
 HELD_SPEED = 25.0  # m/s: the limit for whatever is joined to the point in the hand
 NO_PAIRS = np.zeros((0, 2), dtype=np.int64)
-
-
-class Frame(NamedTuple):
-    """The settings for one frame, in SI units."""
-
-    dt: float
-    longest: float  # the substep that was asked for
-    shortest: float  # the ceiling on the work
-    softening: float  # below 1 if the springs are too stiff even for the shortest substep
-    gravity: float
-    wind: float
-    friction: float
-    grip: float
-    bounce: float
-    walls: bool
-    width: float
-    held: int  # -1 for none
-    held_mass: float
-    hand_x: float
-    hand_y: float
 
 
 class Layout(NamedTuple):
@@ -72,19 +53,31 @@ def layout(world: "World") -> Layout:
 
 def step(world: "World", dt: float) -> None:
     """One frame of whichever solver is chosen. The results go into new arrays."""
+    if world.solver == "classic":
+        _classic(world, dt)
+    else:
+        _accurate(world, *_prepare(world, dt))
+
+
+def steady_step(world: "World") -> Callable[[], None]:
+    """A frame of the accurate solver, prepared once, for a world whose parts will not change."""
+    prepared, dt, own = _prepare(world, world.dt), world.dt, vars(world)
+
+    def again() -> None:
+        _accurate(world, *prepared)
+        own["time"] += dt
+
+    return again
+
+
+def _classic(world: "World", dt: float) -> None:
     positions, velocities = world._positions.copy(), world._velocities.copy()
-    solve = _classic if world.solver == "classic" else _accurate
-    report = solve(world, dt, positions, velocities)
-    vars(world).update(report, _positions=positions, _velocities=velocities)
-
-
-def _classic(world: "World", dt: float, positions: Array, velocities: Array) -> dict[str, Any]:
     tied, (x, y) = _ties(world, dt), np.empty((2, len(positions)))
     classic.advance(
         positions, velocities, world._anchors, x, y, world._points, tied.ties, world._angles,
         tied.pins, world._obstacles, near_pairs(world, dt), world.steps, _frame(world, dt),
     )  # fmt: skip
-    return {"_substeps": 1, "_compromise": 0.0}
+    vars(world).update(_positions=positions, _velocities=velocities, _substeps=1, _compromise=0.0)
 
 
 def _ties(world: "World", dt: float) -> classic.Ties:
@@ -102,34 +95,32 @@ def tensions(world: "World") -> Array:
     return world._tensions
 
 
-def _accurate(world: "World", dt: float, positions: Array, velocities: Array) -> dict[str, Any]:
-    laid = layout(world)
-    frame, mended = _frame(world, dt, laid), np.empty_like(positions)
-    space = _workspace(world, laid, near_pairs(world, dt))
-    tensions, rough = space[-2:]
-    count, sloppy = accurate.advance(positions, velocities, world._anchors, mended, frame, *space)
+def _prepare(world: "World", dt: float) -> tuple[Frame, tuple[Array, ...], Array]:
+    """A Frame; the fields of a Workspace but its last two; and a False for each island."""
+    laid, pairs, points = layout(world), near_pairs(world, dt), len(world._points)
+    room = len(pairs) + 3 * points + min(len(world._obstacles) * points, 16 * points + 4096)
+    contacts = world._cache.get("contacts")
+    if contacts is None or len(contacts) < room:
+        contacts = world._cache["contacts"] = rows(CONTACT, room + len(pairs))
+    parts = *laid.plan, world._obstacles, pairs, contacts, world._lengths
+    return _frame(world, dt, laid), parts, np.zeros(len(laid.island_masses), bool)
+
+
+def _accurate(world: "World", frame: Frame, parts: tuple[Array, ...], calm: Array) -> None:
+    positions, velocities = world._positions.copy(), world._velocities.copy()
+    mended, tensions, rough = positions.copy(), world._tensions.copy(), calm.copy()
+    count, sloppy = accurate.advance(  # Numba takes a plain tuple far faster than a named one
+        positions, velocities, world._anchors, mended, tuple(frame), *parts, tensions, rough
+    )
     compromise, removed = sloppy / count, world._removed
     if frame.softening < 1:
         compromise, rough[:] = 1.0, True
     if world.held is not None or any(rough.data):
         removed += _guard(world, frame, rough, mended, positions, velocities, tensions)
-    return {
-        "_tensions": tensions,
-        "_substeps": count,
-        "_compromise": compromise,
-        "_removed": removed,
-    }
-
-
-def _workspace(world: "World", laid: Layout, pairs: Array) -> tuple[Array, ...]:
-    """The fields of a plan.Workspace."""
-    points = len(laid.points)
-    room = len(pairs) + 3 * points + min(len(world._obstacles) * points, 16 * points + 4096)
-    contacts = world._cache.get("contacts")
-    if contacts is None or len(contacts) < room:
-        contacts = world._cache["contacts"] = rows(CONTACT, room + len(pairs))
-    rough, tensions = np.zeros(len(laid.island_masses), bool), world._tensions.copy()
-    return *laid.plan, world._obstacles, pairs, contacts, world._lengths, tensions, rough
+    vars(world).update(
+        _positions=positions, _velocities=velocities, _tensions=tensions,
+        _substeps=count, _compromise=compromise, _removed=removed,
+    )  # fmt: skip
 
 
 def _guard(
@@ -162,9 +153,8 @@ def _guard(
 
 def pose(world: "World") -> Array:
     """The positions once the held point has been brought to the hand, with no time passing."""
-    laid, positions = layout(world), world._positions.copy()
-    frame, space = _frame(world, world.dt, laid), _workspace(world, laid, NO_PAIRS)
-    mending.settle(positions, world._anchors, frame, *space)
+    (frame, parts, calm), positions = _prepare(world, world.dt), world._positions.copy()
+    mending.settle(positions, world._anchors, frame, *parts, world._tensions.copy(), calm)
     return positions
 
 

@@ -1,6 +1,7 @@
 """World: points and links under gravity, with a floor, walls and a hand."""
 
 import math
+from collections.abc import Callable
 from typing import Any, ClassVar
 
 import numpy as np
@@ -12,11 +13,12 @@ from ..picture import Picture
 from ..state import is_finite
 from . import looks, stepping
 from .builders import Builders
-from .geometry import crossed, find_strains
+from .geometry import all_finite, crossed, find_strains
 from .tables import edited
 
 PIN_RATE, PIN_SPEED = 20.0, 15.0  # rad/s and m/s: how a dragged pin follows, when accurate
 TRAIL = 240  # frames
+STEPPING = ("step", "advance", "wind_now")  # a subclass that overrides one has its own ways
 
 
 class World(Builders):
@@ -208,6 +210,16 @@ class World(Builders):
             self._points = edited(self._points, point, pinned=not self._points["pinned"][point])
             self._anchors[point], self.disturbed = self._positions[point], True
 
+    def _quick_step(self) -> Callable[[], None]:
+        """If the solver alone acts on this world, its work need be prepared only once."""
+        own_ways = any(getattr(type(self), n) is not getattr(World, n) for n in STEPPING)
+        eventful = self.held is not None or self.show_trail or len(self._trail) or self._by_hand
+        changing = self._links["tear"].any() or np.count_nonzero(self._points["radius"]) > 1
+        if own_ways or eventful or changing or self.solver == "classic":
+            return super()._quick_step()
+        self._refuse_nonsense()
+        return stepping.steady_step(self)
+
     def _untouched(self) -> bool:
         return self._substeps == 0 and not self.disturbed
 
@@ -240,6 +252,8 @@ class World(Builders):
 
     def _refuse_nonsense(self) -> None:
         """The arrays can be edited in place, so look before the loops do."""
+        if all_finite(self._positions, self._velocities, self._lengths):
+            return
         for name in ("positions", "velocities", "lengths"):
             if not is_finite(array := getattr(self, name)):
                 where = tuple(np.argwhere(~np.isfinite(array))[0].tolist())

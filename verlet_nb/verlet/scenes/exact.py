@@ -13,4 +13,4 @@ def with_exact(world: World, picture: Picture, *shapes: Shape, unless: str = "")
         unless = "reset to compare with the exact solution"
     words, color = (unless, colors.GREY) if unless else ("orange: the exact solution", colors.RED)
     note = Labels((left + margin, top - 1.2 * margin), words, color, align="left")
-    return picture.add(note) if unless else picture.add(*shapes, note, behind=True)
+    return (picture if unless else picture.add(*shapes, behind=True)).add(note)
