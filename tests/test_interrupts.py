@@ -41,6 +41,7 @@ def spread():
     [
         lambda: vn.Rope(segments=2, steps=1),
         lambda: vn.Cloth(columns=2, rows=2, steps=1),
+        lambda: vn.DoublePendulum(steps=1),
         lambda: vn.Chain(segments=3),
         lambda: vn.Rain(size=(0.03, 0.003), rate=300),
     ],

@@ -46,7 +46,7 @@ class Grid:
         searched[_ranges(first, stop)[1]] = True
         inside = np.flatnonzero(searched.take(self.keys))
         ranked = np.sort(self.keys[inside] << 32 | inside)  # by cell, then by index
-        visit, place = _ranges(*_found(ranked, first << 32, stop << 32))
+        visit, place = _ranges(*np.searchsorted(ranked, (first << 32, stop << 32)))
         i, j = seekers[visit], ranked[place] & 0xFFFFFFFF
         mine, other = radii[i], radii[j]
         larger = (mine > other) | ((mine == other) & (i > j))
@@ -69,14 +69,6 @@ class Grid:
         left = np.maximum(columns - reach, 0)[which]
         right = np.minimum(columns + reach + 1, self.width)[which]
         return discs[which], row * self.width + left, row * self.width + right
-
-
-def _found(ranked: Array, lows: Array, highs: Array) -> Array:
-    """Where these values would go in `ranked`. Searching in order is several times as fast."""
-    order, places = np.argsort(lows), np.empty((2, len(lows)), np.int64)
-    for row, values in zip(places, (lows, highs)):
-        row[order] = np.searchsorted(ranked, values[order])
-    return places
 
 
 def _ranges(starts: Array, stops: Array) -> tuple[Array, Array]:

@@ -100,7 +100,7 @@ class Model:
             frames = checks.integer("frames", frames, 0, MAX_FRAMES)
         own = vars(self)
         for _ in range(frames):
-            before, was_busy = self._snapshot(), self._busy
+            before, was_busy = self._before_step(), self._busy
             try:
                 own["_busy"] = True
                 self.advance(self.dt)
@@ -200,6 +200,10 @@ class Model:
 
     def _snapshot(self) -> State:
         return snapshot(self._state())
+
+    def _before_step(self) -> State:
+        """What it takes to undo the next step."""
+        return self._snapshot()
 
     def _restore(self, state: State) -> None:
         for name in self._state().keys() - state.keys():

@@ -61,7 +61,8 @@ def tenfold():
         memory = peak_bytes(works[1]) / peak_bytes(works[0])
         print(f"  {name}, {size:,} to {10 * size:,}: time ×{large / small:.1f}", end="")
         print(f", memory ×{memory:.1f}", flush=True)
-    for storm, settling in ((rain(100_000), 120), (rain(300_000, tall=True), 180)):
+    # A tall pane sheds half of its first drops in avalanches, so it starts with more.
+    for storm, settling in ((rain(100_000), 120), (rain(215_000, tall=True), 180)):
         storm.step(settling)
         (frame,) = in_turns(storm.step, rounds=30)
         pane = "{:.1f} m by {:.1f} m".format(*storm.size)

@@ -200,7 +200,7 @@ class Rain(Model):
         self._velocities[self._radii > motion.smallest_mover(self) / 0.7] = -1e-3j
 
     def _merge_and_drain(self, moving: Array, moves: Array, landed_from: int) -> None:
-        places, velocities, radii = drops = self._places, self._velocities, self._radii
+        places, _, radii = drops = self._places, self._velocities, self._radii
         alive, made = merge_all(self, drops, moving, moves, self._checked_drops, landed_from)
         x, y, (width, height) = places.real, places.imag, self.size
         edge = np.flatnonzero((y < 0) | (x < 0) | (x > width) | (y > height))
@@ -209,7 +209,8 @@ class Rain(Model):
         self._drained += float((radii[gone] ** 3).sum())
         self._created += made
         alive[gone] = False
-        self._places, self._velocities, self._radii = places[alive], velocities[alive], radii[alive]
+        left = np.flatnonzero(alive)
+        self._places, self._velocities, self._radii = (array.take(left) for array in drops)
         self._checked_drops = len(self._radii)
 
     def _check_state(self) -> None:

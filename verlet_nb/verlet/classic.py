@@ -21,23 +21,23 @@ MAX_GAIN = 0.25  # with one or two passes, larger nudges overshoot and a cloth e
 @kernel
 def advance(
     positions: Any, velocities: Any, anchors: Any, x: Any, y: Any,
-    points: Any, ties: Any, angles: Any, pins: Any, obstacles: Any, pairs: Any,
+    radii: Any, ties: Any, angles: Any, pins: Any, obstacles: Any, pairs: Any,
     steps: int, frame: Any,
 ) -> None:  # fmt: skip
     """One frame, in place. `x` and `y` are room for the new positions while they settle."""
-    coast(x, y, positions, velocities, points, obstacles, frame)
+    coast(x, y, positions, velocities, radii, obstacles, frame)
     if frame.held >= 0:
         x[frame.held], y[frame.held] = frame.hand_x, frame.hand_y
     for _ in range(steps):
         relax_links(x, y, ties)
         relax_angles(x, y, angles, steps)
-        push_out(x, y, positions, points, obstacles, pairs)
+        push_out(x, y, positions, radii, obstacles, pairs)
         for pin in pins:
             x[pin], y[pin] = anchors[pin, 0], anchors[pin, 1]
-    for i, point in enumerate(points):
+    for i, radius in enumerate(radii):
         if frame.walls:
-            x[i] = min(max(x[i], point.radius), frame.width - point.radius)
-            y[i] = max(y[i], point.radius)
+            x[i] = min(max(x[i], radius), frame.width - radius)
+            y[i] = max(y[i], radius)
         velocities[i, 0] = (x[i] - positions[i, 0]) / frame.dt
         velocities[i, 1] = (y[i] - positions[i, 1]) / frame.dt
         positions[i, 0], positions[i, 1] = x[i], y[i]
@@ -45,16 +45,16 @@ def advance(
 
 @helper
 def coast(
-    x: Any, y: Any, positions: Any, velocities: Any, points: Any, obstacles: Any, frame: Any
+    x: Any, y: Any, positions: Any, velocities: Any, radii: Any, obstacles: Any, frame: Any
 ) -> None:
     """The Verlet step: each point repeats its last move, less friction, plus gravity."""
     dt, kept = frame.dt, math.exp(-frame.friction * frame.dt)
-    for i, point in enumerate(points):
+    for i, radius in enumerate(radii):
         dx, dy = velocities[i, 0] * dt * kept, velocities[i, 1] * dt * kept
-        resting = frame.walls and positions[i, 1] <= point.radius
+        resting = frame.walls and positions[i, 1] <= radius
         for obstacle in obstacles:
             nx, ny, surface = away_from(obstacle, positions[i, 0], positions[i, 1])
-            resting |= nx * positions[i, 0] + ny * positions[i, 1] < surface + point.radius + 2e-3
+            resting |= nx * positions[i, 0] + ny * positions[i, 1] < surface + radius + 2e-3
         if resting and dx * dx + dy * dy > 1e-10:
             dx, dy = dx * max(0.0, 1 - frame.grip), dy * max(0.0, 1 - frame.grip)
         x[i] = positions[i, 0] + dx + frame.wind * dt * dt
@@ -93,19 +93,19 @@ def relax_angles(x: Any, y: Any, angles: Any, steps: int) -> None:
 
 
 @helper
-def push_out(x: Any, y: Any, before: Any, points: Any, obstacles: Any, pairs: Any) -> None:
+def push_out(x: Any, y: Any, before: Any, radii: Any, obstacles: Any, pairs: Any) -> None:
     """Part what overlaps, on the side that each point came from, so that nothing tunnels."""
     for k in range(len(pairs)):
         i, j = pairs[k, 0], pairs[k, 1]
         nx, ny, _ = direction(before[i, 0] - before[j, 0], before[i, 1] - before[j, 1])
-        depth = points[i].radius + points[j].radius - nx * (x[i] - x[j]) - ny * (y[i] - y[j])
+        depth = radii[i] + radii[j] - nx * (x[i] - x[j]) - ny * (y[i] - y[j])
         if depth > 0:
             x[i], y[i] = x[i] + nx * depth / 2, y[i] + ny * depth / 2
             x[j], y[j] = x[j] - nx * depth / 2, y[j] - ny * depth / 2
     for obstacle in obstacles:
-        for i, point in enumerate(points):
+        for i, radius in enumerate(radii):
             nx, ny, surface = away_from(obstacle, before[i, 0], before[i, 1])
-            depth = surface + point.radius - (nx * x[i] + ny * y[i])
+            depth = surface + radius - (nx * x[i] + ny * y[i])
             if depth > 0:
                 x[i], y[i] = x[i] + nx * depth, y[i] + ny * depth
 
@@ -123,7 +123,7 @@ class Ties:
 
     def __init__(self, points: Array, links: Array, lengths: Array, steps: int, dt: float) -> None:
         self._made_for = points, links, lengths.copy(), (steps, dt)
-        self.pins = np.flatnonzero(points["pinned"])
+        self.pins, self.radii = np.flatnonzero(points["pinned"]), points["radius"].copy()
         a, b, masses = links["a"], links["b"], points["mass"]
         # A spring acts as the link that would pull its lighter free end as hard.
         lightness = ~points["pinned"] / masses

@@ -74,7 +74,7 @@ def _classic(world: "World", dt: float) -> None:
     positions, velocities = world._positions.copy(), world._velocities.copy()
     tied, (x, y) = _ties(world, dt), np.empty((2, len(positions)))
     classic.advance(
-        positions, velocities, world._anchors, x, y, world._points, tied.ties, world._angles,
+        positions, velocities, world._anchors, x, y, tied.radii, tied.ties, world._angles,
         tied.pins, world._obstacles, near_pairs(world, dt), world.steps, _frame(world, dt),
     )  # fmt: skip
     vars(world).update(_positions=positions, _velocities=velocities, _substeps=1, _compromise=0.0)

@@ -10,7 +10,7 @@ from .. import checks
 from ..checks import FAR, XY, Array
 from ..params import param
 from ..picture import Picture
-from ..state import is_finite
+from ..state import State, is_finite
 from . import looks, stepping
 from .builders import Builders
 from .geometry import all_finite, crossed, find_strains
@@ -18,7 +18,6 @@ from .tables import edited
 
 PIN_RATE, PIN_SPEED = 20.0, 15.0  # rad/s and m/s: how a dragged pin follows, when accurate
 TRAIL = 240  # frames
-STEPPING = ("step", "advance", "wind_now")  # a subclass that overrides one has its own ways
 
 
 class World(Builders):
@@ -210,12 +209,19 @@ class World(Builders):
             self._points = edited(self._points, point, pinned=not self._points["pinned"][point])
             self._anchors[point], self.disturbed = self._positions[point], True
 
+    def _before_step(self) -> State:
+        # World's own step replaces arrays and edits none, but for the anchor of a held pin.
+        return self._snapshot() if self._has_own_ways() or self.held is not None else self._state()
+
+    def _has_own_ways(self) -> bool:
+        cls = type(self)
+        return (cls.step, cls.advance, cls.wind_now) != (World.step, World.advance, World.wind_now)
+
     def _quick_step(self) -> Callable[[], None]:
         """If the solver alone acts on this world, its work need be prepared only once."""
-        own_ways = any(getattr(type(self), n) is not getattr(World, n) for n in STEPPING)
         eventful = self.held is not None or self.show_trail or len(self._trail) or self._by_hand
         changing = self._links["tear"].any() or np.count_nonzero(self._points["radius"]) > 1
-        if own_ways or eventful or changing or self.solver == "classic":
+        if self._has_own_ways() or eventful or changing or self.solver == "classic":
             return super()._quick_step()
         self._refuse_nonsense()
         return stepping.steady_step(self)
