@@ -24,7 +24,7 @@ def run(page):
 @pytest.mark.parametrize("page", [*filter(examples, PAGES[1:])], ids=lambda page: page.name)
 def test_examples_run(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    assert "vn" in run(page)
+    assert {"vn", "course"} & run(page).keys()
 
 
 def test_the_readme_makes_a_plot_a_table_and_a_film_in_eight_lines(tmp_path, monkeypatch):

@@ -2,13 +2,18 @@
 
 import contextlib
 import json
+import os
 import statistics
+import subprocess
 import tempfile
 import time
+import types
+from pathlib import Path
 
 import psutil
+from playwright.sync_api import sync_playwright
 
-from ..browser.jupyter import Notebook, Server, chromium
+from ..browser.jupyter import QUIET, Notebook, Server, chromium, find_chromium, wait_for
 
 VIEWS = {
     "rope": "vn.Rope()",
@@ -77,19 +82,44 @@ def megabytes(processes):
     return round(total / 1e6)
 
 
+@contextlib.contextmanager
+def unwatched(server, folder, cells):
+    """Run a cell in a browser, and then detach: its inspector would keep a log of every frame."""
+    flags = f"--headless --remote-debugging-port=0 --window-size=1366,1000 {QUIET}".split()
+    flags += ["--no-sandbox"] * (hasattr(os, "geteuid") and os.geteuid() == 0)
+    command = [find_chromium(), *flags, f"--user-data-dir={folder}", "about:blank"]
+    with subprocess.Popen(command, stderr=subprocess.DEVNULL) as process:
+        try:
+            address = Path(folder, "DevToolsActivePort")
+            port = wait_for(lambda: address.exists() and address.read_text().split())[0]
+            with sync_playwright() as playwright:
+                browser = playwright.chromium.connect_over_cdp(f"http://127.0.0.1:{port}")
+                lasting = types.SimpleNamespace(new_context=lambda **_: browser.contexts[0])
+                notebook = Notebook(server, lasting, cells)
+                notebook.run(0)
+                notebook.page.wait_for_function("painted.length")
+            yield psutil.Process(process.pid)
+        finally:
+            process.terminate()
+
+
 def soak(minutes=10):
-    with lab() as (server, browser):
-        cells = [cell("vn.Rain(), vn.Rope(), graph='energy'")]
-        with Notebook(server, browser, cells) as notebook:
-            notebook.run(0)
-            jupyter = psutil.Process(server.process.pid)
-            for minute in range(1, minutes + 1):
-                notebook.sleep(50)
-                rate, family = notebook.frame_rate(10) / 2, psutil.Process().children(True)
-                chrome = [process for process in family if "chrom" in process.name()]
-                sizes = map(megabytes, (jupyter.children(), [jupyter], chrome))
-                words = "kernel {} MB, server {} MB, browser {} MB".format(*sizes)
-                print(f"  minute {minute}: {words}, {rate:.0f} frames/s", flush=True)
+    """The browser's memory rises and falls with its garbage collector, so give its range."""
+    with (
+        tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder,
+        Server(folder) as server,
+        unwatched(server, f"{folder}/x", [cell("vn.Rain(), vn.Rope(), graph='energy'")]) as chrome,
+    ):
+        jupyter, busy = psutil.Process(server.process.pid), 0
+        for minute in range(1, minutes + 1):
+            sizes = [
+                time.sleep(5) or megabytes([chrome, *chrome.children(True)]) for _ in range(12)
+            ]
+            kernels = jupyter.children()
+            was, busy = busy, sum(sum(kernel.cpu_times()[:2]) for kernel in kernels)
+            print(f"  minute {minute}: kernel {megabytes(kernels)} MB", end="")
+            print(f" and {(busy - was) / 60:.0%} busy, server {megabytes([jupyter])} MB,", end="")
+            print(f" browser {min(sizes)} to {max(sizes)} MB", flush=True)
 
 
 # Thirty browsers would not fit beside the kernels, so each kernel plays its browser's part.
@@ -130,7 +160,7 @@ def classroom(students=30):
     try:
         for count, name in ((1, "rain"), (1, "rope"), (students, "rope")):
             while len(kernels) < count:
-                kernels.append(start_new_kernel())
+                kernels.append(start_new_kernel(stderr=subprocess.DEVNULL))
             for _, client in kernels:
                 ask(client, f"if 'view' in dir(): view.close()\n{cell(VIEWS[name])}.pause()")
                 ask(client, "view.model.step(); view.model.measure()" + STAND_IN)
