@@ -26,7 +26,7 @@ def number(
     name: str, value: Any, low: float = -math.inf, high: float = math.inf, unit: str = ""
 ) -> float:
     """`value` as a finite float from `low` to `high`."""
-    if isinstance(value, np.ndarray) and value.ndim == 0:
+    if isinstance(value, (np.ndarray, np.generic)) and value.ndim == 0:
         value = value.item()
     is_number = isinstance(value, (float, numbers.Real)) and not isinstance(value, bool)
     if is_number and low <= value <= high and abs(value) < 1e300:
@@ -37,7 +37,7 @@ def number(
 
 def integer(name: str, value: Any, low: float = -math.inf, high: float = math.inf) -> int:
     """`value` as an int from `low` to `high`; 3.0 counts as 3."""
-    if isinstance(value, np.ndarray) and value.ndim == 0:
+    if isinstance(value, (np.ndarray, np.generic)) and value.ndim == 0:
         value = value.item()
     is_number = isinstance(value, (int, numbers.Real)) and not isinstance(value, bool)
     if is_number and low <= value <= high and abs(value) < 1e300 and value == int(value):

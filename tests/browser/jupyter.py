@@ -118,9 +118,10 @@ class Server:
         with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(request) as reply:
             return json.loads(reply.read() or "null")
 
-    def end_kernels(self):
+    def end_kernel(self, notebook):
         for session in self.api("sessions"):
-            self.api(f"sessions/{session['id']}", "DELETE")
+            if session["path"] == notebook:
+                self.api(f"sessions/{session['id']}", "DELETE")
 
     def __enter__(self):
         return self
@@ -202,7 +203,7 @@ class Notebook:
             }""",
             code,
         )
-        self.page.locator(".vn-view").wait_for(state="detached")
+        self.page.locator(".vn-view").first.wait_for(state="detached")
         self.page.evaluate("painted.length = 0")
         self.run(1)
         self.page.wait_for_function("painted.length")
@@ -271,4 +272,4 @@ class Notebook:
 
     def __exit__(self, *_):
         self.context.close()
-        self.server.end_kernels()
+        self.server.end_kernel(self.name)

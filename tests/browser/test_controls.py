@@ -10,7 +10,7 @@ from playwright.sync_api import expect
 import verlet_nb as vn
 from verlet_nb.catalog import SCENES
 
-from .jupyter import Notebook, wait_for
+from .jupyter import wait_for
 
 ROPE = "view = vn.View(vn.Rope())\nview"
 
@@ -195,22 +195,3 @@ def test_the_gallery_plays_every_scene(show):
         assert notebook.python("gallery.view.error") == ""
         picture = Image.open(io.BytesIO(notebook.canvas().screenshot())).convert("L")
         assert ImageStat.Stat(picture.crop((9, 9, 500, 300))).stddev[0] > 1, name
-
-
-def test_it_fits_400_pixels_and_reads_in_the_dark(server, browser):
-    cells = ["import verlet_nb as vn\nview = vn.View(vn.Rope(), graph='energy')\nview"]
-    with Notebook(
-        server, browser, cells, "notebook", viewport={"width": 400, "height": 900}
-    ) as narrow:
-        narrow.run(0)
-        narrow.moves()
-        edges = narrow.page.locator(".vn-view *:visible").evaluate_all(
-            """parts => parts.filter(part => !part.closest(".noUi-base"))
-                 .map(part => part.getBoundingClientRect().right)"""
-        )
-        assert max(edges) <= 400 and narrow.canvas().bounding_box()["width"] > 280
-        narrow.command("apputils:change-theme", theme="JupyterLab Dark")
-        for part in (".vn-time", ".vn-controls .widget-label", ".vn-controls .widget-readout"):
-            color = f"getComputedStyle(document.querySelector('{part}')).color"
-            narrow.page.wait_for_function(f"{color}.includes('255, 255, 255')")
-        narrow.command("apputils:change-theme", theme="JupyterLab Light")

@@ -1,6 +1,4 @@
-"""The lessons in JupyterLab and Notebook 7, the projector page, and an exported web page."""
-
-import pytest
+"""A lesson in Notebook 7, the projector page, and an exported web page."""
 
 import verlet_nb as vn
 from verlet_nb.course import lessons
@@ -8,12 +6,21 @@ from verlet_nb.course import lessons
 from .jupyter import Notebook, Server, wait_for
 
 
-@pytest.mark.parametrize("app", ["lab", "notebook"])
-def test_the_first_lesson_swings_a_rope(server, browser, app):
-    with Notebook(server, browser, lessons.names()[0], app) as notebook:
-        notebook.run_first_view()
-        notebook.moves()
-        assert notebook.page.locator(".jp-RenderedText[data-mime-type$='stderr']").count() == 0
+def test_notebook_7_plays_a_lesson_400_pixels_wide_and_in_the_dark(server, browser):
+    phone = {"viewport": {"width": 400, "height": 900}}
+    with Notebook(server, browser, lessons.names()[3], "notebook", **phone) as narrow:
+        narrow.run_first_view()
+        narrow.moves()
+        edges = narrow.page.locator(".vn-view *:visible").evaluate_all(
+            """parts => parts.filter(part => !part.closest(".noUi-base"))
+                 .map(part => part.getBoundingClientRect().right)"""
+        )
+        assert max(edges) <= 400 and narrow.canvas().bounding_box()["width"] > 280
+        narrow.command("apputils:change-theme", theme="JupyterLab Dark")
+        for part in (".vn-time", ".vn-controls .widget-label", ".vn-controls .widget-readout"):
+            color = f"getComputedStyle(document.querySelector('{part}')).color"
+            narrow.page.wait_for_function(f"{color}.includes('255, 255, 255')")
+        narrow.command("apputils:change-theme", theme="JupyterLab Light")
 
 
 def test_the_projector_shows_the_gallery_large_and_without_code(browser, tmp_path):

@@ -31,14 +31,16 @@ def only(notebook, *numbers):
     notebook.until(f"{timers} == {list(numbers)}")
 
 
-def test_reruns_clearing_and_closing_leave_no_loop(notebook):
+def test_reruns_clearing_and_closing_leave_no_loop(show):
+    notebook = show(f"views = []\n{CELL}")
+    notebook.show(CELL)
     for _ in range(20):
         notebook.run(1)
-    only(notebook, 20)
+    only(notebook, 21)
     notebook.command("notebook:clear-cell-output")
     only(notebook)
     notebook.run(1)
-    only(notebook, 21)
+    only(notebook, 22)
     notebook.python("0", "view.close()")
     only(notebook)
     assert notebook.page.locator(".vn-view").count() == 0
@@ -65,20 +67,17 @@ def test_a_reload_resumes_and_a_closed_tab_stops(notebook):
     assert len(set(report.read_text().split())) == 1
 
 
-def test_a_stall_causes_no_jump(notebook):
-    notebook.python(
-        "0", "import time; time.sleep(5); before = view.model.time; start = time.time()"
-    )
+def test_a_stall_causes_no_jump(show):
+    notebook = show(f"{SET_UP}\n{CELL}")
+    notebook.moves()
+    stall = "import time; time.sleep(5); before = view.model.time; start = time.time()"
+    notebook.python("0", stall)
     notebook.until("view.model.time > before")
     assert notebook.python("view.model.time - before - (time.time() - start)") < 0.3
 
 
-def test_only_the_views_on_screen_play(server, browser):
-    with Notebook(server, browser, [SET_UP, *[CELL] * 5]) as notebook:
-        notebook.command("notebook:run-all-cells")
-        notebook.until("len(views) == 5")
-        for here, far in ((0, 4), (4, 0)):
-            notebook.page.evaluate(
-                "i => jupyterapp.shell.currentWidget.content.scrollToItem(i, 'center')", here + 1
-            )
-            wait_for(lambda: here in (now := running(notebook)) and far not in now)  # noqa: B023
+def test_only_the_views_on_screen_play(show):
+    notebook = show(f"{SET_UP}\nviews = [vn.View(vn.Rope()) for _ in range(4)]\ndisplay(*views)")
+    for here, far in ((3, 0), (0, 3)):
+        notebook.canvas(here).scroll_into_view_if_needed()
+        wait_for(lambda: here in (now := running(notebook)) and far not in now)  # noqa: B023

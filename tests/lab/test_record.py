@@ -66,9 +66,11 @@ def test_csv_reads_back_exactly(tmp_path, comma):
     run.to_csv(path, decimal_comma=comma)
     assert path.read_bytes().startswith(b"\xef\xbb\xbftime (s)")
     dialect = {"sep": ";", "decimal": ","} if comma else {}
-    table = pandas.read_csv(path, float_precision="round_trip", **dialect)
-    assert np.array_equal(table["angle (°)"], run["angle"])
-    assert np.array_equal(table["point 1 y (m)"], run.positions[:, 1, 1])
+    table = pandas.read_csv(path, **dialect)
+    assert (table.dtypes == "float64").all()
+    texts = pandas.read_csv(path, dtype=str, **dialect)  # older pandas round the last digit
+    for column, values in (("angle (°)", run["angle"]), ("point 1 y (m)", run.positions[:, 1, 1])):
+        assert [float(text.replace(",", ".")) for text in texts[column]] == values.tolist()
 
 
 def test_text_like_a_formula_stays_text_and_numbers_stay_numbers(tmp_path):
