@@ -18,7 +18,10 @@ LOST = 100.0  # m: a runner this far out has left the race
 
 
 class Race(Model):
-    """Five integrators start together. Override `acceleration` and `potential` for your own law."""
+    """Five integrators start together, and only some keep to the true path.
+
+    Override `acceleration` and `potential` for a law of your own.
+    """
 
     system: str = param("orbit", choices=("orbit", "spring"), rebuild=True, help="The force law")
     time_step: float = param(0.05, 0.005, 0.5, unit="s", valid=(1e-3, 10), help="Of every runner")

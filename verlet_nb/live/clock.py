@@ -45,6 +45,13 @@ class Clock:
 
         return call
 
+    def after(self, seconds: float, callback: Callable[[], None]) -> None:
+        """Call it later; in a script, which has no later, at once."""
+        if self._loop is None:
+            callback()
+        else:
+            self._loop.call_later(seconds, callback)
+
     def wake(self) -> None:
         if not self._ticking and self._wanted():
             self._waiting, self._due = False, time.monotonic()

@@ -30,8 +30,9 @@ class Gallery(widgets.VBox):
         self.view: View = View(scene())
         self._about.value = text((inspect.getdoc(scene) or "").splitlines()[0])
         self.children = [self._header, self.view]
-        if old:
-            old.close()
+        if old:  # a message that is still on its way to a closed widget is logged as a warning
+            old.pause()
+            old._clock.after(2, old.close)
 
     def close(self) -> None:
         if getattr(self, "comm", None) is not None:

@@ -26,6 +26,7 @@ class Pointer:
         self.tool = "grab"
         self.at: XY | None = None
         self.down = False
+        self._zoom = 1280 / screen.pixels  # a small canvas needs larger lettering
         self._stroke: list[XY] = []  # the latest of a swipe, or the ends of the ruler
 
         def mouse(action: Callable[[XY], None]) -> Callable[[float, float], None]:
@@ -82,7 +83,7 @@ class Pointer:
         """The picture with the ring, the blade or the ruler on it."""
         unit = picture._span / 100
         if self.tool == "ruler" and len(self._stroke) == 2:
-            return _ruler(picture, *self._stroke)
+            return _ruler(picture, self._stroke[0], self._stroke[1], unit * self._zoom)
         if self.tool == "cut" and self.down:
             return picture.add(Lines(self._stroke, colors.RED, 0.5 * unit, alpha=0.7))
         in_reach = self.model.hover(self.at) if self.at and self.tool in ("grab", "pin") else None
@@ -91,14 +92,15 @@ class Pointer:
         return picture.add(Discs([in_reach] * 2, [2 * unit, 2.15 * unit], colors.RED, ring=True))
 
 
-def _ruler(picture: Picture, p: XY, q: XY) -> Picture:
+def _ruler(picture: Picture, p: XY, q: XY, u: float) -> Picture:
+    """The picture with a ruler from p to q, whose marks are multiples of `u` (m)."""
     far, angle = math.dist(p, q), math.degrees(math.atan2(q[1] - p[1], q[0] - p[0]))
     words = (
         f"{far:.3g} m at {angle:.1f}°"
         if picture.width > 1
         else f"{1e3 * far:.3g} mm at {angle:.1f}°"
     )
-    (left, bottom, right, top), u = picture.bounds, picture._span / 100
+    left, bottom, right, top = picture.bounds
     x = min(max((p[0] + q[0]) / 2, left + 12 * u), right - 12 * u)
     y = min(max((p[1] + q[1]) / 2 + 4 * u, bottom + 2 * u), top - 2 * u)
     card = [(x + dx * 11 * u, y + dy * 1.8 * u) for dx, dy in ((-1, -1), (1, -1), (1, 1), (-1, 1))]
@@ -107,5 +109,5 @@ def _ruler(picture: Picture, p: XY, q: XY) -> Picture:
         Lines([p, q], colors.RED, 0.35 * u),
         Discs([p, q], 0.6 * u, colors.RED),
         Polygons(card, "white", alpha=0.85),
-        Labels((x, y), words),
+        Labels((x, y), words, size=2.4 * u),
     )

@@ -130,6 +130,7 @@ class View(widgets.VBox):
     def close(self) -> None:
         """Stop for good, and take the view off the page."""
         if getattr(self, "comm", None) is not None and hasattr(self, "_presence"):
+            self._view_count = None  # or the browser reports its going to a closed widget
             self._clock.stop()
             self._player.history.clear()
             for model in self.models:

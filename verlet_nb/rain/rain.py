@@ -21,7 +21,10 @@ MIN_RADIUS, MAX_RADIUS = 1e-6, 1.0  # m
 
 
 class Rain(Model):
-    """Drops on a vertical pane whose bottom left corner is (0, 0). A radius is the footprint's."""
+    """Drops stick, merge and run down a window. Click to add one.
+
+    The pane's bottom left corner is (0, 0), and a drop's radius is that of its footprint.
+    """
 
     rate: float = param(90, 0, 600, unit="1/s", valid=(0, 1e5), help="New drops a second")
     drop_size: float = param(
