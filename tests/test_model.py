@@ -104,3 +104,41 @@ def test_every_control_has_help_and_every_dimension_a_unit(scene):
     assert all(spec.help for spec in scene.parameters.values())
     counts = {"substeps", "compromise", "stars", "won", "broken", "drops", "sliding"}
     assert scene().measure().keys() - scene.units.keys() <= counts
+
+
+def test_a_misspelt_method_is_pointed_out():
+    with pytest.warns(UserWarning, match="'advanse', but no 'advance'") as caught:
+
+        class Slip(vn.Model):
+            def advanse(self, dt):
+                pass
+
+    assert caught[0].filename == __file__
+
+
+def test_a_constructor_of_one_s_own():
+    class Polite(Ball):
+        def __init__(me, height):
+            super().__init__()
+            me.start = me.y = height
+
+    class Rude(Ball):
+        def __init__(self):
+            self.y = 1
+
+    assert vn.record(Polite(5), 0)["height"].tolist() == [5]
+    with pytest.raises(TypeError, match=r"must call super\(\).__init__\(\)"):
+        vn.record(Rude())
+
+
+@pytest.mark.parametrize(
+    ("scene", "names"),
+    [
+        (vn.Rope, "masses pinned links intact strains tensions"),
+        (vn.Rain, "positions velocities radii"),
+    ],
+)
+def test_writing_in_a_copy_is_an_error_and_not_a_silence(scene, names):
+    for name in names.split():
+        with pytest.raises(ValueError, match="read-only"):
+            getattr(scene(), name)[0] = 0

@@ -108,6 +108,12 @@ def points(name: str, value: Any) -> Array:
     return array.reshape(-1, 2)
 
 
+def read_only(array: Array) -> Array:
+    """For a copy that is handed out: writing in it would change nothing, so make that an error."""
+    array.flags.writeable = False
+    return array
+
+
 def names(name: str, value: Any, options: Iterable[str]) -> list[str]:
     """`value`, one of `options` or a list of them, as a list."""
     options = list(options)

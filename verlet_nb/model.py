@@ -2,9 +2,11 @@
 
 import copy
 import dataclasses
+import difflib
 import functools
 import inspect
 import sys
+import warnings
 import weakref
 from collections.abc import Callable
 from typing import Any, ClassVar, TypeVar
@@ -178,7 +180,10 @@ class Model:
         if vars(self).get("_busy", True):
             return True
         frame = sys._getframe(2)
-        return frame.f_code.co_argcount > 0 and frame.f_locals.get("self") is self
+        code = frame.f_code
+        first = code.co_varnames[0] if code.co_argcount else ""
+        is_method = first == "self" or hasattr(type(self), code.co_name)
+        return is_method and frame.f_locals.get(first) is self
 
     def _no_such(self, name: str) -> str:
         advice = checks.suggest(name, self.parameters)
@@ -246,6 +251,11 @@ def require_model(model: Any) -> None:
         raise TypeError(f"{model.__name__} is a class: make one with {model.__name__}()")
     if not isinstance(model, Model):
         raise TypeError(f"expected a model, such as vn.Rope(), not {brief(model)}")
+    if "time" not in vars(model):
+        raise TypeError(
+            f"{type(model).__name__}.__init__ must call super().__init__(). Or do without it: "
+            "declare settings with vn.param, and make the state in reset()."
+        )
 
 
 def picture_of(model: Model) -> Picture:
@@ -284,12 +294,23 @@ def _declare(cls: type[Model]) -> None:
         setattr(cls, name, specs[name].default)
     cls.parameters, cls.units = specs, units
     cls._not_state = cls._TRANSIENT | specs.keys()
+    _warn_of_misspelling(cls)
     if "reset" in vars(cls):
         cls.reset = _rewinding(cls.reset)  # type: ignore[method-assign,assignment]
     if cls.__init__ is Model.__init__:  # so that Shift+Tab in Jupyter lists the parameters
         keyword = inspect.Parameter.KEYWORD_ONLY
         listed = [inspect.Parameter(s.name, keyword, default=s.default) for s in specs.values()]
         cls.__signature__ = inspect.Signature(listed[::-1])  # type: ignore[attr-defined]
+
+
+def _warn_of_misspelling(cls: type[Model]) -> None:
+    """A method called `advanse` would never run, and nothing else would say so."""
+    own = [name for name, value in vars(cls).items() if inspect.isfunction(value)]
+    for name in ("reset", "advance", "measure", "picture") if cls is not Model else ():
+        if inspect.unwrap(getattr(cls, name)) is inspect.unwrap(getattr(Model, name)):
+            for close in difflib.get_close_matches(name, own, n=1, cutoff=0.8):
+                words = f"{cls.__name__} has a method {close!r}, but no {name!r}: is it misspelt?"
+                warnings.warn(words, stacklevel=4)
 
 
 def _rewinding(reset: Callable[[Model], None]) -> Callable[[Model], None]:

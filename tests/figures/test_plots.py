@@ -92,3 +92,11 @@ def test_a_strobe_picture():
     ax = vn.draw(vn.record(Ball(), 0.5), flashes=4)
     heights = [collection.get_offsets()[0, 1] for collection in ax.collections]
     assert heights == pytest.approx(2 - 9.81 * np.linspace(0, 0.5, 4) ** 2 / 2)
+
+
+def test_a_steady_energy_looks_steady():
+    run = vn.record(vn.Pendulum(), 3)
+    ax = vn.plot(run, "energy")
+    assert np.ptp(ax.get_ylim()) > 0.03 * run["energy"][0]
+    ax.relim(), ax.autoscale()
+    assert np.ptp(ax.get_ylim()) < 1e-4 * run["energy"][0]

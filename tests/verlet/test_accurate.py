@@ -124,3 +124,48 @@ def test_a_change_in_mid_swing_keeps_the_velocities(change):
         pendulum.set(**settings)
         pendulum.step()
         assert np.hypot(*pendulum.velocities[1]) == pytest.approx(np.hypot(*before[1]), rel=0.02)
+
+
+@pytest.mark.parametrize(("string", "heavy"), [(1e-3, 2), (1e-3, 1.2), (3e-4, 3), (1e-4, 2)])
+def test_an_atwood_machine_with_a_light_string(string, heavy):
+    world, turns = vn.World(ground_friction=0, walls=False), np.linspace(np.pi, 0, 24)
+    world.disc((4, 4), 0.3)
+    left, right = ([(x, y) for y in np.arange(3.2, 3.99, 0.04)] for x in (3.7, 4.3))
+    over = 4 + 0.3 * np.column_stack([np.cos(turns), np.sin(turns)])
+    path = world.line([*left, *over, *right[::-1]], mass=string).points
+    world.link(path[0], world.point((3.7, 3), mass=1))
+    world.link(path[-1], world.point((4.3, 3), mass=heavy))
+    energy = world.measure()["energy"]
+    world.step(24)
+    exact = G * (heavy - 1) / world.masses.sum() * 0.4**2 / 2
+    assert 3 - world.positions[-1, 1] == pytest.approx(exact, rel=0.01)
+    assert world.measure()["energy"] < energy + 0.01
+
+
+@pytest.mark.parametrize("gap", [0, 1e-4, 0.01])
+@pytest.mark.parametrize("struck", [1, 2])
+def test_newton_s_cradle(gap, struck):
+    world = vn.World(bounce=1, gravity=0)
+    for i in range(5):
+        x, speed = 2 + (0.5 + gap) * i - 0.31 * (i < struck), 2 * (i < struck)
+        world.point((x, 2), radius=0.25, velocity=(speed, 0))
+    world.step(30)
+    assert world.velocities[:, 0] == pytest.approx([0] * (5 - struck) + [2] * struck, abs=1e-9)
+
+
+@pytest.mark.parametrize("speed", [10, 20])
+def test_no_wall_cuts_a_throw_short(speed):
+    ball = vn.Projectile(speed=speed, angle=45, height=0)
+    run = vn.record(ball, speed * 2**0.5 / G)
+    assert run["x"][-1] - 1 == pytest.approx(speed**2 / G, rel=0.01)
+    assert run["x"][-1] < ball.picture().bounds[2]
+
+
+def test_a_gas_of_elastic_balls_keeps_its_energy():
+    random = np.random.default_rng(3)
+    gas = vn.World(bounce=1, ground_friction=0, gravity=0, size=(2, 2))
+    gas.segment((0, 2), (2, 2))
+    for place in 0.3 + 0.45 * np.indices((4, 4)).reshape(2, -1).T:
+        gas.point(place, radius=0.17, velocity=2 * random.normal(size=2))
+    energy = vn.record(gas, 3)["energy"]
+    assert energy == pytest.approx(energy[0], rel=1e-3)

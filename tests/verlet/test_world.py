@@ -192,3 +192,13 @@ def test_an_empty_world_works(solver):
     assert world.cut((0, 0), (8, 5)) == []
     assert world.measure()["energy"] == 0
     assert world.picture().width == 8
+
+
+def test_traced_takes_one_point_and_refuses_a_wrong_one():
+    pendulum = vn.Pendulum(show_trail=True)
+    pendulum.traced = 1
+    pendulum.step(3)
+    assert pendulum.picture().shapes
+    pendulum.traced = [7]
+    with pytest.raises(ValueError, match="traced.*not 7"):
+        pendulum.step()

@@ -67,7 +67,12 @@ def _runs(runs: list[tuple[str, Run]], y: Any, x: str | None, theory: Any, ax: A
         for words, run in runs
         for name in names
     ]
-    return _curves(curves, label(x, first.units[x]), _axis(names, first.units), theory, ax)
+    ax = _curves(curves, label(x, first.units[x]), _axis(names, first.units), theory, ax)
+    (left, _), (low, high) = ax.dataLim.intervalx, ax.dataLim.intervaly
+    if high - low < 1e-3 * abs(high):  # zoomed in, a steady energy would look like a wild one
+        ax.update_datalim([(left, 0.98 * high), (left, 1.02 * high)])
+        ax.autoscale_view()
+    return ax
 
 
 def _results(

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from .. import checks
-from ..checks import XY, Array, brief
+from ..checks import XY, Array, brief, read_only
 from ..grid import Grid
 from ..model import Model
 from ..params import param
@@ -77,17 +77,17 @@ class Rain(Model):
     @property
     def positions(self) -> Array:
         """A copy of the drops' centres: (n, 2), m."""
-        return xy(self._places.copy())
+        return read_only(xy(self._places.copy()))
 
     @property
     def velocities(self) -> Array:
         """A copy of their velocities: (n, 2), m/s."""
-        return xy(self._velocities.copy())
+        return read_only(xy(self._velocities.copy()))
 
     @property
     def radii(self) -> Array:
         """A copy of their radii, m."""
-        return self._radii.copy()
+        return read_only(self._radii.copy())
 
     def add(self, position: Any, radius: Any = 0.002, velocity: XY = (0, 0)) -> None:
         """Put a drop, or a list of them, on the glass. Any that touch merge in the next step.

@@ -8,13 +8,14 @@ from typing import Any
 
 from ..compiled import helper, kernel
 from .constraints import aim, align_strand, constrain
-from .contacts import bounce, find_contacts
+from .contacts import bounce, find_contacts, knock
 from .forces import accelerate, damp_springs
 from .mending import load, mend
 from .plan import Frame, Workspace
 
 MAX_TURN = 0.1  # radians that a link may turn in a substep
 MAX_STRESS = 0.5  # tension × h² / (mass × length); a taut rope goes unstable near 2
+MAX_GROWTH = 1.05  # from one substep to the next; a seesawing one would shake a taut string
 SLOPPY = 1e-3  # a substep that leaves a larger strain than this counts as a compromise
 
 
@@ -28,10 +29,11 @@ def substep(parts: Any, frame: Any, h: float) -> float:
     for p in parts.nodes:  # half a kick, then a drift
         if p.w > 0:
             p.vx, p.vy = p.vx * kept + p.ax * h / 2, p.vy * kept + p.ay * h / 2
-        p.x0, p.y0 = p.x, p.y
+        p.x0, p.y0, p.bears, p.knocked = p.x, p.y, False, False
         p.x, p.y = p.x + p.vx * h, p.y + p.vy * h
 
     touching = find_contacts(parts, frame, h)
+    knock(parts, touching, frame, h)
     strain = constrain(parts, touching, frame.grip, h)
 
     for p in parts.nodes:  # its velocity is whatever got it there
@@ -102,7 +104,8 @@ def advance(
 
     left, h, per_pull, count, sloppy = frame.dt, 0.0, 1.0, 0, 0
     while left > 0:
-        remaining = max(1, math.ceil(left / safe_step(parts, per_pull, frame) - 1e-6))
+        most = min(safe_step(parts, per_pull, frame), MAX_GROWTH * h if count else left)
+        remaining = max(1, math.ceil(left / most - 1e-6))
         h, last = left / remaining, h
         sloppy += substep(parts, frame, h) > SLOPPY
         per_pull = 2 / (h * (h + last))  # a pull also answers the last substep's closing kick

@@ -75,15 +75,30 @@ def solve_strand(nodes: Any, rods: Any, strand: Any, first: bool, bold: bool) ->
         diagonal = w * (gx * rod.ux + gy * rod.uy) + rod.give
         if rod.slack and (rod.pull * w + error) * rod.inverse < (-1e-4 if first else 0.0):
             gx, gy, diagonal, error = 0.0, 0.0, w, -rod.pull * w  # it would push: let it go
+        lower = a.w * (gx * ux_last + gy * uy_last)
+        upper, far = a.w * (gx_last * rod.ux + gy_last * rod.uy), b.w
+        if (a.bears or b.bears) and strand.alone:
+            lower -= blocked(a, gx, gy, ux_last, uy_last)
+            upper -= blocked(a, gx_last, gy_last, rod.ux, rod.uy)
+            far -= blocked(b, gx, gy, rod.ux, rod.uy)
+            diagonal -= blocked(a, gx, gy, rod.ux, rod.uy) + b.w - far
         worst = max(worst, abs(error) * rod.inverse)
-        change, inverse = eliminate(
-            rod, b.w, error, diagonal, change, inverse,
-            a.w * (gx * ux_last + gy * uy_last), a.w * (gx_last * rod.ux + gy_last * rod.uy),
-        )  # fmt: skip
+        change, inverse = eliminate(rod, far, error, diagonal, change, inverse, lower, upper)
         gx_last, gy_last, ux_last, uy_last = gx, gy, rod.ux, rod.uy
     if first or worst > EXACT:
         pull_strand(nodes, rods, strand, substitute(nodes, rods, strand))
     return worst
+
+
+@helper
+def blocked(p: Any, gx: float, gy: float, ux: float, uy: float) -> float:
+    """How much of a point's move along g, under a pull along u, its obstacle will undo.
+
+    Without this, a light string over a pulley would seem to give way, and never take its load.
+    """
+    across_g, across_u = gx * p.cx + gy * p.cy, ux * p.cx + uy * p.cy
+    along_surface = max(abs(across_g), abs(across_u)) < 0.5
+    return p.w * across_g * across_u if p.bears and along_surface else 0.0
 
 
 @helper

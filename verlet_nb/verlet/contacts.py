@@ -13,8 +13,9 @@ from .tables import columns
 
 # Keep n·(point a - point b) >= surface. `other` is 1, or 0 if there is no b but a fixed thing.
 # push and rub are the normal and friction forces times h², and rebound the speed to leave at.
-CONTACT = columns("nx ny surface other rebound push rub", "a b")
+CONTACT = columns("nx ny surface other rebound push rub", "a b", "obstacle")
 MARGIN = 0.05  # m: links may yet move a point this far within the substep
+MAX_KNOCKS = 32  # rounds in a substep; any hits that are left are taken without a bounce
 
 
 @helper
@@ -26,24 +27,31 @@ def find_contacts(parts: Any, frame: Any, h: float) -> int:
         c, count = contacts[count], count + 1
         c.a, c.b, c.other, c.push, c.rub = parts.pairs[k, 0], parts.pairs[k, 1], 1.0, 0.0, 0.0
         c.nx, c.ny, _ = direction(a.x0 - b.x0, a.y0 - b.y0)
-        c.surface = a.radius + b.radius
-        c.rebound = rebound_speed(c.nx * (b.vx - a.vx) + c.ny * (b.vy - a.vy), frame, h)
+        c.surface, c.obstacle = a.radius + b.radius, False
+        c.rebound = 0.0  # `knock` does their bouncing
     for i in range(len(nodes) if frame.walls or len(parts.obstacles) else 0):
         p = nodes[i]
         near = p.radius + MARGIN + 2 * (abs(p.x - p.x0) + abs(p.y - p.y0))
         if frame.walls and (p.y0 < near or p.x0 < near or p.x0 > frame.width - near):
             for line in ((0.0, 1.0, 0.0), (1.0, 0.0, 0.0), (-1.0, 0.0, -frame.width)):
-                count = add_if_near(contacts, count, p, i, line, near, frame, h)
+                count = add_if_near(contacts, count, p, i, line, False, near, frame, h)
         for obstacle in parts.obstacles:
-            count = add_if_near(
-                contacts, count, p, i, away_from(obstacle, p.x0, p.y0), near, frame, h
-            )
+            line = away_from(obstacle, p.x0, p.y0)
+            count = add_if_near(contacts, count, p, i, line, True, near, frame, h)
     return count
 
 
 @helper
 def add_if_near(
-    contacts: Any, count: int, p: Any, i: int, line: Any, near: float, frame: Any, h: float
+    contacts: Any,
+    count: int,
+    p: Any,
+    i: int,
+    line: Any,
+    obstacle: bool,
+    near: float,
+    frame: Any,
+    h: float,
 ) -> int:
     nx, ny, surface = line
     height = nx * p.x0 + ny * p.y0 - surface
@@ -51,7 +59,7 @@ def add_if_near(
         return count
     c = contacts[count]
     c.a, c.b, c.other, c.push, c.rub = i, i, 0.0, 0.0, 0.0
-    c.nx, c.ny, c.surface = nx, ny, surface + p.radius
+    c.nx, c.ny, c.surface, c.obstacle = nx, ny, surface + p.radius, obstacle
     # Use the speed with which it will arrive, so that an elastic bounce keeps its energy exactly.
     pull = -(nx * p.ax + ny * p.ay)
     closing = max(0.0, -(nx * p.vx + ny * p.vy) - pull * h / 2)
@@ -72,6 +80,38 @@ def overlap(c: Any, a: Any, b: Any) -> float:
 
 
 @helper
+def knock(parts: Any, count: int, frame: Any, h: float) -> None:
+    """Play out the hits between points one at a time, so that a blow runs along a row.
+
+    Solved all at once, a Newton's cradle would move off as one lump.
+    """
+    for _ in range(MAX_KNOCKS if len(parts.pairs) else 0):
+        hits = 0
+        for k in range(count):
+            c = parts.contacts[k]
+            a, b = parts.nodes[c.a], parts.nodes[c.b]
+            vx, vy, depth = a.vx - c.other * b.vx, a.vy - c.other * b.vy, overlap(c, a, b)
+            closing, w = -(c.nx * vx + c.ny * vy), a.w + c.other * b.w
+            if depth > 0 and (c.other > 0 or a.knocked) and rebound_speed(closing, frame, h) > 0:
+                push, slide = (1 + frame.bounce) * closing / w, (c.nx * vy - c.ny * vx) / w
+                (jx, jy), since = press(c, push, slide, frame.grip), min(depth / closing, h)
+                deflect(a, jx, jy, since, h)
+                deflect(b, -jx * c.other, -jy * c.other, since, h)
+                c.push = c.rub = c.rebound = 0.0
+                parts.rough[a.island], hits = True, hits + 1
+        if hits == 0:
+            break
+
+
+@helper
+def deflect(p: Any, jx: float, jy: float, since: float, h: float) -> None:
+    """Redo a point's drift, as if it had had an impulse (N·s) `since` seconds before the end."""
+    p.vx, p.vy = p.vx + p.w * jx, p.vy + p.w * jy
+    p.x, p.y = p.x + p.w * jx * since, p.y + p.w * jy * since
+    p.x0, p.y0, p.knocked = p.x - p.vx * h, p.y - p.vy * h, True
+
+
+@helper
 def separate(nodes: Any, contacts: Any, count: int, grip: float) -> float:
     """Push overlaps apart, with Coulomb friction. Returns the largest move, in metres."""
     worst = 0.0
@@ -86,6 +126,8 @@ def separate(nodes: Any, contacts: Any, count: int, grip: float) -> float:
             a.x, a.y = a.x + a.w * dx, a.y + a.w * dy
             b.x, b.y = b.x - wb * dx, b.y - wb * dy
             worst = max(worst, (a.w + wb) * (abs(dx) + abs(dy)))
+            if c.obstacle:
+                a.bears, a.cx, a.cy = c.push > 0, c.nx, c.ny
     return worst
 
 

@@ -57,7 +57,7 @@ def _scenery(world: "World") -> Iterator[Shape]:
 
 def _bodies(world: "World", unit: float) -> Iterator[Shape]:
     shades, key = _shades(world)
-    point_free, link_free = np.ones(len(world._points), bool), world.intact
+    point_free, link_free = np.ones(len(world._points), bool), world.intact.copy()
     groups: list[tuple[Body, Array, Array]] = []
     for body in world.bodies[::-1]:  # an outer body, finished later, gives its look to inner ones
         points, links = (np.arange(span.start, span.stop) for span in (body.points, body.links))
@@ -81,14 +81,14 @@ def _shades(world: "World") -> tuple[Array | None, str]:
     if world.color_by == "body":
         return None, ""
     strain = world.color_by == "strain"
-    values = np.maximum(world.strains if strain else world.tensions, 0)
+    values = np.maximum(world.strains, 0) if strain else np.abs(world.tensions)
     tears = world._links["tear"].max(initial=0) if strain else 0
     most = max(values.max(initial=0), 0.01 if strain else 1e-6)
     decade = 10.0 ** math.floor(math.log10(most))
     full = tears or next(m * decade for m in (1, 2, 5, 10) if m * decade >= most)
     # The square root spreads out the small values, which are most of them.
     shades = np.minimum(np.sqrt(values / full) * SHADES, SHADES - 1).astype(int)
-    return shades, f"{100 * full:g}% strain" if strain else f"{full:g} N tension"
+    return shades, f"{100 * full:g}% strain" if strain else f"{full:g} N, pull or push"
 
 
 def _key(world: "World", words: str, unit: float) -> Iterator[Shape]:

@@ -17,6 +17,7 @@ def load(nodes: Any, positions: Any, velocities: Any, anchors: Any, frame: Any) 
     for i, p in enumerate(nodes):
         p.x0 = p.x = positions[i, 0]
         p.y0 = p.y = positions[i, 1]
+        p.bears = False
         if p.w > 0:
             p.vx, p.vy, p.ax, p.ay = velocities[i, 0], velocities[i, 1], frame.wind, -frame.gravity
         else:  # a pin glides to where it is wanted

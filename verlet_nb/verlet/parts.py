@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from .. import checks
-from ..checks import FAR, TINY, XY, Array, brief
+from ..checks import FAR, TINY, XY, Array, brief, read_only
 from ..model import Model
 from ..state import is_finite
 from .tables import ANGLE, LINK, OBSTACLE, POINT, Room, edited, rows
@@ -64,26 +64,26 @@ class Parts(Model):
     @property
     def masses(self) -> Array:
         """A copy of each point's mass, kg."""
-        return self._points["mass"].copy()
+        return read_only(self._points["mass"].copy())
 
     @property
     def pinned(self) -> Array:
         """A copy of whether each point is pinned."""
-        return self._points["pinned"].copy()
+        return read_only(self._points["pinned"].copy())
 
     @property
     def links(self) -> Array:
         """(m, 2): a copy of the two points of each link and spring, cut ones included."""
-        return np.column_stack([self._links["a"], self._links["b"]])
+        return read_only(np.column_stack([self._links["a"], self._links["b"]]))
 
     @property
     def intact(self) -> Array:
         """For each link, False once it is cut or torn."""
-        return ~self._links["cut"]
+        return read_only(~self._links["cut"])
 
     @property
     def lengths(self) -> Array:
-        """Each link's rest length, m. Change it in place to pay rope out or to flex a muscle."""
+        """Each link's rest length, m. Change it in place to pay rope out, or to drive a spring."""
         return self._lengths
 
     def point(self, position: XY, mass: float = 1, velocity: XY = (0, 0), radius: float = 0) -> int:

@@ -12,8 +12,9 @@ import numpy as np
 from ..checks import Array
 from .tables import columns, rows
 
-# A point: w is 1/mass, or 0 if pinned; x0, y0 is where the substep began.
-NODE = columns("x y x0 y0 vx vy ax ay w mass radius", "island")
+# A point: w is 1/mass, or 0 if pinned; x0, y0 is where the substep began. If it `bears` on an
+# obstacle, (cx, cy) is the way out. `knocked`: another point has hit it in this substep.
+NODE = columns("x y x0 y0 vx vy ax ay w mass radius cx cy", "island", "bears knocked")
 # A link, from a to b along its strand. pull is its tension times h², in kg·m. k is its spring
 # constant (0: rigid), and firm the one that the solver uses.
 ROD = columns("nx ny ux uy goal pull give change carry length inverse k firm", "a b link", "slack")

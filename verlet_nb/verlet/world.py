@@ -7,7 +7,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from .. import checks
-from ..checks import FAR, XY, Array
+from ..checks import FAR, XY, Array, read_only
 from ..params import param
 from ..picture import Picture
 from ..state import State, is_finite
@@ -114,14 +114,14 @@ class World(Builders):
     @property
     def tensions(self) -> Array:
         """The force in each link and spring in the last frame, N. Negative is a push."""
-        return np.where(self._links["cut"], 0, stepping.tensions(self))
+        return read_only(np.where(self._links["cut"], 0, stepping.tensions(self)))
 
     @property
     def strains(self) -> Array:
         """How much longer each link is than at rest, as a fraction; 0 if it is cut."""
         strains = np.zeros(len(self._links))
         find_strains(self._positions, self._links, self._lengths, strains)
-        return strains
+        return read_only(strains)
 
     def measure(self) -> dict[str, float]:
         """Energies, the worst stretch and tension, and how hard the solver had to work.
@@ -250,7 +250,8 @@ class World(Builders):
             self.unlink(np.flatnonzero(torn))
 
     def _extend_trail(self) -> None:
-        now = self._positions[self.traced if len(self._positions) else []][None]
+        traced = np.ravel(self.traced).tolist() if len(self._positions) else []
+        now = self._positions[[self._index("each of traced", point) for point in traced]][None]
         fits = self._trail.shape[1:] == now.shape[1:]
         self._trail = np.concatenate([self._trail[1 - TRAIL :], now]) if fits else now
         if not self.show_trail:
@@ -272,6 +273,6 @@ class World(Builders):
         last = len(self._points) - 1
         if self.held is not None:
             checks.integer("held", self.held, 0, last)
-        for point in self.traced if last >= 0 else ():
+        for point in np.ravel(self.traced).tolist() if last >= 0 else ():
             checks.integer("a traced point", point, -last - 1, last)
         self._hand = checks.pair("hand", self._hand)

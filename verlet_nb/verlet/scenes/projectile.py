@@ -1,6 +1,7 @@
 """A thrown ball."""
 
 import math
+from typing import Any
 
 import numpy as np
 
@@ -10,12 +11,14 @@ from ...picture import Discs, Lines, Picture
 from ..world import World
 from .exact import with_exact
 
+TIMES = np.linspace(0, 1, 400) ** 2 * 30  # s, for drawing the exact path
+
 
 class Projectile(World):
-    """A 1 kg ball is thrown from x = 1 m, and bounces when it lands."""
+    """A 1 kg ball is thrown from x = 1 m, and its exact path is drawn beside it."""
 
-    size = (24, 15)
-    bounce = 0.6
+    size = (10_000, 500)  # so that no wall cuts a throw short; the picture fits itself to it
+    ground_friction = 1.0  # like sand, so that it stays near where it lands
     show_grid = True
     speed: float = param(14, 0, 20, unit="m/s", valid=(0, 1e3), rebuild=True, help="At the throw")
     angle: float = param(55, 0, 90, unit="°", rebuild=True, help="Above level")  # type: ignore[assignment]
@@ -25,8 +28,7 @@ class Projectile(World):
     units = {"x": "m", "y": "m"}
 
     def build(self) -> None:
-        with self.body(dots=self.size[0] / 90):
-            self.point((1, self.height), velocity=self.launch())
+        self.point((1, self.height), velocity=self.launch())
 
     def launch(self) -> tuple[float, float]:
         turn = math.radians(self.angle)
@@ -35,14 +37,19 @@ class Projectile(World):
     def measure(self) -> dict[str, float]:
         return dict(zip("xy", self.positions[0].tolist())) | super().measure()
 
+    def exact(self, times: Any) -> np.ndarray:
+        """Where theory puts it at these times, for as long as it is in the air."""
+        path = theory.projectile(times, self.launch(), self.gravity, self.friction)
+        path += (1, self.height)
+        return path[(path[:, 1] >= 0) & (path[:, 1] < 1e4)]
+
+    def bounds(self) -> tuple[float, float, float, float]:
+        far, high = self.exact(TIMES).max(axis=0)
+        width = min(max(24, 1.15 * far, 1.9 * high), 400)
+        return 0, -0.02 * width, width, width / 1.6
+
     def picture(self) -> Picture:
-        times = np.append(np.linspace(0, 1, 400) ** 2 * 30, self.time)
-        path = theory.projectile(times, self.launch(), self.gravity, self.friction) + (
-            1,
-            self.height,
-        )
-        flying = (path[:, 1] >= 0) & (path[:, 0] <= self.size[0]) & (path[:, 1] < 1e4)
-        curve = Lines(path[:-1][flying[:-1]], colors.ORANGE, dashed=True)
-        ghost = Discs(path[-1:][flying[-1:]], self.size[0] / 60, colors.ORANGE)
+        curve = Lines(self.exact(TIMES), colors.ORANGE, dashed=True)
+        ghost = Discs(self.exact([self.time]), self.bounds()[2] / 60, colors.ORANGE)
         unless = "no exact solution in a wind" * bool(self.wind)
         return with_exact(self, super().picture(), curve, ghost, unless=unless)
