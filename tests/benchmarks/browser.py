@@ -13,7 +13,7 @@ from pathlib import Path
 import psutil
 from playwright.sync_api import sync_playwright
 
-from ..browser.jupyter import QUIET, Notebook, Server, chromium, find_chromium, wait_for
+from ..browser.jupyter import QUIET, Notebook, Server, find_chromium, wait_for
 
 VIEWS = {
     "rope": "vn.Rope()",
@@ -22,8 +22,16 @@ VIEWS = {
     "2,000 drops": "vn.Rain(size=(0.29, 0.18), rate=300)",
     "100×100 cloth": "vn.Cloth(columns=100, rows=100, gravity=1)",
 }
-# Moves the ruler's end to a new spot, and times until its red dot is on the canvas.
-DELAY = """async canvas => {
+# Counts frames; then moves the ruler's end about, and times until its red dot is on the canvas.
+MEASURE = """async () => {
+  const sleep = ms => new Promise(done => setTimeout(done, ms));
+  await sleep(6000);
+  const from = performance.now();
+  await sleep(10000);
+  const rate = painted.filter(t => t > from).length * 1000 / (performance.now() - from);
+  document.querySelector(".vn-view button[data-value=ruler]").click();
+  await sleep(500);
+  const canvas = document.querySelector(".vn-stage canvas");
   const box = canvas.getBoundingClientRect(), pen = canvas.getContext("2d"), delays = [];
   const send = (type, x, y) => canvas.dispatchEvent(new MouseEvent(type,
     {clientX: box.x + x * box.width, clientY: box.y + y * box.height, bubbles: true}));
@@ -33,43 +41,66 @@ DELAY = """async canvas => {
   };
   send("mousedown", 0.5, 0.95);
   for (let i = 0; i < 30; i++) {
-    await new Promise(done => setTimeout(done, 100 + 7 * (i % 5)));
+    await sleep(100 + 7 * (i % 5));
     const x = 0.1 + 0.027 * i, start = performance.now();
     send("mousemove", x, 0.1);
     do await new Promise(requestAnimationFrame);
     while (!red(x, 0.1) && performance.now() < start + 2000);
     delays.push(performance.now() - start);
   }
-  return delays;
+  const slowed = canvas.closest(".vn-stage").innerText.match(/slowed to \\S+/)?.[0] ?? "";
+  return {first: painted[0] - started, rate, delays, slowed};
 }"""
-
-
-@contextlib.contextmanager
-def lab():
-    with tempfile.TemporaryDirectory() as folder, Server(folder) as server, chromium() as browser:
-        yield server, browser
 
 
 def cell(arguments):
     return f"import verlet_nb as vn\nview = vn.View({arguments})\nview"
 
 
+@contextlib.contextmanager
+def attached(port):
+    with sync_playwright() as playwright:
+        yield playwright.chromium.connect_over_cdp(f"http://127.0.0.1:{port}").contexts[0]
+
+
+@contextlib.contextmanager
+def unwatched(view, script="() => 0"):
+    """Show a view and start `script`, then detach: an inspector copies and logs every frame.
+
+    Yields the server's process, the browser's, and the port at which to attach again.
+    """
+    flags = f"--headless --remote-debugging-port=0 --window-size=1366,1000 {QUIET}".split()
+    flags += ["--no-sandbox"] * (hasattr(os, "geteuid") and os.geteuid() == 0)
+    with contextlib.ExitStack() as stack:
+        folder = stack.enter_context(tempfile.TemporaryDirectory(ignore_cleanup_errors=True))
+        server = stack.enter_context(Server(folder))
+        command = [find_chromium(), *flags, f"--user-data-dir={folder}/profile", "about:blank"]
+        chrome = stack.enter_context(subprocess.Popen(command, stderr=subprocess.DEVNULL))
+        stack.callback(chrome.terminate)
+        address = Path(folder, "profile", "DevToolsActivePort")
+        port = wait_for(lambda: address.exists() and address.read_text().split())[0]
+        with attached(port) as context:
+            lasting = types.SimpleNamespace(new_context=lambda **_: context)
+            notebook = Notebook(server, lasting, [cell(view)])
+            notebook.python("1")
+            notebook.sleep(3)
+            notebook.page.evaluate("window.started = performance.now()")
+            notebook.run(0)
+            notebook.page.wait_for_function("painted.length")
+            notebook.page.evaluate(f"void (window.result = ({script})())")
+        yield psutil.Process(server.process.pid), psutil.Process(chrome.pid), port
+
+
 def live():
-    with lab() as (server, browser):
-        for name, arguments in VIEWS.items():
-            with Notebook(server, browser, [cell(arguments)]) as notebook:
-                notebook.python("1")
-                notebook.sleep(2)
-                start = notebook.page.evaluate("performance.now()")
-                notebook.run(0)
-                notebook.page.wait_for_function("painted.length")
-                first = notebook.page.evaluate("painted[0]") - start
-                notebook.sleep(5)
-                rate, status = notebook.frame_rate(10), notebook.python("view._status()")
-                notebook.press("ruler")
-                delay = statistics.median(notebook.canvas().evaluate(DELAY))
-                print(f"  {name}: first picture {first / 1e3:.1f} s, {rate:.1f} frames/s,", end="")
-                print(f" pointer to pixel {delay:.0f} ms {status}", flush=True)
+    for name, view in VIEWS.items():
+        with unwatched(view, MEASURE) as (_, _, port):
+            time.sleep(25)
+            with attached(port) as context:
+                (page,) = (page for page in context.pages if "/lab" in page.url)
+                result = page.evaluate("result")
+        first, delay = result["first"] / 1e3, statistics.median(result["delays"])
+        print(f"  {name}: first picture {first:.1f} s, {result['rate']:.1f} frames/s,", end="")
+        print(f" pointer to pixel {delay:.0f} ms {result['slowed']}", flush=True)
 
 
 def megabytes(processes):
@@ -82,35 +113,10 @@ def megabytes(processes):
     return round(total / 1e6)
 
 
-@contextlib.contextmanager
-def unwatched(server, folder, cells):
-    """Run a cell in a browser, and then detach: its inspector would keep a log of every frame."""
-    flags = f"--headless --remote-debugging-port=0 --window-size=1366,1000 {QUIET}".split()
-    flags += ["--no-sandbox"] * (hasattr(os, "geteuid") and os.geteuid() == 0)
-    command = [find_chromium(), *flags, f"--user-data-dir={folder}", "about:blank"]
-    with subprocess.Popen(command, stderr=subprocess.DEVNULL) as process:
-        try:
-            address = Path(folder, "DevToolsActivePort")
-            port = wait_for(lambda: address.exists() and address.read_text().split())[0]
-            with sync_playwright() as playwright:
-                browser = playwright.chromium.connect_over_cdp(f"http://127.0.0.1:{port}")
-                lasting = types.SimpleNamespace(new_context=lambda **_: browser.contexts[0])
-                notebook = Notebook(server, lasting, cells)
-                notebook.run(0)
-                notebook.page.wait_for_function("painted.length")
-            yield psutil.Process(process.pid)
-        finally:
-            process.terminate()
-
-
 def soak(minutes=10):
     """The browser's memory rises and falls with its garbage collector, so give its range."""
-    with (
-        tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder,
-        Server(folder) as server,
-        unwatched(server, f"{folder}/x", [cell("vn.Rain(), vn.Rope(), graph='energy'")]) as chrome,
-    ):
-        jupyter, busy = psutil.Process(server.process.pid), 0
+    with unwatched("vn.Rain(), vn.Rope(), graph='energy'") as (jupyter, chrome, _):
+        busy = 0
         for minute in range(1, minutes + 1):
             sizes = [
                 time.sleep(5) or megabytes([chrome, *chrome.children(True)]) for _ in range(12)
