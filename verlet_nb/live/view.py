@@ -143,7 +143,7 @@ class View(widgets.VBox):
 
     def _repr_mimebundle_(self, **options: Any) -> Any:
         bundle = super()._repr_mimebundle_(**options)
-        with contextlib.suppress(Exception):  # the live view explains a picture that fails
+        with compiled.uncompiled(), contextlib.suppress(Exception):  # playing will show the error
             bundle["image/png"] = base64.b64encode(offscreen.still(self.models)).decode()
         return bundle
 
@@ -166,7 +166,7 @@ class View(widgets.VBox):
             control.observe(lambda _, action=action: self._on_input(action), "value")
         for screen in (*panel.screens, panel.graph):
             screen.canvas.on_client_ready(
-                self._clock.deferred(lambda: self._guarded(self._paint, True))
+                self._clock.deferred(lambda: self._guarded(self._first_paint))
             )
         for model in self.models:
             model._watchers.add(self)
@@ -259,7 +259,13 @@ class View(widgets.VBox):
             self._guarded(self._frame)
             self._painted = mark[0], self.model.time, mark[2]
 
+    def _first_paint(self) -> None:
+        with compiled.uncompiled():  # loading Numba takes half a second, so it comes after
+            self._paint(True)
+
     def _frame(self) -> None:
+        if self._frames == 0:
+            self._first_paint()
         if self.playing and not self._presence.crowded_out:
             self._player.play_for_a_frame(self.speed)
         posed = [p for p in self._pointers if p.down and p.tool == "grab" and not self.playing]
