@@ -170,9 +170,14 @@ class Notebook:
         )
 
     def command(self, name, **args):
-        self.page.evaluate(
+        self._await(
             "([name, args]) => jupyterapp.commands.execute(name, args).then(() => 0)", [name, args]
         )
+
+    def _await(self, function, argument):
+        """Playwright would wait for ever on a reply that the kernel never sends."""
+        late = "new Promise((_, fail) => setTimeout(fail, 90000, new Error('no reply in 90 s')))"
+        return self.page.evaluate(f"x => Promise.race([({function})(x), {late}])", argument)
 
     def run(self, index):
         self.page.evaluate(
@@ -210,7 +215,7 @@ class Notebook:
 
     def python(self, expression, code=""):
         """Run `code` in the notebook's kernel, and return the value of `expression`."""
-        reply = self.page.evaluate(
+        reply = self._await(
             """async ([code, value]) => {
               const kernel = jupyterapp.shell.currentWidget.sessionContext.session.kernel;
               const request = {code, user_expressions: {value}, store_history: false};
