@@ -107,3 +107,7 @@ def test_the_tree_sways_and_stands():
 def test_the_twin_pendulums_part():
     separation = vn.record(vn.DoublePendulum(), 15)["separation"]
     assert separation[0] < 1e-3 and separation.max() > 1
+
+
+def test_a_throw_from_far_above_the_picture_still_has_one():
+    assert vn.Projectile(height=5e4).picture().width == 24

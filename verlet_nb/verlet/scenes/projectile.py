@@ -44,7 +44,7 @@ class Projectile(World):
         return path[(path[:, 1] >= 0) & (path[:, 1] < 1e4)]
 
     def bounds(self) -> tuple[float, float, float, float]:
-        far, high = self.exact(TIMES).max(axis=0)
+        far, high = self.exact(TIMES).max(axis=0, initial=0)
         width = min(max(24, 1.15 * far, 1.9 * high), 400)
         return 0, -0.02 * width, width, width / 1.6
 
