@@ -19,7 +19,7 @@ LAYERS = [
     "checks state compiled",
     "colors params grid theory integrators",
     "picture",
-    "model",
+    "declaring model",
     "verlet chain rain race",
     "catalog warmup",
     "lab",

@@ -9,9 +9,11 @@ from typing import TYPE_CHECKING, Any
 
 from . import checks, integrators, theory
 from .chain.chain import Chain
-from .lab.run import Run, record
+from .lab.recording import record
+from .lab.results import Sweep
+from .lab.run import Run
 from .lab.storage import load, save
-from .lab.sweeps import Sweep, sweep
+from .lab.sweeps import sweep
 from .model import Model
 from .params import param
 from .picture import Arrows, Discs, Image, Labels, Lines, Picture, Polygons

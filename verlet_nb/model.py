@@ -1,18 +1,14 @@
 """What every simulation is: parameters, a state that steps, measurements and a picture."""
 
 import copy
-import dataclasses
-import difflib
-import functools
-import inspect
 import sys
-import warnings
 import weakref
 from collections.abc import Callable
 from typing import Any, ClassVar, TypeVar
 
 from . import checks
 from .checks import XY, brief
+from .declaring import declare
 from .params import Parameter, param
 from .picture import Labels, Picture
 from .state import State, is_finite, snapshot
@@ -27,6 +23,8 @@ class Model:
     `reset` makes the state, `advance` moves it on, `measure` reports on it and `picture`
     describes it. Views, recordings, sweeps, exports and saved files then work by themselves.
     """
+
+    time: float  # s since the last reset
 
     parameters: ClassVar[dict[str, Parameter]] = {}  # filled in from the `param` declarations
     units: ClassVar[dict[str, str]] = {}  # of the measurements; adds to those of the base class
@@ -53,8 +51,6 @@ class Model:
     def __post_init__(self) -> None:
         self.__setstate__({"time": 0.0})
         self.reset()
-
-    time: float  # s since the last reset
 
     # What a subclass writes
 
@@ -142,8 +138,9 @@ class Model:
             vars(self).update(settings)
             self._restore(before)
             raise
-        for watcher in list(self._watchers) if new else ():
-            watcher._model_changed(restarted=rebuild)
+        if new:
+            for watcher in list(self._watchers):
+                watcher._model_changed(restarted=rebuild)
 
     def settings(self) -> dict[str, Any]:
         """The value of every parameter."""
@@ -163,13 +160,13 @@ class Model:
     # The machinery behind that
 
     def __init_subclass__(cls) -> None:
-        _declare(cls)
+        declare(cls, Model)
 
     def __setattr__(self, name: str, value: Any) -> None:
         if name in self.parameters and "time" in vars(self):
             self.set(**{name: value})
         elif name in self.parameters:  # a constructor written by @dataclass
-            vars(self)[name] = self.parameters[name].check(value)
+            vars(self)[name] = self.parameters[name]._check(value)
         elif name in vars(self) or hasattr(type(self), name) or self._is_caller():
             object.__setattr__(self, name, value)
         else:
@@ -190,9 +187,10 @@ class Model:
         return f"{type(self).__name__} has no parameter {name!r}. {advice}"
 
     def _checked(self, values: dict[str, Any]) -> dict[str, Any]:
-        for name in values.keys() - self.parameters.keys():
-            raise TypeError(self._no_such(name))
-        return {name: self.parameters[name].check(value) for name, value in values.items()}
+        for name in values:
+            if name not in self.parameters:
+                raise TypeError(self._no_such(name))
+        return {name: self.parameters[name]._check(value) for name, value in values.items()}
 
     def _unusual(self) -> dict[str, Any]:
         """The settings that differ from their defaults."""
@@ -266,66 +264,4 @@ def picture_of(model: Model) -> Picture:
     return picture
 
 
-def _declare(cls: type[Model]) -> None:
-    """Collect a class's parameters and make it a dataclass of them."""
-    specs: dict[str, Parameter] = {}
-    units: dict[str, str] = {}
-    for base in reversed(cls.__mro__):
-        specs.update(vars(base).get("parameters", {}))
-        units.update(vars(base).get("units", {}))
-    annotations = inspect.get_annotations(cls)
-    fields = {}
-    for name, value in list(vars(cls).items()):
-        if isinstance(value, dataclasses.Field) and "param" in value.metadata:
-            if cls is not Model and name not in specs and (hasattr(Model, name) or name == "time"):
-                advice = f"Model uses that name. Try {'my_' + name!r}."
-                raise TypeError(f"a parameter cannot be called {name!r}: {advice}")
-            spec = value.metadata["param"]
-            specs[name] = spec.named(name, annotations.get(name, type(spec.default)))
-        elif name in specs:  # a plain value gives an inherited parameter a new default
-            specs[name] = dataclasses.replace(specs[name], default=specs[name].check(value))
-        else:
-            continue
-        fields[name] = annotations.get(name, Any)
-        setattr(cls, name, specs[name].field())
-    cls.__annotations__ = fields
-    dataclasses.dataclass(cls, init=False, repr=False, eq=False, kw_only=True)
-    for name in fields:
-        setattr(cls, name, specs[name].default)
-    cls.parameters, cls.units = specs, units
-    cls._not_state = cls._TRANSIENT | specs.keys()
-    _warn_of_misspelling(cls)
-    if "reset" in vars(cls):
-        cls.reset = _rewinding(cls.reset)  # type: ignore[method-assign,assignment]
-    if cls.__init__ is Model.__init__:  # so that Shift+Tab in Jupyter lists the parameters
-        keyword = inspect.Parameter.KEYWORD_ONLY
-        listed = [inspect.Parameter(s.name, keyword, default=s.default) for s in specs.values()]
-        cls.__signature__ = inspect.Signature(listed[::-1])  # type: ignore[attr-defined]
-
-
-def _warn_of_misspelling(cls: type[Model]) -> None:
-    """A method called `advanse` would never run, and nothing else would say so."""
-    own = [name for name, value in vars(cls).items() if inspect.isfunction(value)]
-    for name in ("reset", "advance", "measure", "picture") if cls is not Model else ():
-        if inspect.unwrap(getattr(cls, name)) is inspect.unwrap(getattr(Model, name)):
-            for close in difflib.get_close_matches(name, own, n=1, cutoff=0.8):
-                words = f"{cls.__name__} has a method {close!r}, but no {name!r}: is it misspelt?"
-                warnings.warn(words, stacklevel=4)
-
-
-def _rewinding(reset: Callable[[Model], None]) -> Callable[[Model], None]:
-    """Make a `reset` zero the clock too, so that a student's need not call super()."""
-
-    @functools.wraps(reset)
-    def rewind_and_reset(self: Model) -> None:
-        was_busy = self._busy
-        vars(self).update(time=0.0, _busy=True)
-        try:
-            reset(self)
-        finally:
-            self._busy = was_busy
-
-    return rewind_and_reset
-
-
-_declare(Model)
+declare(Model, Model)

@@ -26,10 +26,10 @@ class Parameter:
     kind: type | None = None
 
     @property
-    def has_control(self) -> bool:
+    def _has_control(self) -> bool:
         return bool(self.choices) or self.kind is bool or self.low is not None
 
-    def check(self, value: Any) -> Any:
+    def _check(self, value: Any) -> Any:
         """`value` in its proper type, or an error that says what is allowed."""
         if self.convert:
             return self.convert(value)
@@ -45,11 +45,11 @@ class Parameter:
             return checks.pair(self.name, value, *self.valid, self.unit)
         return value
 
-    def field(self) -> Any:
+    def _field(self) -> Any:
         """A dataclass field that carries this declaration."""
         return dataclasses.field(default_factory=lambda: self.default, metadata={"param": self})
 
-    def named(self, name: str, annotation: Any) -> "Parameter":
+    def _named(self, name: str, annotation: Any) -> "Parameter":
         """This declaration, once its class has given it a name and a type."""
         default = self.default
         kind: type | None = None
@@ -62,7 +62,7 @@ class Parameter:
         if self.low is not None and kind not in (int, float):
             raise TypeError(f"{name} has a slider, so it needs a number, not {default!r}")
         named: Parameter = dataclasses.replace(self, name=name, kind=kind)
-        return dataclasses.replace(named, default=named.check(default))
+        return dataclasses.replace(named, default=named._check(default))
 
 
 def param(
@@ -92,7 +92,7 @@ def param(
     if convert is not None and not callable(convert):
         raise TypeError(f"convert must be a function, not {checks.brief(convert)}")
     rules = _read_valid(valid), tuple(choices), checks.flag("rebuild", rebuild), convert
-    return Parameter(default, low, high, str(unit), str(help), *rules).field()
+    return Parameter(default, low, high, str(unit), str(help), *rules)._field()
 
 
 def _read_valid(valid: Any) -> tuple[float, float]:

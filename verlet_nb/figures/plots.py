@@ -9,8 +9,8 @@ from matplotlib.axes import Axes
 
 from .. import checks, colors
 from ..checks import Array, brief
+from ..lab.results import Sweep
 from ..lab.run import Run
-from ..lab.sweeps import Sweep
 from ..params import describe, label
 from .stills import axes_for
 

@@ -10,7 +10,7 @@ from .. import checks
 from ..catalog import BUILT_IN
 from ..checks import brief
 from ..model import Model, require_model
-from ..state import is_finite
+from ..state import State, is_finite
 from ..verlet.tables import rows
 from . import files
 from .encoding import decode, encode
@@ -58,12 +58,13 @@ def load(path: files.FilePath, cls: type[Model] | None = None) -> Model:
         if source.stat().st_size > MAX_FILE:
             raise ValueError(f"it is larger than the limit of {MAX_FILE:,} bytes")
         data = _parse(source.read_bytes())
+        _require_our_format(data)
         return _rebuild(_class_for(data, cls), data)
     except (ValueError, TypeError) as error:
         raise ValueError(f"cannot load {source.name!r}: {error}") from None
 
 
-def _parse(content: bytes) -> dict[str, Any]:
+def _parse(content: bytes) -> Any:
     try:
         text = content.decode(json.detect_encoding(content))  # with or without a BOM; UTF-16 too
     except UnicodeDecodeError:
@@ -71,7 +72,7 @@ def _parse(content: bytes) -> dict[str, Any]:
     if not text.strip():
         raise ValueError("it is empty")
     try:
-        data = json.loads(text, object_pairs_hook=_unique)
+        return json.loads(text, object_pairs_hook=_unique)
     except RecursionError:
         raise ValueError("it is nested too deeply to be a saved model") from None
     except json.JSONDecodeError as error:
@@ -84,6 +85,9 @@ def _parse(content: bytes) -> dict[str, Any]:
         raise ValueError(
             f"{cause} ({error.msg} at line {error.lineno}, column {error.colno})"
         ) from None
+
+
+def _require_our_format(data: Any) -> None:
     if not isinstance(data, dict) or data.get("format") != FORMAT:
         raise ValueError(f'it is JSON, but vn.save did not write it: it lacks "format": "{FORMAT}"')
     version = checks.integer("version", data.get("version"), 1)
@@ -94,7 +98,6 @@ def _parse(content: bytes) -> dict[str, Any]:
     for key in KEYS[-3:]:
         if not isinstance(data.get(key, {}), dict):
             raise ValueError(f"{key} must be an object, not {brief(data[key])}")
-    return data
 
 
 def _unique(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -133,27 +136,11 @@ def _rebuild(cls: type[Model], data: dict[str, Any]) -> Model:
     model = cls(**_decoded(data.get("parameters", {})))
     if "state" not in data:
         return model
-    for name, was in _decoded(data.get("built_with", {})).items():
-        if name in model.parameters and encode(model.parameters[name].check(was)) != encode(
-            getattr(model, name)
-        ):
-            raise ValueError(
-                f"{name} is now {brief(getattr(model, name))}, but the state was made with "
-                f'{brief(was)}. Change it back, or delete "state" to start afresh.'
-            )
-    state, fresh, ours = _decoded(data["state"]), model._state(), cls in BUILT_IN.values()
-    for name in sorted(fresh.keys() - state.keys()):
-        raise ValueError(f"its state lacks {name!r}")
-    for name in sorted(state.keys() - fresh.keys()):
-        if ours or name in model._not_state or callable(getattr(cls, name, None)):
-            raise ValueError(f"its state has an unknown {name!r}")
-    state["time"] = checks.number("time", state["time"], 0)
-    for name in state if ours else ():
-        state[name] = _like(name, state[name], fresh[name])
-    model._restore(state)
+    _require_unchanged(model, _decoded(data.get("built_with", {})))
+    model._restore(_read_state(model, _decoded(data["state"])))
     try:
         model._check_state()
-        if ours:  # a scene's own state has no checks of its own, so try it out on a copy
+        if cls in BUILT_IN.values():  # a scene's own state has no checks, so try it out on a copy
             trial = model.copy()
             trial.measure(), trial.picture()
             with contextlib.suppress(FloatingPointError):  # a state about to blow up is still whole
@@ -161,6 +148,32 @@ def _rebuild(cls: type[Model], data: dict[str, Any]) -> Model:
     except (LookupError, AttributeError, ArithmeticError, ValueError, TypeError) as error:
         raise ValueError(f"its state is inconsistent: {error}") from None
     return model
+
+
+def _require_unchanged(model: Model, built_with: dict[str, Any]) -> None:
+    """A parameter that restarts the model cannot have been edited under a saved state."""
+    for name in sorted(built_with.keys() & model.parameters.keys()):
+        was, now = built_with[name], getattr(model, name)
+        if encode(model.parameters[name]._check(was)) != encode(now):
+            raise ValueError(
+                f"{name} is now {brief(now)}, but the state was made with {brief(was)}. "
+                'Change it back, or delete "state" to start afresh.'
+            )
+
+
+def _read_state(model: Model, state: State) -> State:
+    """`state`, checked against that of a fresh model. A user's model may have gained attributes."""
+    fresh, cls = model._state(), type(model)
+    built_in = cls in BUILT_IN.values()
+    if missing := fresh.keys() - state.keys():
+        raise ValueError(f"its state lacks {min(missing)!r}")
+    for name in sorted(state.keys() - fresh.keys()):
+        if built_in or name in model._not_state or callable(getattr(cls, name, None)):
+            raise ValueError(f"its state has an unknown {name!r}")
+    state["time"] = checks.number("time", state["time"], 0)
+    if built_in:
+        return {name: _like(name, value, fresh[name]) for name, value in state.items()}
+    return state
 
 
 def _like(name: str, value: Any, fresh: Any) -> Any:

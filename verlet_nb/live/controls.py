@@ -22,7 +22,7 @@ class Controls:
         offered = [
             name
             for name, spec in first.parameters.items()
-            if spec.has_control and all(name in model.parameters for model in models)
+            if spec._has_control and all(name in model.parameters for model in models)
         ]
         if chosen is None:  # what the models differ in is what is being compared: leave it be
             offered = [

@@ -3,7 +3,7 @@
 import numpy as np
 
 from .. import colors
-from ..lab.run import Rows
+from ..lab.rows import Rows
 from ..model import Model
 from ..params import label
 from ..picture import Labels, Lines, Picture, Shape

@@ -4,7 +4,8 @@ from collections import deque
 
 import numpy as np
 
-from ..lab.run import Rows, Run
+from ..lab.rows import Rows
+from ..lab.run import Run
 from ..model import Model
 from ..state import State, size_of
 

@@ -98,7 +98,7 @@ def differences(models: list[Model]) -> list[str]:
         for n in first.parameters
         if not all(same(getattr(m, n), getattr(first, n)) for m in models)
     ]
-    names = [name for name in names if first.parameters[name].has_control]
+    names = [name for name in names if first.parameters[name]._has_control]
     return [
         ", ".join(describe(n, getattr(m, n), m.parameters[n].unit) for n in names) for m in models
     ]
