@@ -1,6 +1,8 @@
 import importlib.util
 import json
 
+import pytest
+
 from verlet_nb import cli, doctor
 from verlet_nb.course import lessons
 
@@ -44,3 +46,12 @@ def test_the_check_reports_what_is_missing(monkeypatch, capsys):
     assert cli.main(["--check"]) == 1
     report = capsys.readouterr().out
     assert "pip install its-package" in report and "absent  ffmpeg" in report
+
+
+@pytest.mark.parametrize(
+    ("version", "verdict"), [("6.31.0", "ok"), ("7.3.0", "faulty"), ("7.30.0", "ok")]
+)
+def test_the_check_knows_the_kernels_that_lose_requests(monkeypatch, version, verdict):
+    monkeypatch.setattr(doctor.metadata, "version", lambda name: version)
+    ((found, words),) = doctor._kernel()
+    assert found == verdict and ("pip install" in words) == (verdict == "faulty")

@@ -19,14 +19,15 @@ OPTIONAL = {
     "pandas": "for to_dataframe",
 }
 EXTENSIONS = {"ipycanvas": "ipycanvas", "@jupyter-widgets/jupyterlab-manager": "jupyterlab_widgets"}
-Finding = tuple[str, str]  # "ok", "absent" or "MISSING", and the words
+FAULTY_KERNELS = ("7.0.", "7.1.", "7.2.", "7.3.")  # they can lose a request among a view's messages
+Finding = tuple[str, str]  # "ok", "absent", "faulty" or "MISSING", and the words
 
 
 def report() -> int:
     """Print the findings. Returns 1 if anything that is needed is missing."""
     print(f"verlet_nb {__version__} on Python {platform.python_version()} ({sys.executable})")
     failed = False
-    for verdict, words in (*_packages(), *_extensions(), _ffmpeg()):
+    for verdict, words in (*_packages(), *_kernel(), *_extensions(), _ffmpeg()):
         print(f"  {verdict:8}{words}")
         failed = failed or verdict == "MISSING"
     print(
@@ -45,6 +46,18 @@ def _packages() -> Iterator[Finding]:
         except metadata.PackageNotFoundError:
             verdict = "MISSING" if name in NEEDED else "absent"
             yield verdict, f"{name}, {OPTIONAL.get(name, 'which is required')}: pip install {name}"
+
+
+def _kernel() -> Iterator[Finding]:
+    try:
+        version = metadata.version("ipykernel")
+    except metadata.PackageNotFoundError:
+        return
+    if version.startswith(FAULTY_KERNELS):
+        wanted = "ipykernel>=7.4" if sys.version_info >= (3, 11) else "ipykernel<7"
+        yield "faulty", f'ipykernel {version} can leave a cell waiting: pip install "{wanted}"'
+    else:
+        yield "ok", f"ipykernel {version}"
 
 
 def _extensions() -> Iterator[Finding]:
