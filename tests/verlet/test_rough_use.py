@@ -102,7 +102,7 @@ def test_violent_dragging(scene, solver):
 @pytest.mark.parametrize("scene", SCENES.values())
 def test_corners_of_the_sliders(scene):
     random = np.random.default_rng(3)
-    controls = {name: spec for name, spec in scene.parameters.items() if spec.has_control}
+    controls = {name: spec for name, spec in scene.parameters.items() if spec._has_control}
     model = scene()
     for _ in range(5):
         for name, spec in controls.items():

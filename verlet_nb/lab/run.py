@@ -91,9 +91,8 @@ class Run:
     def _csv(self, decimal_comma: bool = False) -> bytes:
         columns, units = self._table()
         rows = (row.tolist() for row in np.column_stack(list(columns.values())))
-        return tabular.csv_bytes(
-            [label(name, units[name]) for name in columns], rows, decimal_comma
-        )
+        header = [label(name, units[name]) for name in columns]
+        return tabular.csv_bytes(header, rows, decimal_comma)
 
     def _replay(self, times: Array) -> Iterator[Model]:
         """The model at each of these times, which must be in order."""
