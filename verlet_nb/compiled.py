@@ -114,7 +114,7 @@ def cache_folder() -> Path | None:
     digest = hashlib.sha256(f"{sys.version} {version('numba')} {__file__}".encode())
     for path in sorted(Path(__file__).parent.rglob("*.py")):
         source = path.read_bytes()
-        if b"@kernel" in source or b"@helper" in source or b"np.dtype(" in source:
+        if any(mark in source for mark in (b"@kernel", b"@helper", b"np.dtype(")):
             digest.update(source + str(path.stat().st_mtime).encode())
     homes = ("NUMBA_CACHE_DIR", "XDG_CACHE_HOME", "LOCALAPPDATA")
     try:

@@ -1,17 +1,19 @@
 """The accurate solver: velocity Verlet with constraints (RATTLE), in several substeps a frame.
 
-`substep` is the method. The rest chooses how long a substep may be, and loads and stores.
+`substep` is the method. The rest chooses how long each may be, and runs a frame of them.
 """
 
 import math
 from typing import Any
 
 from ..compiled import helper, kernel
-from .constraints import aim, align_strand, constrain
+from .constraints import aim, constrain
 from .contacts import bounce, find_contacts, knock
 from .forces import accelerate, damp_springs
-from .mending import load, mend
-from .plan import Frame, Workspace
+from .guard import note_energy, remove_gain
+from .mending import mend
+from .strands import align_strand
+from .workspace import Frame, Workspace, load, store
 
 MAX_TURN = 0.1  # radians that a link may turn in a substep
 MAX_STRESS = 0.5  # tension × h² / (mass × length); a taut rope goes unstable near 2
@@ -55,12 +57,13 @@ def rebound(parts: Any, touching: int, grip: float, h: float) -> None:
     for k in range(touching):
         contact = parts.contacts[k]
         if contact.push > 0:
-            parts.rough[parts.nodes[contact.a].island] = True
+            parts.islands[parts.nodes[contact.a].island].rough = True
             rounds = 5 if contact.rebound > 0.2 else rounds
-    for left in range(rounds - 1, -1, -1):
+    for done in range(rounds):
+        if done:
+            for strand in parts.strands:
+                align_strand(parts.nodes, parts.rods, strand)
         bounce(parts.nodes, parts.contacts, touching, grip, h)
-        for k in range(len(parts.strands) if left else 0):
-            align_strand(parts.nodes, parts.rods, parts.strands[k])
 
 
 @helper
@@ -73,50 +76,52 @@ def safe_step(parts: Any, per_pull: float, frame: Any) -> float:
         for k in range(strand.start, strand.stop):
             rod = rods[k]
             a, b = nodes[rod.a], nodes[rod.b]
-            turning = (
-                (rod.nx * (b.vy - a.vy) - rod.ny * (b.vx - a.vx)) * rod.inverse * (1 / MAX_TURN)
-            )
-            rate = max(rate, turning * turning, abs(rod.pull) * stress * (a.w + b.w) * rod.inverse)
+            sideways = rod.nx * (b.vy - a.vy) - rod.ny * (b.vx - a.vx)
+            turning = sideways * rod.inverse * (1 / MAX_TURN)
+            rate = max(rate, turning * turning, abs(rod.pull) * stress * rod.w * rod.inverse)
         if rate * frame.longest * frame.longest > 1:
-            parts.rough[strand.island] = True
+            parts.islands[strand.island].rough = True
             # A net is never solved exactly, so it would go on asking for more.
             floor = frame.shortest if strand.alone else max(frame.shortest, frame.longest / 4)
             h = min(h, max(1 / math.sqrt(rate), floor))
     return h
 
 
-@kernel
-def advance(
-    positions: Any, velocities: Any, anchors: Any, mended: Any, settings: Any, *arrays: Any
-) -> Any:
-    """One frame, in place. Returns how many substeps it took, and how many were compromises.
-
-    `mended` gets the positions that it began from; the rest are a Frame and a Workspace.
-    """
-    frame, parts = Frame(*settings), Workspace(*arrays)
-    load(parts.nodes, positions, velocities, anchors, frame)
-    mend(parts, frame)
-    for i, p in enumerate(parts.nodes):
-        mended[i, 0], mended[i, 1] = p.x, p.y
+@helper
+def run_substeps(parts: Any, frame: Any) -> tuple[int, int]:
+    """Fill a frame with substeps. Returns how many it took, and how many were compromises."""
     for rod in parts.rods:
         rod.pull = parts.tensions[rod.link]
     accelerate(parts, frame, frame.longest)
 
-    left, h, per_pull, count, sloppy = frame.dt, 0.0, 1.0, 0, 0
+    left, h, count, sloppy = frame.dt, 0.0, 0, 0
+    per_pull = 1.0  # newtons of tension for each unit of a rod's pull
     while left > 0:
         most = min(safe_step(parts, per_pull, frame), MAX_GROWTH * h if count else left)
         remaining = max(1, math.ceil(left / most - 1e-6))
         h, last = left / remaining, h
-        sloppy += substep(parts, frame, h) > SLOPPY
+        sloppy += substep(parts, frame, h) > SLOPPY or frame.softening < 1
         per_pull = 2 / (h * (h + last))  # a pull also answers the last substep's closing kick
         left, count = (remaining - 1) * h, count + 1
 
     # Each substep's pull puts right the velocities of the one before, so only the last needs this.
     for strand in parts.strands:
         align_strand(parts.nodes, parts.rods, strand)
-    for i, p in enumerate(parts.nodes):
-        positions[i, 0], positions[i, 1] = (p.x, p.y) if p.w > 0 else (anchors[i, 0], anchors[i, 1])
-        velocities[i, 0], velocities[i, 1] = p.vx, p.vy
     for rod in parts.rods:
         parts.tensions[rod.link] = rod.pull * (per_pull if rod.k == 0 else 1 / (h * h))
     return count, sloppy
+
+
+@kernel
+def advance(positions: Any, velocities: Any, anchors: Any, settings: Any, *tables: Any) -> Any:
+    """One frame, in place. Returns its substeps, its compromises and the energy removed (J)."""
+    frame, parts = Frame(*settings), Workspace(*tables)
+    for island in parts.islands:
+        island.rough = frame.softening < 1
+    load(parts.nodes, positions, velocities, anchors, frame)
+    mend(parts, frame)
+    note_energy(parts, frame)
+    count, sloppy = run_substeps(parts, frame)
+    removed = remove_gain(parts, frame)
+    store(parts.nodes, positions, velocities, anchors)
+    return count, sloppy, removed

@@ -11,9 +11,13 @@ from ..compiled import helper
 from .geometry import away_from, direction
 from .tables import columns
 
-# Keep n·(point a - point b) >= surface. `other` is 1, or 0 if there is no b but a fixed thing.
-# push and rub are the normal and friction forces times h², and rebound the speed to leave at.
-CONTACT = columns("nx ny surface other rebound push rub", "a b", "obstacle")
+CONTACT = columns(  # keeps n·(point a - point b) >= surface
+    a=int, b=int, nx=float, ny=float, surface=float,
+    other=float,  # 1, or 0 if there is no b but a fixed thing
+    obstacle=bool,  # and that is no wall or floor
+    push=float, rub=float,  # the normal and friction forces, times h²
+    rebound=float,  # the speed to leave at
+)  # fmt: skip
 MARGIN = 0.05  # m: links may yet move a point this far within the substep
 MAX_KNOCKS = 32  # rounds in a substep; any hits that are left are taken without a bounce
 
@@ -29,43 +33,40 @@ def find_contacts(parts: Any, frame: Any, h: float) -> int:
         c.nx, c.ny, _ = direction(a.x0 - b.x0, a.y0 - b.y0)
         c.surface, c.obstacle = a.radius + b.radius, False
         c.rebound = 0.0  # `knock` does their bouncing
-    for i in range(len(nodes) if frame.walls or len(parts.obstacles) else 0):
-        p = nodes[i]
+    if not frame.walls and len(parts.obstacles) == 0:
+        return count
+    for i, p in enumerate(nodes):
         near = p.radius + MARGIN + 2 * (abs(p.x - p.x0) + abs(p.y - p.y0))
         if frame.walls and (p.y0 < near or p.x0 < near or p.x0 > frame.width - near):
             for line in ((0.0, 1.0, 0.0), (1.0, 0.0, 0.0), (-1.0, 0.0, -frame.width)):
-                count = add_if_near(contacts, count, p, i, line, False, near, frame, h)
+                if count < len(contacts) and may_hit(p, line, near):
+                    face(contacts[count], p, line, frame, h)
+                    contacts[count].a, contacts[count].b, contacts[count].obstacle = i, i, False
+                    count += 1
         for obstacle in parts.obstacles:
             line = away_from(obstacle, p.x0, p.y0)
-            count = add_if_near(contacts, count, p, i, line, True, near, frame, h)
+            if count < len(contacts) and may_hit(p, line, near):
+                face(contacts[count], p, line, frame, h)
+                contacts[count].a, contacts[count].b, contacts[count].obstacle = i, i, True
+                count += 1
     return count
 
 
 @helper
-def add_if_near(
-    contacts: Any,
-    count: int,
-    p: Any,
-    i: int,
-    line: Any,
-    obstacle: bool,
-    near: float,
-    frame: Any,
-    h: float,
-) -> int:
+def may_hit(p: Any, line: Any, near: float) -> bool:
+    """Did a moving point start within `near` (m) of the line (nx, ny, surface)?"""
+    return p.w > 0 and line[0] * p.x0 + line[1] * p.y0 - line[2] <= near
+
+
+@helper
+def face(c: Any, p: Any, line: Any, frame: Any, h: float) -> None:
+    """Make `c` the contact of a point with a fixed line."""
     nx, ny, surface = line
-    height = nx * p.x0 + ny * p.y0 - surface
-    if height > near or p.w == 0 or count == len(contacts):
-        return count
-    c = contacts[count]
-    c.a, c.b, c.other, c.push, c.rub = i, i, 0.0, 0.0, 0.0
-    c.nx, c.ny, c.surface, c.obstacle = nx, ny, surface + p.radius, obstacle
+    c.nx, c.ny, c.surface, c.other, c.push, c.rub = nx, ny, surface + p.radius, 0.0, 0.0, 0.0
     # Use the speed with which it will arrive, so that an elastic bounce keeps its energy exactly.
-    pull = -(nx * p.ax + ny * p.ay)
+    gap, pull = max(0.0, nx * p.x0 + ny * p.y0 - surface - p.radius), -(nx * p.ax + ny * p.ay)
     closing = max(0.0, -(nx * p.vx + ny * p.vy) - pull * h / 2)
-    arrival = math.sqrt(max(0.0, closing * closing + 2 * pull * max(0.0, height - p.radius)))
-    c.rebound = rebound_speed(arrival, frame, h)
-    return count + 1
+    c.rebound = rebound_speed(math.sqrt(max(0.0, closing * closing + 2 * pull * gap)), frame, h)
 
 
 @helper
@@ -76,6 +77,7 @@ def rebound_speed(closing: float, frame: Any, h: float) -> float:
 
 @helper
 def overlap(c: Any, a: Any, b: Any) -> float:
+    """How deep (m) a contact is; negative while it is open."""
     return c.surface - c.nx * (a.x - c.other * b.x) - c.ny * (a.y - c.other * b.y)
 
 
@@ -85,7 +87,9 @@ def knock(parts: Any, count: int, frame: Any, h: float) -> None:
 
     Solved all at once, a Newton's cradle would move off as one lump.
     """
-    for _ in range(MAX_KNOCKS if len(parts.pairs) else 0):
+    if len(parts.pairs) == 0:
+        return
+    for _ in range(MAX_KNOCKS):
         hits = 0
         for k in range(count):
             c = parts.contacts[k]
@@ -98,7 +102,7 @@ def knock(parts: Any, count: int, frame: Any, h: float) -> None:
                 deflect(a, jx, jy, since, h)
                 deflect(b, -jx * c.other, -jy * c.other, since, h)
                 c.push = c.rub = c.rebound = 0.0
-                parts.rough[a.island], hits = True, hits + 1
+                parts.islands[a.island].rough, hits = True, hits + 1
         if hits == 0:
             break
 

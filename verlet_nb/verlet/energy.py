@@ -1,80 +1,71 @@
-"""A World's energy, and the guard that stops the accurate solver from making any."""
+"""Add up a World's energy."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-import numpy as np
-
-from ..checks import Array
-from ..compiled import kernel
+from ..compiled import helper, kernel
 from .geometry import direction, joint_error
+from .workspace import Plan
 
-if TYPE_CHECKING:
-    from .plan import Plan
+
+@helper
+def add_up(parts: Any, lengths: Any, tensions: Any, gravity: float, wind: float) -> Any:
+    """Set each island's energy, and return the kinetic and potential energy of all (J).
+
+    Height counts from y = 0, and pins have none.
+    """
+    nodes, islands, kinetic, potential = parts.nodes, parts.islands, 0.0, 0.0
+    for island in islands:
+        island.energy = 0.0
+    for p in nodes:
+        if p.w > 0:
+            moving = p.mass * (p.vx * p.vx + p.vy * p.vy) / 2
+            raised = p.mass * (gravity * p.y - wind * p.x)
+            kinetic, potential = kinetic + moving, potential + raised
+            islands[p.island].energy += moving + raised
+    for rod in parts.rods:
+        if rod.k > 0:
+            potential += credit(parts, rod, rod.k, excess(nodes, rod, lengths, rod.slack))
+        elif rod.firm > 0:  # rigid, but between two pins, so that it gives a little
+            potential += credit(parts, rod, rod.firm, tensions[rod.link] / rod.firm)
+    for spring in parts.springs:
+        potential += credit(parts, spring, spring.k, excess(nodes, spring, lengths, False))
+    for bend in parts.bends:
+        a, b, c = nodes[bend.a], nodes[bend.b], nodes[bend.c]
+        error = joint_error(bend, a.x - b.x, a.y - b.y, c.x - b.x, c.y - b.y)
+        potential += credit(parts, bend, bend.k, error)
+    return kinetic, potential
+
+
+@helper
+def credit(parts: Any, part: Any, k: float, x: float) -> float:
+    """Add ½kx² to the island of a rod, spring or bend, and return it."""
+    stored = k * x * x / 2
+    parts.islands[parts.nodes[part.b].island].energy += stored
+    return stored
+
+
+@helper
+def excess(nodes: Any, link: Any, lengths: Any, slack: bool) -> float:
+    """How much longer (m) a rod or spring is than at rest. A slack one is never too short."""
+    a, b = nodes[link.a], nodes[link.b]
+    longer = direction(b.x - a.x, b.y - a.y)[2] - lengths[link.link]
+    return max(longer, 0.0) if slack else longer
 
 
 @kernel
 def survey(
-    positions: Any, velocities: Any, lengths: Any, tensions: Any,
-    nodes: Any, rods: Any, springs: Any, bends: Any, gravity: float, wind: float, islands: Any,
-) -> tuple[float, float, float, float]:  # fmt: skip
-    """Kinetic and potential energy (J), the worst strain of a link and the greatest tension (N).
-
-    Each island's total energy is added to `islands`. Height counts from y = 0; pins have none.
-    """
-    kinetic = potential = stretch = tension = 0.0
-    for i, p in enumerate(nodes):
-        if p.w > 0:
-            vx, vy = velocities[i, 0], velocities[i, 1]
-            moving = p.mass * (vx * vx + vy * vy) / 2
-            stored = p.mass * (gravity * positions[i, 1] - wind * positions[i, 0])
-            kinetic, potential = kinetic + moving, potential + stored
-            islands[p.island] += moving + stored
-    for k in range(len(rods) + len(springs)):
-        is_rod = k < len(rods)
-        if is_rod:
-            rod = rods[k]
-            a, b, link, constant, slack = rod.a, rod.b, rod.link, rod.k, rod.slack
-            hidden = tensions[link] ** 2 / (2 * rod.firm) if rod.firm > rod.k else 0.0  # in a span
-        else:
-            spring = springs[k - len(rods)]
-            a, b, link, constant, slack = spring.a, spring.b, spring.link, spring.k, False
-            hidden = 0.0
-        size = direction(positions[b, 0] - positions[a, 0], positions[b, 1] - positions[a, 1])[2]
-        excess = max(size - lengths[link], 0.0) if slack else size - lengths[link]
-        stored = constant * excess * excess / 2 + hidden
-        potential += stored
-        islands[nodes[a].island] += stored
-        tension = max(tension, tensions[link])
-        if is_rod and lengths[link] > 0:
-            stretch = max(stretch, abs(excess) / lengths[link])
-    for bend in bends:
-        x, y = positions[bend.b, 0], positions[bend.b, 1]
-        ux, uy = positions[bend.a, 0] - x, positions[bend.a, 1] - y
-        error = joint_error(bend, ux, uy, positions[bend.c, 0] - x, positions[bend.c, 1] - y)
-        potential += bend.k * error * error / 2
-        islands[nodes[bend.b].island] += bend.k * error * error / 2
+    positions: Any, velocities: Any, lengths: Any, tensions: Any, gravity: float, *tables: Any
+) -> tuple[float, float, float, float]:
+    """Kinetic and potential energy (J), the worst strain of a rod and the greatest tension (N)."""
+    plan, stretch, tension = Plan(*tables), 0.0, 0.0
+    for i, p in enumerate(plan.nodes):
+        p.x, p.y, p.vx, p.vy = positions[i, 0], positions[i, 1], velocities[i, 0], velocities[i, 1]
+    kinetic, potential = add_up(plan, lengths, tensions, gravity, 0.0)
+    for rod in plan.rods:
+        tension = max(tension, tensions[rod.link])
+        if lengths[rod.link] > 0:
+            strain = excess(plan.nodes, rod, lengths, rod.slack) / lengths[rod.link]
+            stretch = max(stretch, abs(strain))
+    for spring in plan.springs:
+        tension = max(tension, tensions[spring.link])
     return kinetic, potential, stretch, tension
-
-
-def remove_gain(plan: "Plan", velocities: Array, gain: Array, still: float) -> float:
-    """Slow each island until it has lost its `gain` (J), keeping its momentum if that will do.
-
-    A speed under `still` (m/s) counts as rest, and is left. Returns the energy removed.
-    """
-    island = plan.nodes["island"]
-    mass = plan.nodes["mass"] * (plan.nodes["w"] > 0)
-
-    def total(values: Array) -> Array:
-        return np.bincount(island, mass * values, len(gain))
-
-    masses = total(np.ones(1)) + 1e-300
-    drift = np.column_stack([total(v) / masses for v in velocities.T])
-    drift[island[mass == 0]] = 0  # what hangs from a pin has no momentum to keep
-    removed = 0.0
-    for about in (drift[island], 0):
-        relative = (velocities - about) * (mass > 0)[:, None]
-        kinetic = total((relative**2).sum(axis=1)) / 2
-        taken = np.clip(kinetic - masses * still**2 / 2, 0, gain)
-        velocities -= relative * (1 - np.sqrt(1 - taken / (kinetic + 1e-300)))[island, None]
-        gain, removed = gain - taken, removed + taken.sum()
-    return float(removed)

@@ -4,8 +4,8 @@ import math
 from typing import Any
 
 from ..compiled import helper
-from .constraints import kick_pair
 from .geometry import direction
+from .strands import kick_pair
 
 HAND_RATE = 30.0  # rad/s: the hand is a critically damped spring of this frequency,
 HAND_STRENGTH = 120.0  # m/s²: and besides bearing the weight, can speed up 20 points by this much
@@ -15,9 +15,11 @@ HAND_STRENGTH = 120.0  # m/s²: and besides bearing the weight, can speed up 20 
 def accelerate(parts: Any, frame: Any, h: float) -> None:
     """Update the accelerations that depend on where things are: weight and wind do not."""
     nodes, lengths, tensions = parts.nodes, parts.lengths, parts.tensions
-    for i in range(len(nodes) if len(parts.springs) or frame.held >= 0 else 0):
-        if nodes[i].w > 0:
-            nodes[i].ax, nodes[i].ay = frame.wind, -frame.gravity
+    if len(parts.springs) == 0 and frame.held < 0:
+        return
+    for p in nodes:
+        if p.w > 0:
+            p.ax, p.ay = frame.wind, -frame.gravity
     for spring in parts.springs:
         a, b = nodes[spring.a], nodes[spring.b]
         nx, ny, size = direction(b.x - a.x, b.y - a.y)
@@ -33,8 +35,8 @@ def accelerate(parts: Any, frame: Any, h: float) -> None:
 
 @helper
 def pull_by_hand(p: Any, frame: Any, h: float) -> None:
-    # Putting the point at the pointer would tear rigid links. The limits keep a light point
-    # stable when it carries something heavy.
+    """Draw `p` towards the hand. Putting it right there would tear rigid links."""
+    # The limits keep a light point stable when it carries something heavy.
     load = frame.held_mass * p.w
     spring = min(load * HAND_RATE**2, 0.25 / (h * h))
     damper = min(2 * load * HAND_RATE, 0.75 / h)

@@ -46,23 +46,12 @@ def direction(dx: float, dy: float) -> tuple[float, float, float]:
 
 @kernel
 def find_strains(positions: Any, links: Any, lengths: Any, strains: Any) -> None:
+    """Fill in each link's strain, but for those that are cut or have no length."""
     for k, link in enumerate(links):
         if lengths[k] > 0 and not link.cut:
             dx = positions[link.b, 0] - positions[link.a, 0]
             dy = positions[link.b, 1] - positions[link.a, 1]
             strains[k] = math.sqrt(dx * dx + dy * dy) / lengths[k] - 1
-
-
-@kernel
-def all_finite(positions: Any, velocities: Any, lengths: Any) -> bool:
-    """Quicker than NumPy for a small world, whose whole frame takes microseconds."""
-    faults = 0
-    for i in range(len(positions)):
-        total = positions[i, 0] + positions[i, 1] + velocities[i, 0] + velocities[i, 1]
-        faults += total - total != 0
-    for k in range(len(lengths)):
-        faults += lengths[k] - lengths[k] != 0
-    return faults == 0
 
 
 def crossed(starts: Array, ends: Array, p: XY, q: XY) -> Array:

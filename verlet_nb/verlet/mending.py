@@ -7,22 +7,9 @@ from ..compiled import helper, kernel
 from .constraints import MENDING, aim, constrain
 from .contacts import find_contacts, overlap
 from .geometry import direction
-from .plan import Workspace
+from .workspace import Workspace, load
 
 SMALL = 1e-3  # m: shorter links are judged as if they were this long
-
-
-@helper
-def load(nodes: Any, positions: Any, velocities: Any, anchors: Any, frame: Any) -> None:
-    for i, p in enumerate(nodes):
-        p.x0 = p.x = positions[i, 0]
-        p.y0 = p.y = positions[i, 1]
-        p.bears = False
-        if p.w > 0:
-            p.vx, p.vy, p.ax, p.ay = velocities[i, 0], velocities[i, 1], frame.wind, -frame.gravity
-        else:  # a pin glides to where it is wanted
-            p.vx, p.vy = (anchors[i, 0] - p.x) / frame.dt, (anchors[i, 1] - p.y) / frame.dt
-            p.ax = p.ay = 0.0
 
 
 @helper
@@ -79,17 +66,15 @@ def let_out(nodes: Any, rods: Any, strand: Any, lengths: Any) -> float:
 def settle(positions: Any, anchors: Any, frame: Any, *arrays: Any) -> None:
     """Bring the held point or pin towards the hand and let the links follow, in place."""
     parts = Workspace(*arrays)
-    for attempt in range(48):
+    for attempt in range(48):  # small strides, and then a few rounds for the links alone
         load(parts.nodes, positions, positions, positions, frame)
         for i, p in enumerate(parts.nodes):
             if p.w == 0:
                 p.x, p.y = anchors[i, 0], anchors[i, 1]
             elif i == frame.held and attempt < 36 and attempt % 2 == 0:
                 nx, ny, far = direction(frame.hand_x - p.x, frame.hand_y - p.y)
-                p.x, p.y = (
-                    p.x + nx * min(far, frame.width / 40),
-                    p.y + ny * min(far, frame.width / 40),
-                )
+                stride = min(far, frame.width / 40)
+                p.x, p.y = p.x + nx * stride, p.y + ny * stride
         mend(parts, frame)
         for i, p in enumerate(parts.nodes):
             positions[i, 0], positions[i, 1] = p.x, p.y

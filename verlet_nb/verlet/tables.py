@@ -7,20 +7,27 @@ import numpy as np
 from ..checks import Array
 
 
-def columns(floats: str, integers: str = "", flags: str = "") -> np.dtype:
-    """The type of a table's rows, from the names of its columns."""
-    kinds = ((floats, "f8"), (integers, "i4"), (flags, "?"))
-    return np.dtype([(name, kind) for names, kind in kinds for name in names.split()], align=True)
+def columns(**kinds: type) -> np.dtype:
+    """The type of a table's rows, from each column's: float, int or bool."""
+    stored: dict[type, str] = {float: "f8", int: "i4", bool: "?"}  # widest first, to leave no gaps
+    fields = [(name, stored[kind]) for kind in stored for name in kinds if kinds[name] is kind]
+    return np.dtype(fields, align=True)
 
 
-# x, y, vx, vy and built_pinned are the point as it was made, for Reset.
-POINT = columns("mass radius x y vx vy", flags="pinned built_pinned")
-# k is a spring's constant (N/m), and 0 for a link. tear is a strain, and 0 for never.
-LINK = columns("built_length stiffness k damping tear", "a b", "slack cut")
-# Within `play` radians of `rest` the joint is free.
-ANGLE = columns("rest play stiffness", "a b c")
+POINT = columns(
+    mass=float, radius=float, pinned=bool,
+    x=float, y=float, vx=float, vy=float, built_pinned=bool,  # as it was made, for Reset
+)  # fmt: skip
+LINK = columns(
+    a=int, b=int, built_length=float, stiffness=float,
+    k=float, damping=float,  # of a spring; 0 for any other link
+    tear=float,  # the strain at which it breaks; 0 for never
+    slack=bool, cut=bool,
+)  # fmt: skip
+# Within `play` radians of `rest`, the joint at b is free.
+ANGLE = columns(a=int, b=int, c=int, rest=float, play=float, stiffness=float)
 # Everything within `radius` of the segment from p to q; a disc has p = q.
-OBSTACLE = columns("px py qx qy radius")
+OBSTACLE = columns(px=float, py=float, qx=float, qy=float, radius=float)
 
 
 def rows(kind: np.dtype, count: int, **values: Any) -> Array:

@@ -13,8 +13,9 @@ from ..picture import Picture
 from ..state import State, is_finite
 from . import looks, stepping
 from .builders import Builders
-from .geometry import all_finite, crossed, find_strains
+from .geometry import crossed, find_strains
 from .tables import edited
+from .workspace import all_finite
 
 PIN_RATE, PIN_SPEED = 20.0, 15.0  # rad/s and m/s: how a dragged pin follows, when accurate
 TRAIL = 240  # frames
@@ -129,9 +130,7 @@ class World(Builders):
         `compromise` is the share of the last frame's substeps that left links over 0.1% out, and
         `energy_removed` is all that the solver has taken out to stay stable.
         """
-        kinetic, potential, stretch, tension = stepping.survey(
-            self, self._positions, self._velocities, stepping.tensions(self)
-        )
+        kinetic, potential, stretch, tension = stepping.survey(self)
         return {
             "kinetic": kinetic, "potential": potential, "energy": kinetic + potential,
             "stretch": stretch, "tension": tension,
