@@ -66,3 +66,23 @@ def test_more_passes_do_not_stiffen_it():
 def test_it_eats_a_pendulum_s_energy():
     energy = vn.record(vn.Pendulum(angle=90, solver="classic"), 60)["energy"]
     assert energy[-1] < 0.05 * energy[0]
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_sorting_the_links_changes_nothing(seed):
+    """A net with stray links and cuts, against the method written out one link at a time."""
+    random = np.random.default_rng(seed)
+    world = vn.World(solver="classic", gravity=0, walls=False, steps=8)
+    world.cloth((0, 0), 14, 11, 0.25, pin_every=0)
+    for _ in range(2 * seed):
+        world.link(*random.choice(154, 2, replace=False))
+    world.unlink(random.choice(len(world.lengths), 3 * seed))
+    world.positions += random.normal(0, 0.03, (154, 2))
+    x = world.positions.copy()
+    for _ in range(8):
+        for (a, b), length in zip(world.links[world.intact], world.lengths[world.intact]):
+            d = x[a] - x[b]
+            nudge = d * (length**2 - d @ d) / (d @ d) / 8
+            x[a], x[b] = x[a] + nudge, x[b] - nudge
+    world.step()
+    assert np.abs(world.positions - x).max() < 1e-11  # lengths are rounded to 1e-12 m

@@ -15,7 +15,7 @@ MAX_GAIN = 0.25  # with one or two passes, larger nudges overshoot and a cloth e
 @kernel
 def advance(
     positions: Any, velocities: Any, anchors: Any, x: Any, y: Any,
-    radii: Any, ties: Any, angles: Any, pins: Any, obstacles: Any, pairs: Any,
+    radii: Any, runs: Any, angles: Any, pins: Any, obstacles: Any, pairs: Any,
     steps: int, frame: Any,
 ) -> None:  # fmt: skip
     """One frame, in place. `x` and `y` are room for the new positions while they settle."""
@@ -23,13 +23,13 @@ def advance(
     coast(x, y, positions, velocities, frame)
     if frame.held >= 0:
         x[frame.held], y[frame.held] = frame.hand_x, frame.hand_y
-    part_twins(x, y, ties)
+    part_twins(x, y, runs)
     for _ in range(steps):
-        relax_links(x, y, ties)
+        relax_links(x, y, runs)
         relax_angles(x, y, angles, steps)
         push_out(x, y, positions, radii, obstacles, pairs)
-        for pin in pins:
-            x[pin], y[pin] = anchors[pin, 0], anchors[pin, 1]
+        for k, pin in enumerate(pins):
+            x[pin], y[pin] = anchors[k, 0], anchors[k, 1]
     if frame.walls:
         keep_inside(x, y, radii, frame.width)
     for i in range(len(x)):  # its velocity is whatever got it there
@@ -61,24 +61,28 @@ def coast(x: Any, y: Any, positions: Any, velocities: Any, frame: Any) -> None:
 
 
 @helper
-def part_twins(x: Any, y: Any, ties: Any) -> None:
+def part_twins(x: Any, y: Any, runs: Any) -> None:
     """Two linked points in the very same place have no direction to be nudged in: give them one."""
-    for tie in ties:
-        if x[tie.a] == x[tie.b] and y[tie.a] == y[tie.b] and tie.target > 0:
-            x[tie.a] += 1e-9
+    for run in runs:
+        for k in range(run.count):
+            a, b = run.a + k, run.b + k
+            if x[a] == x[b] and y[a] == y[b] and run.target > 0:
+                x[a] += 1e-9
 
 
 @helper
-def relax_links(x: Any, y: Any, ties: Any) -> None:
+def relax_links(x: Any, y: Any, runs: Any) -> None:
     """Nudge the ends of each link a little way towards their proper distance."""
-    for tie in ties:
-        a, b = tie.a, tie.b
-        ax, ay, bx, by = x[a], y[a], x[b], y[b]
-        dx, dy = ax - bx, ay - by
-        # This is gain × (length² - distance²) / distance², which needs no square root.
-        nudge = tie.target / max(dx * dx + dy * dy, tie.least) - tie.gain
-        x[a], y[a] = ax + dx * nudge, ay + dy * nudge
-        x[b], y[b] = bx - dx * nudge, by - dy * nudge
+    for run in runs:
+        first_a, first_b, gain, target, least = run.a, run.b, run.gain, run.target, run.least
+        for k in range(run.count):
+            a, b = first_a + k, first_b + k
+            ax, ay, bx, by = x[a], y[a], x[b], y[b]
+            dx, dy = ax - bx, ay - by
+            # This is gain × (length² - distance²) / distance², which needs no square root.
+            nudge = target / max(dx * dx + dy * dy, least) - gain
+            x[a], y[a] = ax + dx * nudge, ay + dy * nudge
+            x[b], y[b] = bx - dx * nudge, by - dy * nudge
 
 
 @helper

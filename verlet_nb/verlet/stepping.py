@@ -64,13 +64,21 @@ def survey(world: "World") -> tuple[float, float, float, float]:
 
 
 def _classic(world: "World", dt: float) -> None:
-    positions, velocities = world._positions.copy(), world._velocities.copy()
-    tied, (x, y) = _ties(world, dt), np.empty((2, len(positions)))
+    ties, frame = _ties(world, dt), _frame(world, dt)
+    order, numbers = ties.order, ties.numbers  # this solver numbers the points in its own way
+    positions, velocities = world._positions.take(order, 0), world._velocities.take(order, 0)
+    if frame.held >= 0:
+        frame = frame._replace(held=int(numbers[frame.held]))
+    x, y = np.empty((2, len(positions)))
     classic.advance(
-        positions, velocities, world._anchors, x, y, tied.radii, tied.ties, world._angles,
-        tied.pins, world._obstacles, near_pairs(world, dt), world.steps, _frame(world, dt),
+        positions, velocities, world._anchors.take(ties.pins, 0), x, y, ties.radii, ties.runs,
+        ties.angles, numbers[ties.pins], world._obstacles, numbers[near_pairs(world, dt)],
+        world.steps, frame,
     )  # fmt: skip
-    vars(world).update(_positions=positions, _velocities=velocities, _substeps=1, _compromise=0.0)
+    vars(world).update(
+        _positions=positions.take(numbers, 0), _velocities=velocities.take(numbers, 0),
+        _substeps=1, _compromise=0.0,
+    )  # fmt: skip
 
 
 def _accurate(world: "World", frame: Frame, tables: tuple[Array, ...]) -> None:
@@ -107,7 +115,7 @@ def _plan(world: "World") -> Plan:
 
 def _ties(world: "World", dt: float) -> Ties:
     """The classic solver's tables, likewise."""
-    given = world._points, world._links, world._lengths, world.steps, dt
+    given = world._points, world._links, world._angles, world._lengths, world.steps, dt
     ties = world._cache.get("ties")
     if not (ties and ties.suits(*given)):
         ties = world._cache["ties"] = Ties(*given)

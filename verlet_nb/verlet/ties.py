@@ -1,4 +1,9 @@
-"""Lay a World's links out for the classic solver."""
+"""Lay a World out for the classic solver, so that the processor can relax several links at once.
+
+Links that share no point can be relaxed in any order. So they are sorted into levels of such links,
+and the points are renumbered until a level of a cloth is one run: a to b, a + 1 to b + 1, and so
+on. The result is exactly that of taking the links one by one, in the order they were made.
+"""
 
 from typing import Any
 
@@ -7,36 +12,49 @@ import numpy as np
 from ..checks import Array
 from ..compiled import kernel
 from .classic import MAX_GAIN
-from .tables import rows
+from .tables import edited, rows
 
-TIE = np.dtype([  # a link
+RUN = np.dtype([  # of like links
     ("gain", "f8"),  # the share of its error that one nudge mends, at each end
     ("target", "f8"),  # gain × length²
     ("least", "f8"),  # a squared distance under this counts as this; for a slack link, length²
-    ("a", "u4"), ("b", "u4"),  # unsigned, so that Numba need not allow for negative indices
-])  # fmt: skip
+    ("a", "u4"), ("b", "u4"), ("count", "u4"),  # unsigned: Numba need not allow for an index of -1
+], align=True)  # fmt: skip
 
 
 class Ties:
-    """A World's links and pins as `classic.advance` wants them, kept until the world changes."""
+    """A World's parts as `classic.advance` wants them, kept until the world changes.
 
-    def __init__(self, points: Array, links: Array, lengths: Array, steps: int, dt: float) -> None:
-        self._made_for = points, links, lengths.copy(), (steps, dt)
-        self.pins, self.radii = np.flatnonzero(points["pinned"]), points["radius"].copy()
-        a, b, masses = links["a"], links["b"], points["mass"]
-        # A spring acts as the link that would pull its lighter free end as hard.
-        lightness = ~points["pinned"] / masses
-        springy = links["k"] * dt**2 / 2 * np.maximum(lightness[a], lightness[b])
-        gain = np.minimum(np.minimum(links["stiffness"] + springy, 1) / steps, MAX_GAIN)
+    Point i of the world is point `numbers[i]` of the solver, and `order` leads back.
+    """
+
+    def __init__(
+        self, points: Array, links: Array, angles: Array, lengths: Array, steps: int, dt: float
+    ) -> None:
+        self._made_for = (points, links, angles), lengths.copy(), (steps, dt)
+        self.order, levels = _levels(links, len(points))
+        numbers = self.numbers = np.argsort(self.order)
+        self.radii, self.pins = points["radius"][self.order], np.flatnonzero(points["pinned"])
+        self.angles = edited(angles, slice(None), **{end: numbers[angles[end]] for end in "abc"})
+
+        gain, masses = _gains(points, links, steps, dt), points["mass"]
+        both = masses[links["a"]] + masses[links["b"]]
+        self._newtons = gain * steps * lengths * both / (2 * dt**2)
         self._closest = np.where(links["slack"], 1, 0.2)  # share of the length; it caps the push
-        self._newtons = gain * steps * lengths * (masses[a] + masses[b]) / (2 * dt**2)
-        target, least = gain * lengths**2, np.maximum(self._closest * lengths, 1e-12) ** 2
-        ties = rows(TIE, len(links), a=a, b=b, gain=gain, target=target, least=least)
-        self.ties = ties.take(_quick_order(links, len(points)))
 
-    def suits(self, points: Array, links: Array, lengths: Array, steps: int, dt: float) -> bool:
-        old_points, old_links, old_lengths, settings = self._made_for
-        same_tables = old_points is points and old_links is links
+        lengths = lengths.round(12)  # or round-off would make the links of a cloth all differ
+        target, least = gain * lengths**2, np.maximum(self._closest * lengths, 1e-12) ** 2
+        a, b = numbers[links["a"]], numbers[links["b"]]
+        each = rows(RUN, len(links), a=a, b=b, gain=gain, target=target, least=least)
+        in_order = np.lexsort((a, b - a, levels))
+        self.runs = _joined(each.take(in_order[~links["cut"][in_order]]))
+
+    def suits(
+        self, points: Array, links: Array, angles: Array, lengths: Array, steps: int, dt: float
+    ) -> bool:
+        """Was it made for these? Tables are replaced when they change, but lengths are edited."""
+        old, old_lengths, settings = self._made_for
+        same_tables = old[0] is points and old[1] is links and old[2] is angles
         return same_tables and settings == (steps, dt) and np.array_equal(old_lengths, lengths)
 
     def tensions(self, strains: Array) -> Array:
@@ -45,16 +63,24 @@ class Ties:
         return self._newtons * (ratio - 1 / ratio)
 
 
-def _quick_order(links: Array, points: int) -> Array:
-    """The uncut links, in an order that gives exactly the result of the order of creation.
+def _gains(points: Array, links: Array, steps: int, dt: float) -> Array:
+    """Each link's gain. A spring acts as the link that would pull its lighter free end as hard."""
+    lightness = ~points["pinned"] / points["mass"]
+    springy = links["k"] * dt**2 / 2 * np.maximum(lightness[links["a"]], lightness[links["b"]])
+    return np.minimum(np.minimum(links["stiffness"] + springy, 1) / steps, MAX_GAIN)
 
-    Links on one level share no point, so the processor can overlap them: several times as fast.
-    Sorting in blocks keeps their points in its cache.
+
+def _levels(links: Array, points: int) -> tuple[Array, Array]:
+    """The points in the order that a pass finishes with them, and each link's level in the next.
+
+    Both then run along the diagonals of a cloth. Cut links count, so that a tear spoils few runs.
     """
-    live = np.flatnonzero(~links["cut"])
-    levels = np.zeros(len(live), np.int32)
-    find_levels(links["a"][live], links["b"][live], np.zeros(points, np.int32), levels)
-    return live[np.lexsort((levels, live // max(1024, len(links) // 16)))]
+    a, b = links["a"].copy(), links["b"].copy()
+    latest, levels = np.zeros(points, np.int32), np.zeros(len(links), np.int32)
+    find_levels(a, b, latest, levels)
+    order = np.argsort(latest, kind="stable")
+    find_levels(a, b, latest, levels)
+    return order, levels
 
 
 @kernel
@@ -63,3 +89,13 @@ def find_levels(a: Any, b: Any, latest: Any, levels: Any) -> None:
     for k in range(len(a)):
         levels[k] = max(latest[a[k]], latest[b[k]]) + 1
         latest[a[k]] = latest[b[k]] = levels[k]
+
+
+def _joined(links: Array) -> Array:
+    """Single links, joined into runs wherever one carries on from the last."""
+    last, this = links[:-1], links[1:]
+    carries_on = (this["a"] == last["a"] + 1) & (this["b"] == last["b"] + 1)
+    for column in ("gain", "target", "least"):
+        carries_on &= this[column] == last[column]
+    firsts = np.flatnonzero(np.append(True, ~carries_on)[: len(links)])
+    return edited(links.take(firsts), slice(None), count=np.diff(firsts, append=len(links)))
