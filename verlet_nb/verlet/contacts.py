@@ -9,10 +9,10 @@ from typing import Any
 
 from ..compiled import helper
 from .geometry import away_from, direction
-from .tables import columns
+from .tables import Index, columns
 
 CONTACT = columns(  # keeps n·(point a - point b) >= surface
-    a=int, b=int, nx=float, ny=float, surface=float,
+    a=Index, b=Index, nx=float, ny=float, surface=float,
     other=float,  # 1, or 0 if there is no b but a fixed thing
     obstacle=bool,  # and that is no wall or floor
     push=float, rub=float,  # the normal and friction forces, times h²

@@ -46,7 +46,8 @@ def make_plan(points: Array, links: Array, angles: Array) -> Plan:
 
 def fastest_spring(plan: Plan) -> float:
     """A frequency (rad/s) that no vibration of the springs exceeds."""
-    k = sum(np.bincount(plan.springs[end], plan.springs["k"], len(plan.nodes)) for end in "ab")
+    ends = (plan.springs[end].astype(int) for end in "ab")
+    k = sum(np.bincount(end, plan.springs["k"], len(plan.nodes)) for end in ends)
     return math.sqrt(2 * (k * plan.nodes["w"]).max(initial=0))
 
 
@@ -80,7 +81,8 @@ def _soften_spans(nodes: Array, links: Array, rods: Array, strands: Array, masse
     """Let a rope between two pins give a little: held straight, it needs infinite tension."""
     first, last = rods["a"][strands["start"]], rods["b"][strands["stop"] - 1]
     spans = (nodes["w"][first] == 0) & (nodes["w"][last] == 0) & (first != last)
-    soften = np.repeat(spans, strands["stop"] - strands["start"]) & (rods["k"] == 0)
+    sizes = (strands["stop"] - strands["start"]).astype(int)
+    soften = np.repeat(spans, sizes) & (rods["k"] == 0)
     weight = 9.81 * masses[nodes["island"][rods["a"]]]
     lengths = np.maximum(links["built_length"][rods["link"]], 1e-3)
     rods["firm"] = np.where(soften, weight / (SPAN_STRAIN * lengths), rods["k"])
@@ -103,11 +105,11 @@ def _share_out_sweeps(nodes: Array, rods: Array, strands: Array, bends: Array) -
     """A small frame can afford many sweeps and needs them; a large net gets few."""
     if len(strands) == 0:
         return
-    starts, moving = strands["start"], nodes["w"] > 0
+    starts, moving = strands["start"].astype(int), nodes["w"] > 0
     visits: Any = np.concatenate([rods["b"], rods["a"][starts], *(bends[end] for end in "abc")])
-    shared = (np.bincount(visits, minlength=len(nodes)) > 1) & moving
+    shared = (np.bincount(visits.astype(int), minlength=len(nodes)) > 1) & moving
     strands["alone"] = ~np.logical_or.reduceat(shared[rods["a"]] | shared[rods["b"]], starts)
-    island = nodes["island"][rods["a"]]
+    island = nodes["island"][rods["a"]].astype(int)
     strands["island"] = island[starts]
     size = np.bincount(island)[island[starts]]
     in_a_net = np.where(size < 2000, np.clip(240 // size, 2, MAX_SWEEPS), 1)

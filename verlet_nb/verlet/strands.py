@@ -37,7 +37,7 @@ def solve_strand(nodes: Any, rods: Any, strand: Any, first: bool, bold: bool) ->
             gx, gy, diagonal, error = 0.0, 0.0, w, -rod.pull * w  # it would push: let it go
         lower = a.w * (gx * ux_last + gy * uy_last)
         upper, far = a.w * (gx_last * rod.ux + gy_last * rod.uy), b.w
-        if (a.bears or b.bears) and strand.alone:
+        if strand.alone and (a.bears or b.bears):
             lower -= blocked(a, gx, gy, ux_last, uy_last)
             upper -= blocked(a, gx_last, gy_last, rod.ux, rod.uy)
             far -= blocked(b, gx, gy, rod.ux, rod.uy)

@@ -7,10 +7,13 @@ import numpy as np
 from ..checks import Array
 
 
+Index = np.uint32  # unsigned, so that Numba need not allow for an index of -1, which takes time
+STORED: dict[type, str] = {float: "f8", int: "i4", Index: "u4", bool: "?"}  # widest first: no gaps
+
+
 def columns(**kinds: type) -> np.dtype:
-    """The type of a table's rows, from each column's: float, int or bool."""
-    stored: dict[type, str] = {float: "f8", int: "i4", bool: "?"}  # widest first, to leave no gaps
-    fields = [(name, stored[kind]) for kind in stored for name in kinds if kinds[name] is kind]
+    """The type of a table's rows, from the type of each column."""
+    fields = [(name, STORED[kind]) for kind in STORED for name in kinds if kinds[name] is kind]
     return np.dtype(fields, align=True)
 
 

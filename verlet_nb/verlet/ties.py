@@ -12,14 +12,14 @@ import numpy as np
 from ..checks import Array
 from ..compiled import kernel
 from .classic import MAX_GAIN
-from .tables import edited, rows
+from .tables import Index, columns, edited, rows
 
-RUN = np.dtype([  # of like links
-    ("gain", "f8"),  # the share of its error that one nudge mends, at each end
-    ("target", "f8"),  # gain × length²
-    ("least", "f8"),  # a squared distance under this counts as this; for a slack link, length²
-    ("a", "u4"), ("b", "u4"), ("count", "u4"),  # unsigned: Numba need not allow for an index of -1
-], align=True)  # fmt: skip
+RUN = columns(  # of like links
+    a=Index, b=Index, count=Index,
+    gain=float,  # the share of its error that one nudge mends, at each end
+    target=float,  # gain × length²
+    least=float,  # a squared distance under this counts as this; for a slack link, length²
+)  # fmt: skip
 
 
 class Ties:

@@ -3,19 +3,19 @@
 from typing import Any, NamedTuple
 
 from ..compiled import helper, kernel
-from .tables import columns
+from .tables import Index, columns
 
 NODE = columns(  # a point
+    w=float,  # 1/mass, or 0 if it is pinned
     x=float, y=float, vx=float, vy=float, ax=float, ay=float,
     x0=float, y0=float,  # where the substep began
     x_first=float, y_first=float,  # where the frame began
-    w=float,  # 1/mass, or 0 if it is pinned
-    mass=float, radius=float, island=int,
+    mass=float, radius=float, island=Index,
     bears=bool, cx=float, cy=float,  # is it pressing on an obstacle, and which way is out?
     knocked=bool,  # has another point hit it in this substep?
 )  # fmt: skip
 ROD = columns(  # a link, from a to b along its strand
-    a=int, b=int, link=int, slack=bool,
+    a=Index, b=Index, link=Index, slack=bool,
     w=float,  # the sum of its ends' 1/mass
     length=float, inverse=float,  # the length to hold in this frame, and 1/length
     nx=float, ny=float,  # its direction when the substep began
@@ -26,13 +26,13 @@ ROD = columns(  # a link, from a to b along its strand
     k=float, firm=float,  # its spring constant (0: rigid), and the one that the solver uses
 )  # fmt: skip
 STRAND = columns(  # a path of rods
-    start=int, stop=int, island=int,
+    start=Index, stop=Index, island=Index,
     alone=bool,  # if it shares no moving point, it can be solved exactly
     sweeps=int, done=bool,
 )  # fmt: skip
-SPRING = columns(a=int, b=int, link=int, k=float, damping=float)
+SPRING = columns(a=Index, b=Index, link=Index, k=float, damping=float)
 BEND = columns(  # an angle at b
-    a=int, b=int, c=int, rest=float, play=float, k=float,
+    a=Index, b=Index, c=Index, rest=float, play=float, k=float,
     before=float,  # its offset from rest when the substep began,
     ax=float, ay=float, cx=float, cy=float,  # and the directions in which its ends then opened it
     torque=float,  # times h²
