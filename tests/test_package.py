@@ -64,6 +64,12 @@ def test_heavy_libraries_wait_until_they_are_used():
     assert not {"matplotlib", "ipywidgets", "ipycanvas", "numba", "PIL", "pandas"} & set(loaded)
 
 
+def test_a_view_is_shown_without_loading_matplotlib_or_numba():
+    show = "assert 'image/png' in vn.View(vn.Rope(), graph='energy')._repr_mimebundle_()"
+    loaded = python(f"import sys, verlet_nb as vn; {show}; print(*sys.modules)").stdout.split()
+    assert not {"matplotlib", "numba"} & set(loaded)
+
+
 def test_the_public_names_are_all_there_and_documented():
     reference = (ROOT / "docs" / "reference.md").read_text(encoding="utf-8")
     for name in vn.__all__:

@@ -9,7 +9,7 @@ def main() -> None:
     for solver in ("accurate", "classic"):
         rope = Rope(solver=solver)
         rope.step()
-        rope.measure()  # with the classic solver, this finds the strains too
+    rope.measure()
     rope.grab(rope.positions[-1])
     rope.pose()
     Chain().step()

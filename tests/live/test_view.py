@@ -2,15 +2,19 @@
 
 import base64
 import gc
+import io
 import re
 
 import numpy as np
 import pytest
 from ipywidgets.widgets import widget
+from PIL import Image
 
 import verlet_nb as vn
 from verlet_nb.catalog import SCENES
+from verlet_nb.figures import offscreen
 from verlet_nb.live import clock, export, history
+from verlet_nb.live.poster import poster
 
 from ..models import Ball, fingerprint
 
@@ -157,3 +161,44 @@ def test_a_stall_causes_no_jump(wall):
 
 def test_too_much_work_slows_it_down_and_it_knows(wall):
     assert paced(wall, [0.02] * 100, cost=0.04)[1] == pytest.approx(1 / 60 / 0.06, rel=0.1)
+
+
+def coarse(png):
+    image = Image.open(io.BytesIO(png)).convert("RGB")
+    return np.asarray(image.resize((32, 20), Image.Resampling.BOX), int)
+
+
+@pytest.mark.parametrize("scene", SCENES.values())
+def test_the_still_looks_like_matplotlib_s_picture(scene):
+    model = scene()
+    model.step(20)
+    ours = coarse(poster([model.picture()]))
+    theirs = coarse(offscreen.still([model], "png", 640))
+    ink = np.abs(theirs - model.picture().background).sum()
+    assert np.abs(ours - theirs).sum() < 0.25 * ink  # lettering and dashes differ
+
+
+def test_the_graph_s_menu_is_filled_after_the_first_picture_and_keeps_its_choice():
+    view = vn.View(vn.Pendulum(), graph="energy")
+    view._frame()
+    menu = view._panel.graphed
+    assert menu.value == ("energy",)
+    assert sorted(names for _, names in menu.options[1:]) == sorted(zip(view.model.measure()))
+
+
+def frame_starts(costs):
+    timer, starts = clock.Clock(None, None), [0.0]
+    for cost in costs:
+        end = starts[-1] + cost
+        starts.append(end + timer._rest(starts[-1], end))
+    return np.array(starts)
+
+
+def test_slow_frames_are_made_up_for_but_never_in_a_burst():
+    starts = frame_starts(([0.05] + [0.015] * 9) * 30)
+    assert starts[-1] == pytest.approx(300 / 30) and np.diff(starts).min() > 1 / 60
+    assert np.diff(frame_starts([5] + [0.001] * 30))[-20:] == pytest.approx(1 / 30)
+
+
+def test_an_overloaded_view_leaves_the_kernel_a_third_of_its_time():
+    assert np.diff(frame_starts([0.1] * 10)) == pytest.approx(0.15)

@@ -11,7 +11,7 @@ from .painter import bare_axes, paint
 from .plots import plot
 
 
-def still(models: list[Model], kind: str = "png", width: int = 640) -> bytes:
+def still(models: list[Model], kind: str, width: int) -> bytes:
     """The models' pictures side by side, `width` pixels in all."""
     pictures = [picture_of(model) for model in models]
     ax, count = bare_axes(pictures[0], 640), len(models)

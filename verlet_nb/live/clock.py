@@ -80,10 +80,15 @@ class Clock:
             end = time.monotonic()
             if not self._waiting and end > self._asked_at + PING_EVERY:
                 self._ask()
-            # Rest for half of what the frame cost, so that the kernel stays free for other things.
-            self._due = max(self._due + self.interval, end + min(end - start, 1) / 2)
-            self._later(self._due - end, self._frame)
+            self._later(self._rest(start, end), self._frame)
             self._ticking = True
+
+    def _rest(self, start: float, end: float) -> float:
+        """The seconds from the end of this frame to the next, which may make up for a slow one."""
+        self._due = max(self._due + self.interval, end - 2 * self.interval)
+        free = end + min(end - start, 1) / 2  # the kernel has other things to do as well
+        apart = start + 0.7 * self.interval  # or a screen might show only the second of the two
+        return max(self._due, free, apart) - end
 
     def _ask(self) -> None:
         self._asked_at, self._waiting = time.monotonic(), True

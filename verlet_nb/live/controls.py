@@ -19,24 +19,11 @@ class Controls:
 
     def __init__(self, models: list[Model], chosen: Any, on_change: Callable[..., None]) -> None:
         self.models, first = models, models[0]
-        offered = [
-            name
-            for name, spec in first.parameters.items()
-            if spec._has_control and all(name in model.parameters for model in models)
-        ]
-        if chosen is None:  # what the models differ in is what is being compared: leave it be
-            offered = [
-                n for n in offered if all(same(getattr(m, n), getattr(first, n)) for m in models)
-            ]
-            main = (
-                [name for name in first.controls if name in offered] if first.controls else offered
-            )
-        else:
-            offered = main = checks.names("controls", chosen, offered)
-        self._shown = {name: getattr(first, name) for name in offered}  # as last seen on both sides
+        main, rest = _choose(models, chosen)
+        self._shown = {name: getattr(first, name) for name in main + rest}  # on both sides
         self._sent, self._syncing = dict(self._shown), False
-        layout, ordered = widgets.Layout(width="auto"), dict.fromkeys([*main, *offered])
-        self.widgets = {name: _control(first.parameters[name], layout) for name in ordered}
+        layout = widgets.Layout(width="auto")
+        self.widgets = {name: _control(first.parameters[name], layout) for name in main + rest}
         for name, widget in self.widgets.items():
             _show(widget, first.parameters[name], self._shown[name])
             widget.observe(
@@ -45,10 +32,13 @@ class Controls:
             )
         rows: list[Any] = [self.widgets[name] for name in main]
         if first.presets and chosen is None and len(set(map(type, models))) == 1:
-            buttons = [button(name, on_change, self._set, v) for name, v in first.presets.items()]
+            buttons = [button(name) for name in first.presets]
+            for widget, values in zip(buttons, first.presets.values()):
+                widget.on_click(lambda _, values=values: on_change(self._set, values))
             rows.insert(0, row(*buttons))
-        if rest := [self.widgets[name] for name in offered if name not in main]:
-            rows.append(widgets.Accordion([widgets.VBox(rest)], titles=["More settings"]))
+        if rest:
+            more = widgets.VBox([self.widgets[name] for name in rest])
+            rows.append(widgets.Accordion([more], titles=["More settings"]))
         self.box = widgets.VBox(rows)
         self.box.add_class("vn-controls")
 
@@ -81,6 +71,23 @@ class Controls:
                 model.set(**values)
         finally:
             self.sync()  # if a value was refused, the control goes back
+
+
+def agreed(models: list[Model], name: str) -> bool:
+    """Have all the models the same value of this parameter?"""
+    return all(same(getattr(model, name), getattr(models[0], name)) for model in models)
+
+
+def _choose(models: list[Model], chosen: Any) -> tuple[list[str], list[str]]:
+    """The parameters to show, and those to tuck away under "More settings"."""
+    first = models[0]
+    shared = [name for name in first.parameters if all(name in m.parameters for m in models)]
+    offered = [name for name in shared if first.parameters[name]._has_control]
+    if chosen is not None:
+        return checks.names("controls", chosen, offered), []
+    offered = [name for name in offered if agreed(models, name)]  # the others are being compared
+    main = [name for name in dict.fromkeys(first.controls or offered) if name in offered]
+    return main, [name for name in offered if name not in main]
 
 
 def _control(spec: Parameter, layout: Any) -> Any:
@@ -135,11 +142,9 @@ def _digits(span: float, value: float) -> int:
     return digits
 
 
-def button(words: str, run: Callable[..., None], *call: Any, tooltip: str = "") -> Any:
-    """A button that does `run(*call)`."""
-    widget = widgets.Button(description=words, tooltip=tooltip, layout={"width": "auto"})
-    widget.on_click(lambda _: run(*call))
-    return widget
+def button(words: str, tooltip: str = "") -> Any:
+    """A button that is as wide as its words."""
+    return widgets.Button(description=words, tooltip=tooltip, layout={"width": "auto"})
 
 
 def row(*children: Any) -> Any:

@@ -6,7 +6,6 @@ import html
 import numpy as np
 
 from ..catalog import BUILT_IN
-from ..figures import offscreen
 from ..lab.run import Run
 from ..lab.storage import to_json
 from ..model import Model
@@ -28,6 +27,8 @@ def links(
     kind: str, models: list[Model], runs: list[Run], graphed: list[str], captions: list[str]
 ) -> str:
     """HTML links to download what was asked for: one picture or graph, or a file for each model."""
+    from ..figures import offscreen  # matplotlib is slow to load
+
     ending, mime = KINDS[kind]
     what, extension = ending.split(".")
     if what == "picture":
@@ -52,14 +53,18 @@ def _link(name: str, mime: str, content: bytes) -> str:
 
 
 def code(models: list[Model], graphed: list[str]) -> str:
-    """The line that makes a view with these settings."""
-    calls, notes = [], []
+    """The line that makes a view with these settings. A comment names what it leaves out."""
+    arguments, left_out = [], []
     for model in models:
         cls, settings = type(model), model._unusual()
         arrays = [name for name, value in settings.items() if isinstance(value, np.ndarray)]
         given = ", ".join(f"{name}={v!r}" for name, v in settings.items() if name not in arrays)
-        calls.append(f"{'vn.' * (cls in BUILT_IN.values())}{cls.__name__}({given})")
-        notes += [f"your own {name}" for name in arrays]
-        notes += ["the parts that you added"] * getattr(model, "_by_hand", False)
-    line = f"vn.View({', '.join(calls + [f'graph={graphed!r}'] * bool(graphed))})"
-    return line + f"  # and {' and '.join(notes)}" * bool(notes)
+        prefix = "vn." if cls in BUILT_IN.values() else ""
+        arguments.append(f"{prefix}{cls.__name__}({given})")
+        left_out += [f"your own {name}" for name in arrays]
+        if getattr(model, "_by_hand", False):
+            left_out.append("the parts that you added")
+    if graphed:
+        arguments.append(f"graph={graphed!r}")
+    line = f"vn.View({', '.join(arguments)})"
+    return f"{line}  # and {' and '.join(left_out)}" if left_out else line

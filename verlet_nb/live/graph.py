@@ -1,5 +1,7 @@
 """The live graph: a Picture like any other, 300 units wide, with a panel for each unit."""
 
+import itertools
+
 import numpy as np
 
 from .. import colors
@@ -16,29 +18,19 @@ def graph(
     models: list[Model], tables: list[Rows], names: list[str], captions: list[str]
 ) -> Picture:
     """The last ten seconds of these measurements, with a readout of each."""
-    now, top = models[0].time, -4.0
-    start, shapes, tones = max(0, now - WINDOW), [], iter(colors.SERIES * 100)
+    start, top = max(0, models[0].time - WINDOW), -4.0
+    shapes: list[Shape] = []
+    tones = itertools.cycle(colors.SERIES)
     units = {name: next((m.units[name] for m in models if name in m.units), "") for name in names}
     for unit in dict.fromkeys(units.values()):
         curves = []
         for name in (name for name in names if units[name] == unit):
             for model, rows, caption in zip(models, tables, captions):
-                shown = slice(*np.searchsorted(rows.times(), (start, model.time + 1e-9)))
-                known = name in rows.names
-                data = (
-                    rows.data[shown][:, [0, 1 + rows.names.index(name)]]
-                    if known
-                    else np.zeros((0, 2))
-                )
-                data, tone = data[np.abs(data[:, 1]) < 1e300], next(tones)
-                words = label(name) + f", {caption.split(' = ')[-1]}" * (len(models) > 1)
+                data, tone = _samples(rows, name, start, model.time), next(tones)
+                whose = f", {caption.split(' = ')[-1]}" if len(models) > 1 else ""
                 value = f"{data[-1, 1]:.5g} {unit}" if len(data) else "–"
                 top -= LINE
-                shapes += [
-                    Lines([(8, top + 8), (20, top + 8)], tone, 3),
-                    Labels((26, top + 8), words[:28], size=TEXT, align="left"),
-                    Labels((RIGHT, top + 8), value, size=TEXT, align="right"),
-                ]
+                shapes += _readout(label(name) + whose, value, tone, top + 8)
                 curves.append((data[:: len(data) // 700 + 1], tone))
         shapes += _panel(curves, start, top - 8)
         top -= PANEL + 16
@@ -48,20 +40,36 @@ def graph(
     return Picture(*shapes, bounds=(0, top - 14, 300, 0))
 
 
+def _samples(rows: Rows, name: str, start: float, end: float) -> np.ndarray:
+    """The (time, value) of a measurement from `start` to `end`, wherever it is finite."""
+    if name not in rows.names:
+        return np.zeros((0, 2))
+    shown = slice(*np.searchsorted(rows.times(), (start, end + 1e-9)))
+    data = rows.data[shown][:, [0, 1 + rows.names.index(name)]]
+    return data[np.abs(data[:, 1]) < 1e300]
+
+
+def _readout(words: str, value: str, tone: str, y: float) -> list[Shape]:
+    return [
+        Lines([(8, y), (20, y)], tone, 3),
+        Labels((26, y), words[:28], size=TEXT, align="left"),
+        Labels((RIGHT, y), value, size=TEXT, align="right"),
+    ]
+
+
 def _panel(curves: list[tuple[np.ndarray, str]], start: float, top: float) -> list[Shape]:
     values = np.concatenate([data[:, 1] for data, _ in curves])
     low, high = (values.min(), values.max()) if len(values) else (0, 1)
     # Never zoom in on round-off, or a steady energy would look like a wild one.
     middle, half = (low + high) / 2, max((high - low) / 2, 0.02 * max(abs(low), abs(high))) or 1
     levels = [top - PANEL * share for share in (0, 0.5, 1)]
-    ticks = [f"{v * (abs(v) > half / 500) + 0:.3g}" for v in (middle + half, middle, middle - half)]
+    marks = (middle + half, middle, middle - half)
+    ticks = [f"{mark:.3g}" if abs(mark) > half / 500 else "0" for mark in marks]
     shapes: list[Shape] = [
         Lines([[(LEFT, y), (RIGHT, y)] for y in levels], colors.FAINT, 1),
         Labels([(LEFT - 5, y) for y in levels], ticks, colors.GREY, size=TEXT, align="right"),
     ]
     scale = (RIGHT - LEFT) / WINDOW, PANEL / 2 / half
-    lines = [
-        Lines((data - (start, middle)) * scale + (LEFT, levels[1]), tone, 1.6)
-        for data, tone in curves
-    ]
-    return shapes + list(lines)
+    for data, tone in curves:
+        shapes.append(Lines((data - (start, middle)) * scale + (LEFT, levels[1]), tone, 1.6))
+    return shapes

@@ -4,12 +4,14 @@ from typing import Any
 
 import ipywidgets as widgets
 
-from ..model import Model, picture_of, same
+from ..lab.rows import Rows
+from ..model import Model, picture_of
 from ..params import describe, label
 from ..picture import Picture
 from . import surface
-from .controls import row, text
+from .controls import agreed, button, row, text
 from .export import KINDS
+from .graph import graph
 from .history import SPAN
 from .pointer import HINTS
 from .screen import Screen
@@ -21,20 +23,16 @@ CODE = "code"
 class Panel:
     """Canvases with the transport under them, and the graph and the controls beside them."""
 
-    def __init__(self, models: list[Model], measured: list[str], controls: Any) -> None:
+    def __init__(self, models: list[Model], labels: list[str] | None, controls: Any) -> None:
+        self._models, self._labels = models, labels
         pixels = 1280 if len(models) == 1 else 800
-        self.screens = [Screen(first_picture(model), pixels) for model in models]
-        self.captions = [widgets.HTML() for _ in models]
+        self.screens = [Screen(_first_picture(model), pixels) for model in models]
         self.graph = Screen(Picture(bounds=(0, 0, 300, 150)), 600)
+        self._captions = [widgets.HTML() for _ in models]
+        self.time, self.status, self.output = widgets.HTML(), widgets.HTML(), widgets.HTML()
+
         self.play = widgets.Button(description="Pause", layout={"width": "5.2em"})
-        self.step, self.reset, self.export = (
-            widgets.Button(description=words, tooltip=tip, layout={"width": "auto"})
-            for words, tip in (
-                ("Step", "One frame"),
-                ("Reset", "Start again"),
-                ("Export", "Make the file"),
-            )
-        )
+        self.step, self.reset = button("Step", "One frame"), button("Reset", "Start again")
         self.speed = widgets.Dropdown(description="speed", options=[(f"{s:g}×", s) for s in SPEEDS])
         tools = [*dict.fromkeys(tool for model in models for tool in model.tools), "ruler"]
         self.tool = widgets.ToggleButtons(options=tools, tooltips=[HINTS[tool] for tool in tools])
@@ -42,12 +40,13 @@ class Panel:
             0, min=-SPAN, max=0, step=0.05, description="rewind (s)", readout_format=".1f",
             tooltip="Go back in time, change a setting, and play on from there",
         )  # fmt: skip
-        self.graphed = widgets.Dropdown(description="graph")
-        self.graphed.options = [("none", ()), *((label(name), (name,)) for name in measured)]
+        self.graphed = widgets.Dropdown(description="graph", options=[("none", ())])
         self.kind = widgets.Dropdown(description="save", options=[*KINDS, CODE])
-        self.time, self.status, self.output = widgets.HTML(), widgets.HTML(), widgets.HTML()
+        self.export = button("Export", "Make the file")
+        self.box = self._laid_out(controls)
 
-        framed = [widgets.VBox([c, s.widget]) for c, s in zip(self.captions, self.screens)]
+    def _laid_out(self, controls: Any) -> Any:
+        framed = [widgets.VBox([c, s.widget]) for c, s in zip(self._captions, self.screens)]
         stage = [
             _styled(widgets.HBox(framed), "vn-screens"),
             row(self.play, self.step, self.reset, self.speed, self.time, self.tool),
@@ -57,22 +56,45 @@ class Panel:
             self.output,
         ]
         left = _styled(widgets.VBox(stage), "vn-stage")
-        if len(models) > 1:  # they need all the spare width
+        if len(framed) > 1:  # they need all the spare width
             left.layout.flex = "100 1 480px"
         side = _styled(widgets.VBox([self.graph.widget, controls]), "vn-side")
-        self.box = _styled(widgets.HBox([left, side]), "vn-main")
+        return _styled(widgets.HBox([left, side]), "vn-main")
 
     def choose(self, dropdown: Any, value: Any, words: str) -> None:
         """Select a value that may not be on the list yet."""
-        if value not in [option for _, option in dropdown.options]:
-            with dropdown.hold_trait_notifications():
-                dropdown.options = [*dropdown.options, (words, value)]
+        _extend(dropdown, [(words, value)])
         dropdown.value = value
 
-    def caption(self, captions: list[str]) -> None:
-        for widget, words in zip(self.captions, captions):
+    def offer(self, measured: list[str]) -> None:
+        """Put these measurements on the graph's menu."""
+        _extend(self.graphed, [(label(name), (name,)) for name in measured])
+
+    def captions(self) -> list[str]:
+        return self._labels or _differences(self._models)
+
+    def report(self, status: str, rows: list[Rows]) -> None:
+        """Bring the words and the graph up to date."""
+        captions = self.captions()
+        for widget, words in zip(self._captions, captions):
             widget.value = text(words, "vn-caption")
             widget.layout.display = None if words else "none"
+        self.time.value = text(f"t = {self._models[0].time:.2f} s", "vn-time")
+        self.status.value = text(status)
+        if self.graphed.value:
+            picture = graph(self._models, rows, self.graphed.value, captions)
+            self.graph.fit(picture)
+            self.graph.paint(picture)
+
+
+def _extend(dropdown: Any, entries: list[tuple[str, Any]]) -> None:
+    """Add to a dropdown what it lacks, and keep its choice."""
+    known, chosen = [value for _, value in dropdown.options], dropdown.value
+    if new := [entry for entry in entries if entry[1] not in known]:
+        with dropdown.hold_sync():
+            dropdown.options = [*dropdown.options, *new]
+            dropdown.value = chosen
+            dropdown.send_state(["_options_labels", "index"])  # or the browser loses its place
 
 
 def _styled(widget: Any, name: str) -> Any:
@@ -80,7 +102,7 @@ def _styled(widget: Any, name: str) -> Any:
     return widget
 
 
-def first_picture(model: Model) -> Picture:
+def _first_picture(model: Model) -> Picture:
     """The model's picture, or an empty one: the view will show the error, and Reset may mend it."""
     try:
         return picture_of(model)
@@ -88,20 +110,13 @@ def first_picture(model: Model) -> Picture:
         return Picture(bounds=(0, 0, 8, 5))
 
 
-def differences(models: list[Model]) -> list[str]:
+def _differences(models: list[Model]) -> list[str]:
     """For each model, words for what sets it apart from the others."""
-    first = models[0]
     if len(set(map(type, models))) > 1:
         return [type(model).__name__ for model in models]
-    names = [
-        n
-        for n in first.parameters
-        if not all(same(getattr(m, n), getattr(first, n)) for m in models)
-    ]
-    names = [name for name in names if first.parameters[name]._has_control]
-    return [
-        ", ".join(describe(n, getattr(m, n), m.parameters[n].unit) for n in names) for m in models
-    ]
+    specs = models[0].parameters.values()
+    varied = [spec for spec in specs if spec._has_control and not agreed(models, spec.name)]
+    return [", ".join(describe(s.name, getattr(m, s.name), s.unit) for s in varied) for m in models]
 
 
 def close_all(widget: Any) -> None:

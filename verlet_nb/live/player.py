@@ -3,6 +3,7 @@
 import traceback
 from pathlib import Path
 
+from .. import compiled
 from ..model import Model
 from .clock import Pace
 from .history import History
@@ -33,6 +34,15 @@ class Player:
 
     def play_for_a_frame(self, speed: float) -> int:
         return self.pace.run(self.step, self.models[0].dt, speed)
+
+    def slowdown(self) -> str:
+        """Words to say that it cannot keep up, and what would help; or none."""
+        if self.pace.share > 0.9:
+            return ""
+        slow = f"Too much to compute: slowed to {self.pace.share:.0%} of the chosen speed."
+        if compiled.compiling():
+            return f"{slow} Faster code is being compiled; that happens only once."
+        return slow if compiled.wanted() else f"{slow} Installing Numba speeds it up."
 
     def reset(self) -> None:
         self.history.clear()

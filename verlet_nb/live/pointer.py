@@ -95,11 +95,8 @@ class Pointer:
 def _ruler(picture: Picture, p: XY, q: XY, u: float) -> Picture:
     """The picture with a ruler from p to q, whose marks are multiples of `u` (m)."""
     far, angle = math.dist(p, q), math.degrees(math.atan2(q[1] - p[1], q[0] - p[0]))
-    words = (
-        f"{far:.3g} m at {angle:.1f}°"
-        if picture.width > 1
-        else f"{1e3 * far:.3g} mm at {angle:.1f}°"
-    )
+    length = f"{far:.3g} m" if picture.width > 1 else f"{1e3 * far:.3g} mm"
+    words = f"{length} at {angle:.1f}°"
     left, bottom, right, top = picture.bounds
     x = min(max((p[0] + q[0]) / 2, left + 12 * u), right - 12 * u)
     y = min(max((p[1] + q[1]) / 2 + 4 * u, bottom + 2 * u), top - 2 * u)

@@ -14,6 +14,18 @@ from . import surface
 FAR = 1e5  # pixels; browsers are slow or wrong with shapes much larger
 
 
+def shape_of(picture: Picture) -> float:
+    """The height of a screen for this picture, as a share of its width: within reason."""
+    return min(max(picture.height / picture.width, 0.3), 1.6)
+
+
+def placement(picture: Picture, width: int, height: int) -> tuple[float, XY]:
+    """The pixels a metre, and the pixel of (0, 0), that centre the picture on a screen."""
+    left, bottom, right, top = picture.bounds
+    scale = min(width / picture.width, height / picture.height)
+    return scale, ((width - scale * (left + right)) / 2, (height + scale * (bottom + top)) / 2)
+
+
 class Screen:
     """A canvas with more pixels than it is shown at, so that it is sharp at any size."""
 
@@ -29,8 +41,8 @@ class Screen:
         self.fit(picture)
 
     def fit(self, picture: Picture) -> None:
-        """Take the picture's shape, within reason, and stay short enough for the window."""
-        ratio = min(max(picture.height / picture.width, 0.3), 1.6)
+        """Take the picture's shape, and stay short enough for the window."""
+        ratio = shape_of(picture)
         self.canvas.height = round(self.pixels * ratio)
         self.widget.layout.max_width = f"{68 / ratio:.0f}vh"
         self._aim(picture)
@@ -65,13 +77,7 @@ class Screen:
             canvas.restore()
 
     def _aim(self, picture: Picture) -> None:
-        width, height, (left, bottom, right, top) = (
-            self.canvas.width,
-            self.canvas.height,
-            picture.bounds,
-        )
-        self._scale = scale = min(width / picture.width, height / picture.height)
-        self._origin = (width - scale * (left + right)) / 2, (height + scale * (bottom + top)) / 2
+        self._scale, self._origin = placement(picture, self.canvas.width, self.canvas.height)
 
     def _place(self, points: Array) -> Array:
         pixels = points * (self._scale, -self._scale) + self._origin
@@ -106,9 +112,8 @@ class Screen:
         else:
             draw = canvas.stroke_line_segments if plain else canvas.stroke_styled_line_segments
             # Round ends are slow to paint, and do not show on a thin line.
-            canvas.line_cap, canvas.line_join = (
-                ("round", "round") if width > 3.5 else ("butt", "bevel")
-            )
+            ends = ("round", "round") if width > 3.5 else ("butt", "bevel")
+            canvas.line_cap, canvas.line_join = ends
         dashed = isinstance(shape, Lines) and shape.dashed
         if dashed:
             canvas.set_line_dash([3 * max(width, 1)] * 2)

@@ -10,17 +10,16 @@ import ipywidgets as widgets
 from IPython.core.getipython import get_ipython
 
 from .. import checks, compiled
-from ..figures import offscreen
 from ..lab.run import Run
 from ..model import Model, picture_of, require_model
 from ..params import label
 from . import export
 from .clock import Clock
 from .controls import Controls, text
-from .graph import graph as graph_of
-from .panel import CODE, Panel, close_all, differences
+from .panel import CODE, Panel, close_all
 from .player import Player, explain
 from .pointer import Pointer
+from .poster import poster
 from .presence import Presence
 
 MAX_MODELS = 6
@@ -45,9 +44,8 @@ class View(widgets.VBox):
         self.models = _read_models(models)
         self.model = self.models[0]
         self.error = ""  # why it has paused, if it was not asked to
-        measured = _measured(self.models)
-        graphed = tuple(checks.names("graph", () if graph is None else graph, measured))
-        self._labels = None if labels is None else _read_labels(labels, len(self.models))
+        graphed = _read_graph(graph, self.models)
+        labels = None if labels is None else _read_labels(labels, len(self.models))
         speed, playing = _read_speed(speed), checks.flag("playing", playing)
         self._controls = Controls(self.models, controls, self._on_control)
         self.controls = self._controls.widgets
@@ -55,15 +53,14 @@ class View(widgets.VBox):
         super().__init__()
         self._player, self._clock = Player(self.models), Clock(self._tick, self._is_watched)
         with compiled.uncompiled():
-            panel = self._panel = Panel(self.models, measured, self._controls.box)
+            panel = self._panel = Panel(self.models, labels, self._controls.box)
         self._pointers = [Pointer(m, s, self._on_input) for m, s in zip(self.models, panel.screens)]
-        self._presence = Presence(
-            self, panel.screens[0].canvas, self._clock.deferred(self._on_page)
-        )
+        on_page = self._clock.deferred(self._on_page)
+        self._presence = Presence(self, panel.screens[0].canvas, on_page)
         self.children = [panel.box, *self._presence.widgets]
         self.add_class("vn-view")
-        self._stale, self._scrubbed, self._frames = True, False, 0
-        self._painted: tuple[Any, ...] = ()
+        self._stale, self._scrubbed, self._frames, self._begun = True, False, 0, False
+        self._painted: tuple[Any, ...] = ()  # what was true when it last looked
         self._connect()
         panel.choose(panel.graphed, graphed, ", ".join(map(label, graphed)))
         self._on_graph()
@@ -144,7 +141,8 @@ class View(widgets.VBox):
     def _repr_mimebundle_(self, **options: Any) -> Any:
         bundle = super()._repr_mimebundle_(**options)
         with compiled.uncompiled(), contextlib.suppress(Exception):  # playing will show the error
-            bundle["image/png"] = base64.b64encode(offscreen.still(self.models)).decode()
+            still = poster([picture_of(model) for model in self.models])
+            bundle["image/png"] = base64.b64encode(still).decode()
         return bundle
 
     # Events
@@ -164,10 +162,9 @@ class View(widgets.VBox):
             (panel.timeline, self._on_timeline),
         ):
             control.observe(lambda _, action=action: self._on_input(action), "value")
+        on_ready = self._clock.deferred(lambda: self._guarded(self._first_paint))
         for screen in (*panel.screens, panel.graph):
-            screen.canvas.on_client_ready(
-                self._clock.deferred(lambda: self._guarded(self._first_paint))
-            )
+            screen.canvas.on_client_ready(on_ready)
         for model in self.models:
             model._watchers.add(self)
 
@@ -218,7 +215,7 @@ class View(widgets.VBox):
         self._panel.output.value = (
             text(self.code, "vn-code")
             if kind == CODE
-            else export.links(kind, self.models, self.runs, graphed, self._captions())
+            else export.links(kind, self.models, self.runs, graphed, self._panel.captions())
         )
 
     # Frames
@@ -243,30 +240,30 @@ class View(widgets.VBox):
         except (Exception, KeyboardInterrupt) as error:
             self.pause()
             self.error, self._stale = explain(error), False
-            self._panel.output.value = text(
-                f"{self.error}\nPress Reset to start again.", "vn-error"
-            )
+            words = f"{self.error}\nPress Reset to start again."
+            self._panel.output.value = text(words, "vn-error")
         self._clock.wake()
 
     def _tick(self) -> None:
         # Another cell may have changed a paused model, so look again whenever one has run.
-        mark = getattr(get_ipython(), "execution_count", 0), self.model.time, self._status()
-        if (
-            self._stale
-            or mark != self._painted
-            or (self.playing and not self._presence.crowded_out)
-        ):
+        cells, status = getattr(get_ipython(), "execution_count", 0), self._status()
+        if self._is_moving() or self._stale or self._painted != (cells, self.model.time, status):
             self._guarded(self._frame)
-            self._painted = mark[0], self.model.time, mark[2]
+            self._painted = cells, self.model.time, status
+
+    def _is_moving(self) -> bool:
+        return self.playing and not self._presence.crowded_out
 
     def _first_paint(self) -> None:
         with compiled.uncompiled():  # loading Numba takes half a second, so it comes after
             self._paint(True)
 
     def _frame(self) -> None:
-        if self._frames == 0:
+        if not self._begun:
             self._first_paint()
-        if self.playing and not self._presence.crowded_out:
+            self._begun = True
+            self._panel.offer(_measured(self.models))
+        if self._is_moving():
             self._player.play_for_a_frame(self.speed)
         posed = [p for p in self._pointers if p.down and p.tool == "grab" and not self.playing]
         for pointer in posed:
@@ -275,34 +272,16 @@ class View(widgets.VBox):
         self._stale = bool(posed)  # a pose may take a few frames to reach the pointer
 
     def _paint(self, everything: bool) -> None:
-        panel, self._frames = self._panel, self._frames + 1
-        for screen, pointer in zip(panel.screens, self._pointers):
+        self._frames += 1
+        for screen, pointer in zip(self._panel.screens, self._pointers):
             screen.paint(pointer.marked(picture_of(pointer.model)), everything)
         if everything or self._frames % 3 == 0:  # words and the graph need only ten frames a second
-            captions = self._captions()
-            panel.caption(captions)
-            panel.time.value = text(f"t = {self.model.time:.2f} s", "vn-time")
-            panel.status.value = text(self._status())
-            if panel.graphed.value:
-                picture = graph_of(
-                    self.models, self._player.history.rows, panel.graphed.value, captions
-                )
-                panel.graph.fit(picture)
-                panel.graph.paint(picture)
-
-    def _captions(self) -> list[str]:
-        return self._labels or differences(self.models)
+            self._panel.report(self._status(), self._player.history.rows)
 
     def _status(self) -> str:
-        share = self._player.pace.share
         if self.playing and self._presence.crowded_out:
             return "Resting while other views play. Point at it to wake it."
-        if not self.playing or share > 0.9:
-            return ""
-        slow = f"Too much to compute: slowed to {share:.0%} of the chosen speed."
-        if compiled.compiling():
-            return f"{slow} Faster code is being compiled; that happens only once."
-        return slow if compiled.wanted() else f"{slow} Installing Numba speeds it up."
+        return self._player.slowdown() if self.playing else ""
 
 
 def _read_models(given: tuple[Any, ...]) -> list[Model]:
@@ -328,10 +307,17 @@ def _read_speed(speed: Any) -> float:
     return checks.number("speed", speed, 0.001, 100)
 
 
+def _read_graph(graph: Any, models: list[Model]) -> tuple[str, ...]:
+    if graph is None or (isinstance(graph, (list, tuple)) and not graph):
+        return ()
+    with compiled.uncompiled():  # loading Numba here would hold up the first picture
+        return tuple(checks.names("graph", graph, _measured(models)))
+
+
 def _measured(models: list[Model]) -> list[str]:
-    """The names of the measurements. Loading Numba here would hold up the first picture."""
+    """The names of the measurements."""
     names: dict[str, Any] = {}
     for model in models:
-        with compiled.uncompiled(), contextlib.suppress(Exception):  # playing will show the error
+        with contextlib.suppress(Exception):  # playing will show the error
             names |= model.measure()
     return list(names)

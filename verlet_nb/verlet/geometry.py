@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from ..checks import XY, Array
-from ..compiled import helper, kernel
+from ..compiled import helper
 
 
 @helper
@@ -42,16 +42,6 @@ def direction(dx: float, dy: float) -> tuple[float, float, float]:
         return 0.0, 1.0, size
     scale = 1 / size
     return dx * scale, dy * scale, size
-
-
-@kernel
-def find_strains(positions: Any, links: Any, lengths: Any, strains: Any) -> None:
-    """Fill in each link's strain, but for those that are cut or have no length."""
-    for k, link in enumerate(links):
-        if lengths[k] > 0 and not link.cut:
-            dx = positions[link.b, 0] - positions[link.a, 0]
-            dy = positions[link.b, 1] - positions[link.a, 1]
-            strains[k] = math.sqrt(dx * dx + dy * dy) / lengths[k] - 1
 
 
 def crossed(starts: Array, ends: Array, p: XY, q: XY) -> Array:

@@ -6,7 +6,6 @@ import numpy as np
 
 from ..checks import Array
 
-
 Index = np.uint32  # unsigned, so that Numba need not allow for an index of -1, which takes time
 STORED: dict[type, str] = {float: "f8", int: "i4", Index: "u4", bool: "?"}  # widest first: no gaps
 

@@ -13,7 +13,7 @@ from ..picture import Picture
 from ..state import State, is_finite
 from . import looks, stepping
 from .builders import Builders
-from .geometry import crossed, find_strains
+from .geometry import crossed
 from .tables import edited
 from .workspace import all_finite
 
@@ -120,9 +120,11 @@ class World(Builders):
     @property
     def strains(self) -> Array:
         """How much longer each link is than at rest, as a fraction; 0 if it is cut."""
-        strains = np.zeros(len(self._links))
-        find_strains(self._positions, self._links, self._lengths, strains)
-        return read_only(strains)
+        links, lengths = self._links, self._lengths
+        dx, dy = (self._positions.take(links["b"], 0) - self._positions.take(links["a"], 0)).T
+        counts, ratios = (lengths > 0) & ~links["cut"], np.ones(len(links))
+        np.divide(np.sqrt(dx * dx + dy * dy), lengths, out=ratios, where=counts)
+        return read_only(ratios - 1)
 
     def measure(self) -> dict[str, float]:
         """Energies, the worst stretch and tension, and how hard the solver had to work.
