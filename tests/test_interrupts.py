@@ -4,6 +4,7 @@ import itertools
 import sys
 
 import pytest
+from matplotlib.artist import Artist
 
 import verlet_nb as vn
 
@@ -78,6 +79,22 @@ def test_a_file_is_replaced_whole_or_not_at_all(tmp_path, name, write):
             break
         assert path.read_bytes() in (b"old", new) and list(tmp_path.iterdir()) == [path], line
     assert line > 20
+
+
+@pytest.mark.parametrize("name", ["a.SVG", "a.pdf"])
+def test_a_figure_that_fails_half_way_leaves_the_old_file(tmp_path, name):
+    class Interruption(Artist):
+        def draw(self, renderer):
+            if len(list(tmp_path.iterdir())) > 1 or path.read_bytes() != old:
+                raise KeyboardInterrupt  # once the writing has begun
+
+    path, ax = tmp_path / name, vn.plot(vn.record(Ball(), 0.1))
+    ax.figure.savefig(path)
+    old = path.read_bytes()
+    ax.figure.add_artist(Interruption())
+    with pytest.raises(KeyboardInterrupt):
+        ax.figure.savefig(str(path))
+    assert len(old) > 1000 and path.read_bytes() == old and list(tmp_path.iterdir()) == [path]
 
 
 def test_a_sweep_keeps_its_finished_runs():

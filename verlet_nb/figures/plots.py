@@ -12,7 +12,7 @@ from ..checks import Array, brief
 from ..lab.results import Sweep
 from ..lab.run import Run
 from ..params import describe, label
-from .stills import axes_for
+from .paper import axes_for
 
 DASHES = ("-", "--", "-.", ":")
 Curve = tuple[Any, Any, str]  # x, y and the words for the legend
@@ -38,20 +38,24 @@ def plot(
         return _runs([("", data)], y, x, theory, ax)
     if not isinstance(data, Sweep):
         raise TypeError(f"plot takes what vn.record or vn.sweep returns, not {brief(data)}")
-    varied = [name for name, values in data.values.items() if len(values) > 1] or list(data.values)
-    runs = [(_words(data, row, varied), run) for row, run in zip(data.settings, data.runs) if run]
+    return _sweep(data, y, x, theory, ax)
+
+
+def _sweep(table: Sweep, y: Any, x: str | None, theory: Any, ax: Axes | None) -> Axes:
+    varied = [name for name, tried in table.values.items() if len(tried) > 1] or list(table.values)
+    rows = zip(table.settings, table.runs)
+    runs = [(_words(table, row, varied), run) for row, run in rows if run]
     if not runs:
-        raise ValueError(f"this sweep has no finished runs. {next(iter(data.errors), '')}")
-    names = checks.names("y", data.results[:1] or runs[0][1].names[:1] if y is None else y,
-                         [*data.results, *runs[0][1].names])  # fmt: skip
-    if not set(names) <= set(data.results):
+        raise ValueError(f"this sweep has no finished runs. {next(iter(table.errors), '')}")
+    offered = [*table.results, *runs[0][1].names]
+    names = checks.names("y", offered[:1] if y is None else y, offered)
+    if not set(names) <= set(table.results):
         return _runs(runs, names, x, theory, ax)
     if x is None and len(varied) == 2 and len(names) == 1 and theory is None:
-        return _heat_map(data, names[0], varied[0], varied[1], ax)
-    x = checks.choice("x", varied[0] if x is None else x, [*data.values, *data.results])
-    return _results(
-        data, names, x, [name for name in varied if name != x and x in varied], theory, ax
-    )
+        return _heat_map(table, names[0], varied[0], varied[1], ax)
+    x = checks.choice("x", varied[0] if x is None else x, [*table.values, *table.results])
+    others = [name for name in varied if name != x] if x in varied else []
+    return _results(table, names, x, others, theory, ax)
 
 
 def _words(table: Sweep, settings: dict[str, Any], names: list[str]) -> str:
@@ -91,7 +95,7 @@ def _results(
 
 def _legend(words: str, name: str, names: list[str], units: dict[str, str]) -> str:
     mixed = len({units[each] for each in names}) > 1
-    own = label(name, units[name] * mixed) * (len(names) > 1)
+    own = label(name, units[name] if mixed else "") if len(names) > 1 else ""
     return ", ".join(filter(None, (own, words)))
 
 
@@ -108,7 +112,8 @@ def _curves(
 ) -> Axes:
     exact = _theory(theory, np.concatenate([curve[0] for curve in curves])) if theory else None
     ax, many = axes_for(ax), len(curves) > len(colors.SERIES)
-    for i, (x, y, words) in enumerate(curves, sum(line.get_gid() != "theory" for line in ax.lines)):
+    earlier = sum(line.get_gid() != "theory" for line in ax.lines)  # so as to go on to new colours
+    for i, (x, y, words) in enumerate(curves, earlier):
         lap, place = divmod(i, len(colors.SERIES))
         tone = colormaps["viridis"](0.9 * i / len(curves)) if many else colors.SERIES[place]
         look: dict[str, Any] = {"color": tone, "linestyle": DASHES[0 if many else lap % 4]} | style

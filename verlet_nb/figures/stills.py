@@ -1,27 +1,14 @@
 """Draw a model, or a strobe picture of a run."""
 
-from typing import Any
-
 import numpy as np
 from matplotlib.axes import Axes
 
 from .. import checks
-from ..checks import brief
 from ..lab.run import Run
 from ..model import Model, picture_of, require_model
 from ..picture import Labels, Picture
 from .painter import paint
-
-
-def axes_for(ax: Any, size: tuple[float, float] = (6.4, 4)) -> Axes:
-    """The user's Axes, or new ones from pyplot, which a notebook then shows once."""
-    if ax is None:
-        from matplotlib import pyplot
-
-        return pyplot.subplots(figsize=size, layout="constrained")[1]
-    if not isinstance(ax, Axes):
-        raise TypeError(f"ax must be one matplotlib Axes, not {brief(ax)}")
-    return ax
+from .paper import axes_for
 
 
 def draw(subject: Model | Picture | Run, ax: Axes | None = None, *, flashes: int = 10) -> Axes:
