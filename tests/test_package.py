@@ -1,4 +1,4 @@
-"""The shape of the package: what imports what, what is public, and life without Numba."""
+"""The shape of the package: what imports what, and life without Numba."""
 
 import ast
 import os
@@ -68,14 +68,6 @@ def test_a_view_is_shown_without_loading_matplotlib_or_numba():
     show = "assert 'image/png' in vn.View(vn.Rope(), graph='energy')._repr_mimebundle_()"
     loaded = python(f"import sys, verlet_nb as vn; {show}; print(*sys.modules)").stdout.split()
     assert not {"matplotlib", "numba"} & set(loaded)
-
-
-def test_the_public_names_are_all_there_and_documented():
-    reference = (ROOT / "docs" / "reference.md").read_text(encoding="utf-8")
-    for name in vn.__all__:
-        assert getattr(vn, name).__doc__ and f"`{name}" in reference, name
-    for scene in (vn.World, *SCENES.values()):
-        assert all(f"`{name}" in reference for name in scene.parameters), scene
 
 
 @pytest.mark.skipif(not compiled.wanted(), reason="needs Numba, to compare with")

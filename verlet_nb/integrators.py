@@ -8,7 +8,10 @@ import numpy as np
 from . import checks
 from .checks import Array
 
-__all__ = ["euler", "integrate", "position_verlet", "rk4", "semi_implicit_euler", "velocity_verlet"]
+__all__ = [
+    "euler", "semi_implicit_euler", "position_verlet", "velocity_verlet", "rk4",
+    "METHODS", "integrate",
+]  # fmt: skip
 
 Acceleration = Callable[[Any], Any]
 Method = Callable[[Any, Any, Acceleration, float], tuple[Any, Any]]

@@ -41,7 +41,7 @@ def double_pendulum_tip():
 def projectile(friction, steps=16):
     """Metres."""
     ball = vn.Projectile(friction=friction, steps=steps, walls=False)
-    run, (vx, vy) = vn.record(ball, 2), ball.launch()
+    run, (vx, vy) = vn.record(ball, 2), ball.velocities[0]
     t = run.time
     if friction:
         coast = (1 - np.exp(-friction * t)) / friction

@@ -83,8 +83,8 @@ def test_the_spider_walks_on_its_web():
     feet = set()
     for _ in range(10):
         spider.step(30)
-        feet.update(spider.feet)
-        assert np.linalg.norm(spider.positions[spider.spider] - (4, 2.5)) < 2.2
+        feet.update(spider._feet)
+        assert np.linalg.norm(spider.positions[spider._spider] - (4, 2.5)) < 2.2
     assert len(feet) > 12
 
 

@@ -137,7 +137,7 @@ class Chain(Model):
         shapes: list[Shape] = [
             Lines([points[-1], self.target], colors.GREY, dashed=True),
             Lines(np.stack([points[:-1], points[1:]], axis=1), tones, width),
-            Discs(points[: len(points) * (count <= 40)], 0.22 * width, colors.PAPER),
+            Discs(points if count <= 40 else [], 0.22 * width, colors.PAPER),
             Discs(self.target, 1.5 * unit, colors.RED, ring=True),
         ]
         if self.fixed:
@@ -152,9 +152,8 @@ class Chain(Model):
         width, height = self.size
         goal = np.array([width * (0.5 + 0.3 * x), height * (0.45 + 0.33 * y)])
         gap, most = math.dist(goal, self.target), 0.7 * width * dt  # glide back, do not jump
-        self.target = tuple(
-            (goal + (self.target - goal) * max(0, 1 - most / (gap + 1e-300))).tolist()
-        )
+        behind = (self.target - goal) * max(0, 1 - most / (gap + 1e-300))
+        self.target = tuple((goal + behind).tolist())
 
     def _ranges(self) -> tuple[Array, Array]:
         """The least and the most bend at each point, in radians."""

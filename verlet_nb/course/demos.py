@@ -29,11 +29,11 @@ class Ruled(Model):
 
     rule: Any = param(None, convert=_read_rule, help="Your function")
 
-    def ask(self, shape: tuple[int, ...], *arguments: Any) -> Any:
+    def _ask(self, shape: tuple[int, ...], *arguments: Any) -> Any:
         """The rule's result as an array of this shape, or None if it has none yet."""
         result = self.rule(*arguments) if self.rule else None
-        self.waiting = result is None or result is ...
-        if self.waiting:
+        self._waiting = result is None or result is ...
+        if self._waiting:
             return None
         array = checks.floats("what your function returns", result)
         if array.shape != shape:
@@ -41,9 +41,9 @@ class Ruled(Model):
             raise ValueError(f"your function should return {wanted}, not {brief(result)}")
         return array
 
-    def noted(self, picture: Picture) -> Picture:
+    def _noted(self, picture: Picture) -> Picture:
         """The picture, with a reminder if the rule is still unwritten."""
-        if not getattr(self, "waiting", False):
+        if not getattr(self, "_waiting", False):
             return picture
         left, bottom, right, _ = picture.bounds
         place = (left + right) / 2, bottom + 0.12 * picture.height
@@ -65,7 +65,7 @@ class Thrown(Ruled):
 
     def advance(self, dt: float) -> None:
         a = np.array([0, -self.gravity])
-        new = self.ask((2,), self.x.copy(), self.previous.copy(), a, dt)
+        new = self._ask((2,), self.x.copy(), self.previous.copy(), a, dt)
         if len(self.hand):
             self.x, self.previous = (self.x + self.hand) / 2, self.x
         elif new is not None:  # a hit sends the ball back the way it came, a little slower
@@ -88,7 +88,7 @@ class Thrown(Ruled):
 
     def picture(self) -> Picture:
         dots, ball = Discs(self.path, 0.025, colors.ORANGE), Discs(self.x, 0.15)
-        return self.noted(Picture(dots, ball, bounds=BOUNDS))
+        return self._noted(Picture(dots, ball, bounds=BOUNDS))
 
 
 class Beads(Ruled):
@@ -109,7 +109,7 @@ class Beads(Ruled):
         x = self.positions + 0.995 * (self.positions - self.previous) + (0, -self.gravity * dt**2)
         for _ in range(self.passes):
             for i in range(len(x) - 1):
-                ends = self.ask((2, 2), x[i].copy(), x[i + 1].copy(), self.LINK)
+                ends = self._ask((2, 2), x[i].copy(), x[i + 1].copy(), self.LINK)
                 if ends is None:
                     return
                 x[i : i + 2] = ends
@@ -127,19 +127,19 @@ class Beads(Ruled):
 
     def picture(self) -> Picture:
         rope, beads = Lines(self.positions, colors.BLUE, 0.035), Discs(self.positions, 0.07)
-        return self.noted(Picture(rope, beads, Discs(self.pin, 0.1, colors.INK), bounds=BOUNDS))
+        return self._noted(Picture(rope, beads, Discs(self.pin, 0.1, colors.INK), bounds=BOUNDS))
 
 
 class Timed(Ruled, Pendulum):
     """A pendulum, and an orange ring that swings with the period rule(length, g)."""
 
     def picture(self) -> Picture:
-        picture, period = World.picture(self), self.ask((), self.length, self.gravity or 1e-9)
+        picture, period = World.picture(self), self._ask((), self.length, self.gravity or 1e-9)
         if period:
-            ring = self.bob_at(self.angle * math.cos(2 * math.pi * self.time / period))
+            ring = self._bob_at(self.angle * math.cos(2 * math.pi * self.time / period))
             rod = Lines([(0, self.length), ring], colors.ORANGE, dashed=True)
             picture = picture.add(rod, Discs(ring, picture.width / 40, colors.ORANGE), behind=True)
-        return self.noted(picture)
+        return self._noted(picture)
 
 
 class Follower(Ruled):
@@ -156,7 +156,7 @@ class Follower(Ruled):
         x[0] = self.pointer or (4 + 3 * math.sin(t), 2.5 + 1.6 * math.sin(2 * t))
         for i in range(1, len(x)):
             old = x[i] + 1e-9 * (x[i] == x[i - 1]).all()  # so that there is always a direction
-            new = self.ask((2,), x[i - 1].copy(), old, self.segment_length)
+            new = self._ask((2,), x[i - 1].copy(), old, self.segment_length)
             x[i] = old if new is None else new
         self.positions = x
 
@@ -170,7 +170,7 @@ class Follower(Ruled):
     def picture(self) -> Picture:
         share = np.linspace(0, 1, len(self.positions))
         body = Discs(self.positions, 0.11 - 0.07 * share, colors.ramp(share))
-        return self.noted(Picture(Lines(self.positions, colors.GREY), body, bounds=BOUNDS))
+        return self._noted(Picture(Lines(self.positions, colors.GREY), body, bounds=BOUNDS))
 
 
 class Aimed(Ruled, CutTheRope):
@@ -178,9 +178,9 @@ class Aimed(Ruled, CutTheRope):
 
     def picture(self) -> Picture:
         now = *self.positions[0].tolist(), *self.velocities[0].tolist(), self.gravity
-        dots = [self.ask((2,), *now, tenths / 10) for tenths in range(1, 18)]
+        dots = [self._ask((2,), *now, tenths / 10) for tenths in range(1, 18)]
         if self.status != "playing" or any(dot is None for dot in dots):
-            return self.noted(super().picture())
+            return self._noted(super().picture())
         return super().picture().add(Discs(dots, 0.035, colors.BLUE))
 
 
@@ -188,11 +188,11 @@ class Merging(Ruled, Rain):
     """Rain whose drops merge by rule(r1, r2)."""
 
     def merged_radius(self, r1: float, r2: float) -> float:
-        radius = self.ask((), r1, r2)
+        radius = self._ask((), r1, r2)
         return max(r1, r2) if radius is None else min(float(radius), 1.0)
 
     def picture(self) -> Picture:
-        return self.noted(super().picture())
+        return self._noted(super().picture())
 
 
 def play(level: Any, cuts: list[tuple[float, int]], seconds: float | None = None) -> CutTheRope:

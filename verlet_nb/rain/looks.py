@@ -31,19 +31,7 @@ def glass(rain: "Rain") -> Picture:
 
 def diagram(rain: "Rain") -> Picture:
     (width, height), places, radii = rain.size, rain.positions, rain._radii
-    shapes: list[Shape] = []
-    if len(radii):
-        grid = Grid(places, radii)
-        xs, ys = (
-            np.arange(c % grid.cell, side, grid.cell)[:500]
-            for c, side in zip(grid.corner, rain.size)
-        )
-        shapes += [
-            Lines(
-                [[(x, 0), (x, height)] for x in xs] + [[(0, y), (width, y)] for y in ys],
-                colors.FAINT,
-            ),
-        ]
+    shapes: list[Shape] = [_cells(Grid(places, radii), width, height)] if len(radii) else []
     pairs, count = rain.neighbours(), len(radii)
     sliding = rain._velocities != 0
     words = f"{count:,} drops: the grid tests {len(pairs):,} of {count * (count - 1) // 2:,} pairs"
@@ -56,3 +44,10 @@ def diagram(rain: "Rain") -> Picture:
         Labels((width / 2, strip / 2), words),
     ]
     return Picture(*shapes, bounds=(0, 0, width, height))
+
+
+def _cells(grid: Grid, width: float, height: float) -> Shape:
+    xs = np.arange(grid.corner[0] % grid.cell, width, grid.cell)[:500]
+    ys = np.arange(grid.corner[1] % grid.cell, height, grid.cell)[:500]
+    lines = [[(x, 0), (x, height)] for x in xs] + [[(0, y), (width, y)] for y in ys]
+    return Lines(lines, colors.FAINT)

@@ -100,10 +100,8 @@ class Rain(Model):
             raise ValueError(
                 f"position must be on the pane, (0, 0) to {self.size}, not {brief(position)}"
             )
-        if (
-            len(radii) not in (1, len(places))
-            or ((radii < MIN_RADIUS) | (radii > MAX_RADIUS)).any()
-        ):
+        in_range = (radii >= MIN_RADIUS) & (radii <= MAX_RADIUS)
+        if len(radii) not in (1, len(places)) or not in_range.all():
             raise ValueError(
                 f"radius must be from {MIN_RADIUS:g} to {MAX_RADIUS:g} m (0.002 is 2 mm), one for "
                 f"all or one each, not {brief(radius)}"
@@ -124,19 +122,12 @@ class Rain(Model):
         return np.column_stack(Grid(self.positions, self._radii).candidates())
 
     def advance(self, dt: float) -> None:
-        law = motion.physical if self.motion == "physical" else motion.classic
-        moving, moves, velocities = law(self, self._places, self._velocities, self._radii, dt)
-        self._velocities[moving] = velocities
-        moving, moves = moving[moves != 0], moves[moves != 0]
-        self._places[moving] += moves
-        ends, radii = self._places[moving], self._radii[moving]
+        """Slide, wipe the mist, leave trails, take new rain, merge, and drain."""
+        moving, moves = self._slide(dt)
+        ends, radii, landed_from = self._places[moving], self._radii[moving], len(self._radii)
         self._mist = mist.wiped(self._mist, self.size, ends, moves, radii, self.time, dt)
-        landed_from = len(self._radii)
         if self.motion == "physical" and self.trails > 0:
-            whose, places, small = motion.trail(self, ends, moves, radii)
-            shed = np.bincount(whose, small**3, len(moving))
-            self._radii[moving] = np.where(shed > 0, np.cbrt(radii**3 - shed), radii)
-            self._append(places, small, 0)
+            self._shed(moving, moves)
         self._shower(self._random.poisson(self.rate * dt))
         self._merge_and_drain(moving, moves, landed_from)
 
@@ -165,6 +156,22 @@ class Rain(Model):
 
     def picture(self) -> Picture:
         return looks.glass(self) if self.style == "glass" else looks.diagram(self)
+
+    def _slide(self, dt: float) -> tuple[Array, Array]:
+        """Move the drops that the glass cannot hold. Returns which they are, and their moves."""
+        law = motion.physical if self.motion == "physical" else motion.classic
+        moving, moves, velocities = law(self, self._places, self._velocities, self._radii, dt)
+        self._velocities[moving] = velocities
+        self._places[moving] += moves
+        return moving[moves != 0], moves[moves != 0]
+
+    def _shed(self, moving: Array, moves: Array) -> None:
+        """Leave droplets behind the sliding drops, which shrink by as much."""
+        radii = self._radii[moving]
+        whose, places, small = motion.trail(self, self._places[moving], moves, radii)
+        shed = np.bincount(whose, small**3, len(moving))
+        self._radii[moving] = np.where(shed > 0, np.cbrt(radii**3 - shed), radii)
+        self._append(places, small, 0)
 
     def _dab(self, position: XY, radius: float) -> None:
         x, y = np.clip(checks.pair("position", position, unit="m"), 0, self.size)

@@ -35,9 +35,8 @@ def picture(world: "World") -> Picture:
 def _grid(bounds: tuple[float, ...]) -> Iterator[Shape]:
     left, bottom, right, top = bounds
     gap = 10.0 ** max(0, math.ceil(math.log10(max(right - left, top - bottom) / 30)))
-    xs, ys = (
-        np.arange(math.ceil(a / gap), b / gap) * gap for a, b in ((left, right), (bottom, top))
-    )
+    xs = np.arange(math.ceil(left / gap), right / gap) * gap
+    ys = np.arange(math.ceil(bottom / gap), top / gap) * gap
     yield Lines([[(x, bottom), (x, top)] for x in xs], colors.FAINT)
     yield Lines([[(left, y), (right, y)] for y in ys], colors.FAINT)
     margin = (right - left) / 100
@@ -110,7 +109,7 @@ def _links(world: "World", body: Body, links: Array, shades: Any, unit: float) -
         links = links[~sprung]
     a, b = table["a"][links], table["b"][links]
     shade = np.zeros(len(links), int) if shades is None else shades[links]
-    first = np.ones(len(links), bool)
+    first = np.ones(len(links), bool)  # of a path: it does not carry on from the link before
     first[1:] = (a[1:] != b[:-1]) | (shade[1:] != shade[:-1])
     starts = np.flatnonzero(first)
     path = np.insert(b, starts, a[starts])

@@ -259,5 +259,6 @@ def require_room(what: str, total: int, limit: int) -> None:
 
 
 def require_within(what: str, values: Array, low: float, high: float) -> None:
-    for value in values[~((values >= low) & (values <= high))][:1].tolist():
-        raise ValueError(f"{what} is {value}, outside {low:g} to {high:g}")
+    outside = values[~((values >= low) & (values <= high))]
+    if len(outside):
+        raise ValueError(f"{what} is {outside[0]}, outside {low:g} to {high:g}")

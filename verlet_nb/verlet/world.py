@@ -77,13 +77,14 @@ class World(Builders):
 
     def reset(self) -> None:
         """Go back to the start. Parts that were added from outside `build` are kept."""
-        if vars(self).get("_by_hand") and self._untouched():
+        by_hand = vars(self).get("_by_hand", False)  # not set yet, the first time
+        if by_hand and self._untouched():
             self._note_start()
         self.held: int | None = None  # the point in the hand
         self.disturbed = False  # has anything but its own motion changed it since the start?
         self._hand, self._trail = (0.0, 0.0), np.zeros((0, 0, 2))
         self._substeps, self._compromise, self._removed = 0, 0.0, 0.0
-        if vars(self).get("_by_hand") and type(self).reset is World.reset:
+        if by_hand and type(self).reset is World.reset:
             self._rewind()
         else:
             self._clear()
@@ -143,7 +144,7 @@ class World(Builders):
     def bounds(self) -> tuple[float, float, float, float]:
         """The part of the plane to show: left, bottom, right, top (m)."""
         width, height = self.size
-        return 0, -0.03 * height * self.walls, width, height
+        return 0, -0.03 * height if self.walls else 0, width, height
 
     def picture(self) -> Picture:
         return looks.picture(self)
@@ -215,6 +216,7 @@ class World(Builders):
         return self._snapshot() if self._has_own_ways() or self.held is not None else self._state()
 
     def _has_own_ways(self) -> bool:
+        """Might a subclass do more in a step than the solver does?"""
         cls = type(self)
         return (cls.step, cls.advance, cls.wind_now) != (World.step, World.advance, World.wind_now)
 
@@ -228,6 +230,7 @@ class World(Builders):
         return stepping.steady_step(self)
 
     def _untouched(self) -> bool:
+        """Has it yet to take a step, or be handled?"""
         return self._substeps == 0 and not self.disturbed
 
     def _move_pin(self, point: int, dt: float) -> None:
@@ -243,7 +246,7 @@ class World(Builders):
 
     def _tear(self) -> None:
         links = self._links
-        if self._cache.get("untearable") is links:
+        if self._cache.get("untearable") is links:  # looking costs as much as a small world's step
             return
         if not links["tear"].any():
             self._cache["untearable"] = links
@@ -251,6 +254,7 @@ class World(Builders):
             self.unlink(np.flatnonzero(torn))
 
     def _extend_trail(self) -> None:
+        """Note where the traced points are; or drop the trail, if it is no longer shown."""
         traced = np.ravel(self.traced).tolist() if len(self._positions) else []
         now = self._positions[[self._index("each of traced", point) for point in traced]][None]
         fits = self._trail.shape[1:] == now.shape[1:]

@@ -19,18 +19,9 @@ class Bridge(World):
     controls = ("load", "sag", "gravity", "solver")
 
     def build(self) -> None:
-        length = 5.6 * (1 + self.sag / 100)
-        chain = self.rope(
-            (1.2, 3),
-            (6.8, 3),
-            24,
-            length=length,
-            radius=0.06,
-            tear=0.12,
-            color=colors.INK,
-            width=0.1,
-        )
-        chain.dots = 0.03
+        ends, length = ((1.2, 3), (6.8, 3)), 5.6 * (1 + self.sag / 100)
+        chain = self.rope(*ends, 24, length=length, radius=0.06, tear=0.12)
+        chain.color, chain.width, chain.dots = colors.INK, 0.1, 0.03
         self.pin(chain.points[0])
         self.pin(chain.points[-1])
         with self.body(color=colors.GREY):

@@ -35,13 +35,12 @@ class HangingRope(World):
         return -half, -1.05 * half, half, 0.2 * half
 
     def picture(self) -> Picture:
+        picture = super().picture()
         if self.length <= self.span or self.wind or self.gravity <= 0:
-            return with_exact(self, super().picture(), unless="no catenary for these settings")
+            return with_exact(self, picture, unless="no catenary for these settings")
         x = np.linspace(-self.span / 2, self.span / 2, 80)
         curve = np.column_stack([x, theory.catenary(x, self.span, self.length)])
-        return with_exact(
-            self, super().picture(), Lines(curve, colors.ORANGE, self.bounds()[2] / 45)
-        )
+        return with_exact(self, picture, Lines(curve, colors.ORANGE, picture.width / 90))
 
 
 class FallingChain(World):
@@ -61,10 +60,10 @@ class FallingChain(World):
         self.pin(self.line([*left, *fold, *[(link, y) for _, y in left[::-1]]]).points[0])
 
     def measure(self) -> dict[str, float]:
-        own = {"tip_fall": -float(self.positions[self.segments, 1]), "free_fall": self.free_fall()}
+        own = {"tip_fall": -float(self.positions[self.segments, 1]), "free_fall": self._free_fall()}
         return own | super().measure()
 
-    def free_fall(self) -> float:
+    def _free_fall(self) -> float:
         """How far (m) the ball has dropped."""
         return -float(theory.projectile(self.time, (0, 0), self.gravity, self.friction)[1])
 
@@ -72,9 +71,8 @@ class FallingChain(World):
         return -self.length, -1.1 * self.length, self.length, 0.15 * self.length
 
     def picture(self) -> Picture:
-        x, y = self.length / 6, -min(self.free_fall(), self.length)
+        x, y = self.length / 6, -min(self._free_fall(), self.length)
         ball = Discs((x, y), self.length / 45, colors.ORANGE)
         words = Labels((1.3 * x, y), "a ball in free fall", colors.RED, align="left")
-        return (
-            super().picture().add(Lines([(-x, y), (x, y)], colors.ORANGE, dashed=True), ball, words)
-        )
+        level = Lines([(-x, y), (x, y)], colors.ORANGE, dashed=True)
+        return super().picture().add(level, ball, words)

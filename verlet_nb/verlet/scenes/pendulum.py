@@ -25,10 +25,10 @@ class Pendulum(World):
     def build(self) -> None:
         pivot = self.point((0, self.length), self.mass)
         with self.body(dots=self.bounds()[2] / 28):
-            self.link(pivot, self.point(self.bob_at(self.angle), self.mass))
+            self.link(pivot, self.point(self._bob_at(self.angle), self.mass))
         self.pin(pivot)
 
-    def bob_at(self, angle: float) -> tuple[float, float]:
+    def _bob_at(self, angle: float) -> tuple[float, float]:
         turn = math.radians(angle)
         return self.length * math.sin(turn), self.length * (1 - math.cos(turn))
 
@@ -44,15 +44,12 @@ class Pendulum(World):
         return -1.6 * half, self.length - half, 1.6 * half, self.length + half
 
     def picture(self) -> Picture:
+        picture = super().picture()
         if self.friction or self.wind or self.gravity <= 0 or abs(self.angle) == 180:
-            return with_exact(
-                self, super().picture(), unless="no exact solution for these settings"
-            )
-        bob = self.bob_at(theory.pendulum_angle(self.time, self.length, self.angle, self.gravity))
+            return with_exact(self, picture, unless="no exact solution for these settings")
+        bob = self._bob_at(theory.pendulum_angle(self.time, self.length, self.angle, self.gravity))
         rod = Lines([(0, self.length), bob], colors.ORANGE, dashed=True)
-        return with_exact(
-            self, super().picture(), rod, Discs(bob, self.bounds()[2] / 20, colors.ORANGE)
-        )
+        return with_exact(self, picture, rod, Discs(bob, picture.width / 40, colors.ORANGE))
 
 
 class DoublePendulum(World):

@@ -1,11 +1,13 @@
 """A thrown ball."""
 
+import functools
 import math
 from typing import Any
 
 import numpy as np
 
 from ... import colors, theory
+from ...checks import XY, Array
 from ...params import param
 from ...picture import Discs, Lines, Picture
 from ..world import World
@@ -28,28 +30,37 @@ class Projectile(World):
     units = {"x": "m", "y": "m"}
 
     def build(self) -> None:
-        self.point((1, self.height), velocity=self.launch())
-
-    def launch(self) -> tuple[float, float]:
-        turn = math.radians(self.angle)
-        return self.speed * math.cos(turn), self.speed * math.sin(turn)
+        self.point((1, self.height), velocity=_launch(self.speed, self.angle))
 
     def measure(self) -> dict[str, float]:
         return dict(zip("xy", self.positions[0].tolist())) | super().measure()
 
-    def exact(self, times: Any) -> np.ndarray:
-        """Where theory puts it at these times, for as long as it is in the air."""
-        path = theory.projectile(times, self.launch(), self.gravity, self.friction)
-        path += (1, self.height)
-        return path[(path[:, 1] >= 0) & (path[:, 1] < 1e4)]
-
     def bounds(self) -> tuple[float, float, float, float]:
-        far, high = self.exact(TIMES).max(axis=0, initial=0)
+        far, high = _path(*self._throw()).max(axis=0, initial=0)
         width = min(max(24, 1.15 * far, 1.9 * high), 400)
         return 0, -0.02 * width, width, width / 1.6
 
     def picture(self) -> Picture:
-        curve = Lines(self.exact(TIMES), colors.ORANGE, dashed=True)
-        ghost = Discs(self.exact([self.time]), self.bounds()[2] / 60, colors.ORANGE)
-        unless = "no exact solution in a wind" * bool(self.wind)
-        return with_exact(self, super().picture(), curve, ghost, unless=unless)
+        picture = super().picture()
+        curve = Lines(_path(*self._throw()), colors.ORANGE, dashed=True)
+        ghost = Discs(_exact([self.time], *self._throw()), picture.width / 60, colors.ORANGE)
+        unless = "no exact solution in a wind" if self.wind else ""
+        return with_exact(self, picture, curve, ghost, unless=unless)
+
+    def _throw(self) -> tuple[XY, float, float, float]:
+        return _launch(self.speed, self.angle), self.height, self.gravity, self.friction
+
+
+def _launch(speed: float, angle: float) -> XY:
+    return speed * math.cos(math.radians(angle)), speed * math.sin(math.radians(angle))
+
+
+def _exact(times: Any, velocity: XY, height: float, gravity: float, friction: float) -> Array:
+    """Where theory puts the ball at these times, for as long as it is in the air."""
+    path = theory.projectile(times, velocity, gravity, friction) + (1, height)
+    return path[(path[:, 1] >= 0) & (path[:, 1] < 1e4)]
+
+
+@functools.lru_cache
+def _path(*throw: Any) -> Array:
+    return _exact(TIMES, *throw)

@@ -37,37 +37,42 @@ class Spider(World):
                 z = CENTER + turn * min(3.9 / abs(turn.real), 2.4 / abs(turn.imag))
                 self.pin(self.rope(knot, (z.real, z.imag), 1, 0.25).points[0])
         with self.body(dots=0):
-            self.spider = self.point((CENTER.real, CENTER.imag), mass=6)
-        self.heading, self.feet = 0.0, [-1] * len(STANCE)  # each foot's knot; -1 for none
+            self._spider = self.point((CENTER.real, CENTER.imag), mass=6)
+        self._heading, self._feet = 0.0, [-1] * len(STANCE)  # each foot's knot; -1 for none
 
-    def spots(self) -> np.ndarray:
+    def _spots(self) -> np.ndarray:
         """Every point's position, as x + iy."""
         return self.positions @ (1, 1j)
 
     def advance(self, dt: float) -> None:
-        spots = self.spots()
-        me, knots = spots[self.spider], spots[: 1 + SPOKES * RINGS]
+        spots = self._spots()
+        me, knots = spots[self._spider], spots[: 1 + SPOKES * RINGS]
         goal = knots[0] + 1.3 * np.exp(0.35j * self.time) * np.sin(0.5 * self.time + 1)
-        self.heading += np.clip(np.angle((goal - me) / np.exp(1j * self.heading)), -1, 1) * 2 * dt
-        forward = np.exp(1j * self.heading)
-        for leg, wanted in enumerate(me + STANCE * forward):
-            foot, nearest = self.feet[leg], int(np.abs(knots - wanted - 0.1 * forward).argmin())
-            if foot < 0 or abs(knots[foot] - wanted) > 0.3:  # left behind: take a step
-                self.feet[leg] = nearest if abs(knots[nearest] - me) < 2 * BONE else -1
-        held = [foot for foot in self.feet if foot >= 0] or [0]  # or else it climbs its thread
-        speed = self.velocities[self.spider] @ (1, 1j)
-        slip = speed - (self.velocities[held] @ (1, 1j)).mean()
-        way = forward if max(self.feet) >= 0 else np.exp(1j * np.angle(knots[0] - me))
-        kick = (12 * (PACE * way - slip) + 1j * self.gravity - self.wind) * min(dt, 1 / 30)
-        self.velocities[self.spider] += kick.real, kick.imag
-        np.subtract.at(
-            self.velocities, held, np.array([kick.real, kick.imag]) * min(1, 6 / len(held))
-        )
+        self._heading += np.clip(np.angle((goal - me) / np.exp(1j * self._heading)), -1, 1) * 2 * dt
+        forward = np.exp(1j * self._heading)
+        self._place_feet(me, knots, forward)
+        way = forward if max(self._feet) >= 0 else np.exp(1j * np.angle(knots[0] - me))
+        self._pull(way, dt)
         super().advance(dt)
 
+    def _place_feet(self, me: complex, knots: np.ndarray, forward: complex) -> None:
+        for leg, wanted in enumerate(me + STANCE * forward):
+            foot, nearest = self._feet[leg], int(np.abs(knots - wanted - 0.1 * forward).argmin())
+            if foot < 0 or abs(knots[foot] - wanted) > 0.3:  # left behind: take a step
+                self._feet[leg] = nearest if abs(knots[nearest] - me) < 2 * BONE else -1
+
+    def _pull(self, way: complex, dt: float) -> None:
+        """Bear its weight and speed it along `way`. The knots that it holds are pulled back."""
+        held = [foot for foot in self._feet if foot >= 0] or [0]  # or else it climbs its thread
+        speed = self.velocities[self._spider] @ (1, 1j)
+        slip = speed - (self.velocities[held] @ (1, 1j)).mean()
+        kick = xy((12 * (PACE * way - slip) + 1j * self.gravity - self.wind) * min(dt, 1 / 30))
+        self.velocities[self._spider] += kick
+        np.subtract.at(self.velocities, held, kick * min(1, 6 / len(held)))
+
     def picture(self) -> Picture:
-        spots, forward = self.spots(), np.exp(1j * self.heading)
-        me, feet = spots[self.spider], np.array(self.feet)
+        spots, forward = self._spots(), np.exp(1j * self._heading)
+        me, feet = spots[self._spider], np.array(self._feet)
         toes = np.where(feet >= 0, spots[feet], me + STANCE * forward) - me
         bulge = np.sqrt(np.maximum(0, BONE**2 - np.abs(toes / 2) ** 2)) * 0.6
         knees = toes / 2 - 1j * np.exp(1j * np.angle(toes)) * bulge * np.sign((STANCE**2).imag)
@@ -75,18 +80,16 @@ class Spider(World):
         trunk = me + forward * np.array([-0.2, 0.02, 0.13])
         eyes = me + forward * np.array([0.16 + 0.035j, 0.16 - 0.035j])
         thread = np.array([me, spots[0]] if feet.max() < 0 else [], complex)
-        return (
-            super()
-            .picture()
-            .add(
-                Lines(xy(thread), colors.GREY),
-                Lines(xy(legs), colors.INK, 0.035),
-                Discs(xy(trunk), [0.17, 0.11, 0.075], colors.INK),
-                Discs(xy(trunk[0]), 0.06, colors.RED),
-                Discs(xy(eyes), 0.02, "white"),
-            )
-        )
+        shapes = [
+            Lines(xy(thread), colors.GREY),
+            Lines(xy(legs), colors.INK, 0.035),
+            Discs(xy(trunk), [0.17, 0.11, 0.075], colors.INK),
+            Discs(xy(trunk[0]), 0.06, colors.RED),
+            Discs(xy(eyes), 0.02, "white"),
+        ]
+        return super().picture().add(*shapes)
 
 
 def xy(spots: np.ndarray) -> np.ndarray:
+    """x + iy as (x, y)."""
     return np.stack([spots.real, spots.imag], axis=-1)

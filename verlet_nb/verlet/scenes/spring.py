@@ -1,5 +1,7 @@
 """A mass on a spring."""
 
+import numpy as np
+
 from ... import colors, theory
 from ...params import param
 from ...picture import Discs, Lines, Picture
@@ -26,15 +28,13 @@ class Spring(World):
     units = {"displacement": "m", "velocity": "m/s"}
 
     def build(self) -> None:
-        self.hanging = 1.5 * max(1, self.amplitude) + max(0, self.sag())  # its length at rest
-        top, bob = (
-            self.point((0, self.hanging), self.mass),
-            self.point((0, -self.amplitude), self.mass),
-        )
-        self.spring(top, bob, self.k, self.hanging - self.sag(), self.damping)
+        self._hanging = 1.5 * max(1, self.amplitude) + max(0, self._sag())  # its length at rest
+        top = self.point((0, self._hanging), self.mass)
+        bob = self.point((0, -self.amplitude), self.mass)
+        self.spring(top, bob, self.k, self._hanging - self._sag(), self.damping)
         self.pin(top)
 
-    def sag(self) -> float:
+    def _sag(self) -> float:
         """How far (m) the weight stretches the spring."""
         return self.mass * self.gravity / self.k
 
@@ -51,20 +51,17 @@ class Spring(World):
         return own | super().measure()
 
     def bounds(self) -> tuple[float, float, float, float]:
-        low, high = -1.4 * max(1, self.amplitude), 1.15 * self.hanging
+        low, high = -1.4 * max(1, self.amplitude), 1.15 * self._hanging
         return -0.8 * (high - low), low, 0.8 * (high - low), high
 
     def picture(self) -> Picture:
         # The exact motion to come is drawn as a wave that runs towards the mass.
         right, damping = self.bounds()[2], self.damping + self.friction * self.mass
-        ahead = [i / 60 for i in range(181)]
-        ys = theory.spring(
-            [self.time + t for t in ahead], -self.amplitude, self.k, self.mass, damping
-        )
-        wave = Lines([(0.3 * right * t, y) for t, y in zip(ahead, ys)], colors.ORANGE)
+        ahead = np.linspace(0, 3, 181)
+        ys = theory.spring(self.time + ahead, -self.amplitude, self.k, self.mass, damping)
+        wave = Lines(np.column_stack([0.3 * right * ahead, ys]), colors.ORANGE)
         rest = Lines([(-right, 0), (right, 0)], colors.GREY, dashed=True, alpha=0.5)
         ghost = Discs((0, ys[0]), right / 26, colors.ORANGE)
         picture = super().picture().add(rest, behind=True)
-        return with_exact(
-            self, picture, wave, ghost, unless="no exact solution in a wind" * bool(self.wind)
-        )
+        unless = "no exact solution in a wind" if self.wind else ""
+        return with_exact(self, picture, wave, ghost, unless=unless)

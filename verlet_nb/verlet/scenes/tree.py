@@ -23,29 +23,29 @@ class Tree(World):
     controls = ("wind", "gravity", "depth", "stiffness", "solver")
 
     def build(self) -> None:
-        self.levels: list[int] = []  # of each link
+        self._levels: list[int] = []  # of each link
         with self.body(width=0, dots=0):  # `picture` draws the wood and the leaves
             root, foot = self.point((4, 0), 300), self.point((4, 0.3), 300)
             self.link(root, foot)
-            self.levels.append(0)
-            self.branch(root, foot, math.pi / 2, 0)
+            self._levels.append(0)
+            self._branch(root, foot, math.pi / 2, 0)
         self.pin(root)
         self.pin(foot)
 
-    def branch(self, back: int, base: int, heading: float, level: int) -> None:
+    def _branch(self, back: int, base: int, heading: float, level: int) -> None:
         reach = 1.05 * 0.76**level * np.array([math.cos(heading), math.sin(heading)])
         tip = self.point(self.positions[base] + reach, mass=300 * 0.2**level)
         self.link(base, tip)
-        self.levels.append(level)
+        self._levels.append(level)
         self.angle(back, base, tip, self.stiffness)
         for turn in (0.42, -0.52) if level < self.depth else ():
-            self.branch(base, tip, heading + turn * (-1) ** level, level + 1)
+            self._branch(base, tip, heading + turn * (-1) ** level, level + 1)
 
     def wind_now(self) -> float:
         return self.wind * (0.4 + 0.7 * math.sin(1.3 * self.time) + 0.4 * math.sin(3.1 * self.time))
 
     def picture(self) -> Picture:
-        levels = np.array(self.levels)
+        levels = np.array(self._levels)
         ends, whole = self.positions[self.links[: len(levels)]], self.intact[: len(levels)]
         wood = [Lines(ends[whole & (levels == n)], colors.BROWN, 0.2 * 0.66**n) for n in range(11)]
         tips = ends[levels >= max(1, self.depth - 1), 1]

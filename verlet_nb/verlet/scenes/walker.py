@@ -28,42 +28,41 @@ class Walker(World):
     controls = ("speed", "gravity", "ground_friction", "solver")
 
     def build(self) -> None:
-        self.turn, self.way = 0.0, -1
+        self._turn, self._way = 0.0, -1
         with self.body(color=colors.INK, dots=0.04):
-            axle, *self.frame = (self.joint(z, 4) for z in (0, HIP, -HIP.conjugate(), 45j))
-            for i, corner in enumerate(self.frame):
+            axle, *self._frame = (self._joint(z, 4) for z in (0, HIP, -HIP.conjugate(), 45j))
+            for i, corner in enumerate(self._frame):
                 self.link(axle, corner)
-                self.link(corner, self.frame[i - 1])
-            pins = [self.joint(CRANK * np.exp(2j * np.pi * i / 3), 2) for i in range(3)]
+                self.link(corner, self._frame[i - 1])
+            pins = [self._joint(CRANK * np.exp(2j * np.pi * i / 3), 2) for i in range(3)]
             for i, pin in enumerate(pins):
                 self.link(axle, pin)
                 self.link(pin, pins[i - 1])
         for pin, color in zip(pins, (colors.SKY, colors.ORANGE, colors.BLUE)):
             with self.body(color=color, width=0.035, dots=0.03):
-                self.leg(pin, self.frame[0], 1)
-                self.leg(pin, self.frame[1], -1)
+                self._leg(pin, self._frame[0], 1)
+                self._leg(pin, self._frame[1], -1)
         with self.body(width=0):  # the motor: springs whose lengths say where the crank should be
-            self.motor = [self.spring(pins[0], corner, 6e4, damping=200) for corner in self.frame]
+            self._motor = [self.spring(pins[0], corner, 6e4, damping=200) for corner in self._frame]
 
-    def joint(self, z: complex, mass: float) -> int:
+    def _joint(self, z: complex, mass: float) -> int:
         return self.point(((AXLE + SCALE * z).real, (AXLE + SCALE * z).imag), mass)
 
-    def leg(self, crank: int, hip: int, side: int) -> None:
+    def _leg(self, crank: int, hip: int, side: int) -> None:
         joints = {"crank": crank, "hip": hip}
         for name, a, from_a, b, from_b, crossing in LEG:
             p, q = (self.positions[[joints[a], joints[b]]] @ (1, 1j) - AXLE) / SCALE
             gap = abs(q - p)
             angle = np.arccos((from_a**2 + gap**2 - from_b**2) / (2 * from_a * gap))
-            joints[name] = self.joint(
-                p + from_a * (q - p) / gap * np.exp(1j * angle * crossing * side), 0.5
-            )
+            place = p + from_a * (q - p) / gap * np.exp(1j * angle * crossing * side)
+            joints[name] = self._joint(place, 0.5)
             self.link(joints[a], joints[name])
             self.link(joints[b], joints[name])
 
     def advance(self, dt: float) -> None:
         x = self.positions[0, 0]
-        self.way = 1 if x > self.size[0] - 1.8 else -1 if x < 1.8 else self.way
-        self.turn += self.way * self.speed * 2 * np.pi / 60 * dt
+        self._way = 1 if x > self.size[0] - 1.8 else -1 if x < 1.8 else self._way
+        self._turn += self._way * self.speed * 2 * np.pi / 60 * dt
         corners = np.array([HIP, -HIP.conjugate(), 45j])
-        self.lengths[self.motor] = SCALE * np.abs(CRANK * np.exp(1j * self.turn) - corners)
+        self.lengths[self._motor] = SCALE * np.abs(CRANK * np.exp(1j * self._turn) - corners)
         super().advance(dt)
