@@ -204,8 +204,8 @@ class Picture:
     def _line_width(self, shape: Shape) -> float:
         return getattr(shape, "width", None) or self._span / 400
 
-    def _text_size(self, labels: Labels) -> float:
-        return labels.size or self._span / 42
+    def _text_size(self, labels: Labels, zoom: float = 1) -> float:
+        return labels.size or zoom * self._span / 42
 
     def add(self, *shapes: Shape | Image, behind: bool = False) -> "Picture":
         """A new picture with more shapes, on top or `behind` the others."""

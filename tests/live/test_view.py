@@ -202,3 +202,15 @@ def test_slow_frames_are_made_up_for_but_never_in_a_burst():
 
 def test_an_overloaded_view_leaves_the_kernel_a_third_of_its_time():
     assert np.diff(frame_starts([0.1] * 10)) == pytest.approx(0.15)
+
+
+def test_a_swipe_cuts_a_link_that_moves_against_it():
+    world = vn.World(gravity=0)
+    world.link(*(world.point((4.05, y), velocity=(-6, 0)) for y in (2, 3)))
+    (pointer,) = vn.View(world)._pointers
+    pointer.choose("cut")
+    pointer.press((3, 2.5))
+    pointer.move((4, 2.5))
+    world.step()
+    pointer.move((5, 2.5))
+    assert not world.intact.any()

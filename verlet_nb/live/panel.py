@@ -14,7 +14,7 @@ from .export import KINDS
 from .graph import graph
 from .history import SPAN
 from .pointer import HINTS
-from .screen import Screen
+from .screen import FULL, Screen
 
 SPEEDS = (0.05, 0.1, 0.25, 0.5, 1, 2)
 CODE = "code"
@@ -25,7 +25,7 @@ class Panel:
 
     def __init__(self, models: list[Model], labels: list[str] | None, controls: Any) -> None:
         self._models, self._labels = models, labels
-        pixels = 1280 if len(models) == 1 else 800
+        pixels = FULL if len(models) == 1 else 800
         self.screens = [Screen(_first_picture(model), pixels) for model in models]
         self.graph = Screen(Picture(bounds=(0, 0, 300, 150)), 600)
         self._captions = [widgets.HTML() for _ in models]

@@ -42,7 +42,7 @@ class Player:
         slow = f"Too much to compute: slowed to {self.pace.share:.0%} of the chosen speed."
         if compiled.compiling():
             return f"{slow} Faster code is being compiled; that happens only once."
-        return slow if compiled.wanted() else f"{slow} Installing Numba speeds it up."
+        return slow if compiled.wanted() else f"{slow} Installing Numba may speed it up."
 
     def reset(self) -> None:
         self.history.clear()

@@ -1,5 +1,6 @@
 """Mouse and touch on one model's canvas, and the marks that they leave on the picture."""
 
+import itertools
 import math
 from collections.abc import Callable
 from typing import Any
@@ -26,7 +27,7 @@ class Pointer:
         self.tool = "grab"
         self.at: XY | None = None
         self.down = False
-        self._zoom = 1280 / screen.pixels  # a small canvas needs larger lettering
+        self._zoom = screen.zoom
         self._stroke: list[XY] = []  # the latest of a swipe, or the ends of the ruler
 
         def mouse(action: Callable[[XY], None]) -> Callable[[float, float], None]:
@@ -63,8 +64,10 @@ class Pointer:
         if self.tool == "grab":
             (self.model.drag if self.down else self.model.hover)(at)
         elif self.down and self.tool == "cut":
-            self.model.cut(self._stroke[-1], at)
             self._stroke = [*self._stroke[-7:], at]
+            # The piece before is cut again, or a moving link could slip between the two.
+            for p, q in itertools.pairwise(self._stroke[-3:]):
+                self.model.cut(p, q)
         elif self.down and self.tool == "ruler":
             self._stroke = [self._stroke[0], at]
 

@@ -11,6 +11,7 @@ from ..colors import css
 from ..picture import Discs, Labels, Lines, Paths, Picture, Shape
 from . import surface
 
+FULL = 1280  # pixels across a canvas that has the stage to itself
 FAR = 1e5  # pixels; browsers are slow or wrong with shapes much larger
 
 
@@ -30,7 +31,7 @@ class Screen:
     """A canvas with more pixels than it is shown at, so that it is sharp at any size."""
 
     def __init__(self, picture: Picture, pixels: int) -> None:
-        self.pixels = pixels
+        self.pixels, self.zoom = pixels, FULL / pixels  # a small canvas needs larger lettering
         self.canvas = surface.new_canvas(width=pixels, layout={"width": "100%", "height": "auto"})
         # A backdrop goes in an image behind the canvas: images sent to a canvas are never freed.
         self.backdrop = widgets.Image(format="jpeg", layout={"display": "none"})
@@ -98,7 +99,7 @@ class Screen:
                 styled = canvas.stroke_styled_circles if shape.ring else canvas.fill_styled_circles
                 styled(*circles, shape.colors)
         elif isinstance(shape, Labels):
-            size = min(picture._text_size(shape) * self._scale, 2000)
+            size = min(picture._text_size(shape, self.zoom) * self._scale, 2000)
             canvas.font, canvas.text_align = f"{size:.1f}px sans-serif", shape.align
             for i, (x, y) in enumerate(self._place(shape.positions).tolist()):
                 if not plain:

@@ -87,7 +87,7 @@ def _shades(world: "World") -> tuple[Array | None, str]:
     full = tears or next(m * decade for m in (1, 2, 5, 10) if m * decade >= most)
     # The square root spreads out the small values, which are most of them.
     shades = np.minimum(np.sqrt(values / full) * SHADES, SHADES - 1).astype(int)
-    return shades, f"{100 * full:g}% strain" if strain else f"{full:g} N, pull or push"
+    return shades, f"{full:.0%} strain" if strain else f"{full:g} N, pull or push"
 
 
 def _key(world: "World", words: str, unit: float) -> Iterator[Shape]:
