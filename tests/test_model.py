@@ -142,3 +142,18 @@ def test_writing_in_a_copy_is_an_error_and_not_a_silence(scene, names):
     for name in names.split():
         with pytest.raises(ValueError, match="read-only"):
             getattr(scene(), name)[0] = 0
+
+
+def test_a_failed_step_is_undone_in_an_array_with_named_columns():
+    class Swarm(vn.Model):
+        def reset(self):
+            self.bees = np.zeros(3, [("x", float)])
+
+        def advance(self, dt):
+            self.bees["x"] += 1
+            raise RuntimeError
+
+    swarm = Swarm()
+    with pytest.raises(RuntimeError):
+        swarm.step()
+    assert not swarm.bees["x"].any()

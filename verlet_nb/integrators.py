@@ -34,7 +34,10 @@ def position_verlet(x: Any, previous: Any, a: Acceleration, dt: float) -> tuple[
 
 
 def velocity_verlet(x: Any, v: Any, a: Acceleration, dt: float) -> tuple[Any, Any]:
-    """Half a kick, a drift, half a kick. The same path as position Verlet; second order."""
+    """Half a kick, a drift, half a kick. The same path as position Verlet; second order.
+
+    A solver keeps the second a(x) for the next step, and so works out the force only once in each.
+    """
     v = v + a(x) * dt / 2
     x = x + v * dt
     return x, v + a(x) * dt / 2

@@ -147,7 +147,7 @@ class Model:
         return {name: getattr(self, name) for name in self.parameters}
 
     def copy(self: M, **values: Any) -> M:
-        """An independent twin at this very moment, with other parameters if any are given."""
+        """An independent twin at this moment. Any `values` are then `set`, which may restart it."""
         twin = copy.deepcopy(self)
         if values:
             twin.set(**values)

@@ -15,6 +15,7 @@ class Shared:
     """Marks a kind of object that snapshots share: it is no part of the motion."""
 
 
+SHARED_TABLES: set[np.dtype] = set()  # kinds of array that are replaced, and never edited
 _PLAIN = {int, float, bool, str, complex, range, type(None), np.float64}
 
 
@@ -32,8 +33,7 @@ def _copied(value: Any, seen: dict[int, Any]) -> Any:
     if key in seen:  # two names for one object stay so
         return seen[key]
     if kind is np.ndarray:
-        # Tables (arrays with named columns) are replaced, never changed, so they can be shared.
-        seen[key] = value if value.dtype.names else value.copy()
+        seen[key] = value if value.dtype in SHARED_TABLES else value.copy()
     elif kind is tuple:
         if _PLAIN.issuperset(map(type, value)):
             return value
@@ -72,7 +72,7 @@ def is_finite(value: Any) -> bool:
 def size_of(value: Any) -> int:
     """Roughly the bytes that a snapshot of `value` takes."""
     if isinstance(value, np.ndarray):
-        return 112 + (0 if value.dtype.names else value.nbytes)
+        return 112 + (0 if value.dtype in SHARED_TABLES else value.nbytes)
     if isinstance(value, dict):
         return sys.getsizeof(value) + sum(map(size_of, value.values()))
     if isinstance(value, (list, tuple, deque)) and value:

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import verlet_nb as vn
+from verlet_nb.catalog import SCENES
 
 from ..models import fingerprint, link_lengths
 
@@ -202,3 +203,41 @@ def test_traced_takes_one_point_and_refuses_a_wrong_one():
     pendulum.traced = [7]
     with pytest.raises(ValueError, match="traced.*not 7"):
         pendulum.step()
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda world: world.pin(-1),
+        lambda world: world.unpin(0),
+        lambda world: world.pin(0, (4.2, 4.5)),
+    ],
+)
+def test_reset_keeps_a_change_of_pins_in_a_scene(change):
+    rope = vn.Rope()
+    change(rope)
+    rope.step()
+    pinned, places = rope.pinned, rope.positions[rope.pinned]
+    rope.reset()
+    assert (rope.pinned == pinned).all() and (rope.positions[pinned] == places).all()
+
+
+@pytest.mark.parametrize("scene", [s for s in SCENES.values() if issubclass(s, vn.World)])
+def test_a_scene_with_an_added_part_plays_the_same_after_a_reset(scene):
+    world, ends = scene(), []
+    world.disc((-9, -9), 0.1)
+    for _ in range(2):
+        world.step(20)
+        ends.append(world.positions)
+        world.reset()
+    assert np.array_equal(*ends)
+
+
+def test_a_spring_too_stiff_to_follow_says_so_and_still_bears_the_weight():
+    world = vn.World(friction=50)
+    top, bob = world.point((4, 4)), world.point((4, 3), mass=1e-3)
+    world.spring(top, bob, k=1e9)
+    world.pin(top)
+    world.step(60)
+    assert world.measure()["compromise"] == 1
+    assert world.tensions[0] == pytest.approx(9.81e-3, rel=1e-3)

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from ..checks import XY, Array
-from ..compiled import kernel
+from ..compiled import helper, kernel
 
 ARRIVED = 1e-4  # m
 
@@ -27,16 +27,22 @@ def follow(points: Any, length: float, low: Any, high: Any, x: float, y: float, 
         if abs(dx) + abs(dy) < 1e-9 * length:  # no direction of its own: carry straight on
             dx, dy = ux, uy
         if placed > 1 and high[i] - low[i] < 2 * math.pi:
-            bend = way * math.atan2(ux * dy - uy * dx, ux * dx + uy * dy)
-            middle, half = (low[i] + high[i]) / 2, (high[i] - low[i]) / 2
-            off = (bend - middle + math.pi) % (2 * math.pi) - math.pi
-            turn = way * (middle + min(max(off, -half), half))
-            cos, sin = math.cos(turn), math.sin(turn)
-            dx, dy = ux * cos - uy * sin, ux * sin + uy * cos
-        scale = length / math.sqrt(dx * dx + dy * dy)
+            dx, dy = limit_bend(ux, uy, dx, dy, low[i], high[i], way)
+        scale = length / math.sqrt(dx * dx + dy * dy)  # lesson 4's rule
         ux, uy = dx * scale, dy * scale
         i, x, y = i + way, x + ux, y + uy
         points[i, 0], points[i, 1] = x, y
+
+
+@helper
+def limit_bend(ux: float, uy: float, dx: float, dy: float, low: float, high: float, way: int) -> XY:
+    """The direction nearest to d that bends from the last segment, u, by `low` to `high`."""
+    bend = way * math.atan2(ux * dy - uy * dx, ux * dx + uy * dy)
+    middle, half = (low + high) / 2, (high - low) / 2
+    off = (bend - middle + math.pi) % (2 * math.pi) - math.pi
+    turn = way * (middle + min(max(off, -half), half))
+    cos, sin = math.cos(turn), math.sin(turn)
+    return ux * cos - uy * sin, ux * sin + uy * cos
 
 
 def fabrik(points: Array, length: float, low: Array, high: Array, root: XY, target: XY) -> None:

@@ -32,8 +32,8 @@ class Player:
         self._times = [model.time for model in self.models]
         self.history.note()
 
-    def play_for_a_frame(self, speed: float) -> int:
-        return self.pace.run(self.step, self.models[0].dt, speed)
+    def play_for_a_frame(self, speed: float) -> None:
+        self.pace.run(self.step, self.models[0].dt, speed)
 
     def slowdown(self) -> str:
         """Words to say that it cannot keep up, and what would help; or none."""

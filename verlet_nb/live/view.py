@@ -112,7 +112,7 @@ class View(widgets.VBox):
 
     @property
     def run(self) -> Run:
-        """What was just played, up to two minutes of it. For several models, see `runs`."""
+        """What was just played, about the last 7,200 frames. For several models, see `runs`."""
         return self.runs[0]
 
     @property

@@ -21,18 +21,18 @@ def merge_all(
     drops: tuple[Array, Array, Array],
     moving: Array,
     moves: Array,
-    fresh: int,
-    late: int,
+    checked_drops: int,
+    landed_from: int,
 ) -> tuple[Array, float]:
     """Merge in place. Returns which drops are left, and the Σr³ that the rule made from nothing.
 
-    `drops` is (places, velocities, radii) after the `moving` ones have made their `moves`. Those
-    from index `fresh` on are new, and those from `late` on were not there during the moves.
-    Only a drop that moved, is new or has grown can touch another.
+    `drops` is (places, velocities, radii) after the `moving` ones have made their `moves`. The
+    first `checked_drops` did not overlap before that, and those from index `landed_from` on were
+    not there during the moves. Only a drop that moved, is new or has grown can touch another.
     """
     places, _, radii = drops
     alive, active, made = np.ones(len(radii), bool), np.zeros(len(radii), bool), 0.0
-    active[moving] = active[fresh:] = True
+    active[moving] = active[checked_drops:] = True
     if not active.any():
         return alive, made
     # First, each moving drop stands for a disc round its whole path, so that it jumps over none.
@@ -41,7 +41,7 @@ def merge_all(
     i, j = grid.touching(active)
     paths = np.zeros(len(radii), complex)
     paths[moving] = moves
-    closing = np.where(np.maximum(i, j) < late, paths[i] - paths[j], 0)
+    closing = np.where(np.maximum(i, j) < landed_from, paths[i] - paths[j], 0)
     met = _nearest(places[i] - places[j], closing) <= radii[i] + radii[j]
     i, j = i[met], j[met]
     grid.move(moving, xy(places[moving]), radii[moving])

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from .rain import Rain
 
 AIR = 0.5 * 1.2  # kg/m³: half the density of air, with a drag coefficient of 1
-MOBILITY = 0.01  # c in Ca = c·(Bo − Bo_c)
+MOBILITY = 0.01  # a steady drop has viscosity × speed = MOBILITY × net force / volume^⅓
 DIRT_HOLD = 0.6  # at dirt = 1 the glass holds up to this share more, or less
 DIRT_TURN = 0.9  # and turns a drop by up to this many radians
 
@@ -20,7 +20,10 @@ Moves = tuple[Array, Array, Array]  # which drops move, how far, and their new v
 
 
 def physical(rain: "Rain", places: Array, velocities: Array, radii: Array, dt: float) -> Moves:
-    """A drop sticks until weight and wind beat the glass's hold; past that, viscosity limits it."""
+    """A drop sticks until weight and wind beat the glass's hold; past that, viscosity limits it.
+
+    Lesson 6's c is CAP_VOLUME, and its k is HOLD.
+    """
     moving = np.flatnonzero((velocities != 0) | (radii > smallest_mover(rain)))
     r, v = radii[moving], velocities[moving]
     volume = CAP_VOLUME * r**3

@@ -147,7 +147,7 @@ class Rain(Model):
         }
 
     def grab(self, position: XY) -> None:
-        """A click adds a drop that is just big enough to run."""
+        """A click adds a drop that is just big enough to run, on Earth."""
         self._dab(position, 0.0025)
 
     def drag(self, position: XY) -> None:
@@ -207,6 +207,7 @@ class Rain(Model):
         ripe = np.full(len(x), min(1.3 * critical_radius(), 4 * self.drop_size))
         self._land(x * width + 1j * (0.6 + 0.4 * y) * height, ripe)
         self._merge_and_drain(np.zeros(0, int), np.zeros(0, complex), 0)
+        # Those well past the critical size get a nudge, so that they have tails from the start.
         self._velocities[self._radii > motion.smallest_mover(self) / 0.7] = -1e-3j
 
     def _merge_and_drain(self, moving: Array, moves: Array, landed_from: int) -> None:

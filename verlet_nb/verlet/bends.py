@@ -5,7 +5,8 @@ from typing import Any
 
 from ..compiled import helper
 from .geometry import joint_offset
-from .strands import SOFT_LAG, STEADY
+from .strands import STEADY
+from .workspace import SOFT_LAG
 
 
 @helper

@@ -1,6 +1,6 @@
 """The classic game solver, after verlet-js: move every point, then nudge them back into shape.
 
-Masses play no part, it eats energy, and more passes do not make it stiffer.
+Its links ignore mass, it eats energy, and more passes do not make it stiffer.
 """
 
 import math
@@ -9,7 +9,9 @@ from typing import Any
 from ..compiled import helper, kernel
 from .geometry import away_from, direction, joint_error
 
-MAX_GAIN = 0.25  # with one or two passes, larger nudges overshoot and a cloth explodes
+# This moves each end by half the excess, as lesson 2's `relax` does. With one or two passes, a
+# larger nudge would overshoot, and a cloth explode.
+MAX_GAIN = 0.25
 
 
 @kernel
@@ -53,7 +55,10 @@ def rub(positions: Any, velocities: Any, radii: Any, obstacles: Any, frame: Any)
 
 @helper
 def coast(x: Any, y: Any, positions: Any, velocities: Any, frame: Any) -> None:
-    """The Verlet step: each point repeats its last move, less friction, plus gravity."""
+    """The Verlet step: each point repeats its last move, less friction, plus gravity.
+
+    The last move, lesson 1's x - previous, is kept here as velocity × dt.
+    """
     dt, kept = frame.dt, math.exp(-frame.friction * frame.dt)
     for i in range(len(x)):
         x[i] = positions[i, 0] + velocities[i, 0] * dt * kept + frame.wind * dt * dt

@@ -23,32 +23,30 @@ MAX_KNOCKS = 32  # rounds in a substep; any hits that are left are taken without
 
 
 @helper
-def find_contacts(parts: Any, frame: Any, h: float) -> int:
+def find_contacts(work: Any, frame: Any, h: float) -> int:
     """List the contacts that might close in this substep, and count them. Call after the drift."""
-    nodes, contacts, count = parts.nodes, parts.contacts, 0
-    for k in range(len(parts.pairs)):
-        a, b = nodes[parts.pairs[k, 0]], nodes[parts.pairs[k, 1]]
+    nodes, contacts, count = work.nodes, work.contacts, 0
+    for k in range(len(work.pairs)):
+        a, b = nodes[work.pairs[k, 0]], nodes[work.pairs[k, 1]]
         c, count = contacts[count], count + 1
-        c.a, c.b, c.other, c.push, c.rub = parts.pairs[k, 0], parts.pairs[k, 1], 1.0, 0.0, 0.0
+        c.a, c.b, c.other, c.push, c.rub = work.pairs[k, 0], work.pairs[k, 1], 1.0, 0.0, 0.0
         c.nx, c.ny, _ = direction(a.x0 - b.x0, a.y0 - b.y0)
         c.surface, c.obstacle = a.radius + b.radius, False
         c.rebound = 0.0  # `knock` does their bouncing
-    if not frame.walls and len(parts.obstacles) == 0:
+    if not frame.walls and len(work.obstacles) == 0:
         return count
     for i, p in enumerate(nodes):
         near = p.radius + MARGIN + 2 * (abs(p.x - p.x0) + abs(p.y - p.y0))
         if frame.walls and (p.y0 < near or p.x0 < near or p.x0 > frame.width - near):
             for line in ((0.0, 1.0, 0.0), (1.0, 0.0, 0.0), (-1.0, 0.0, -frame.width)):
                 if count < len(contacts) and may_hit(p, line, near):
-                    face(contacts[count], p, line, frame, h)
-                    contacts[count].a, contacts[count].b, contacts[count].obstacle = i, i, False
+                    face(contacts[count], p, i, line, frame, h)
                     count += 1
-        for obstacle in parts.obstacles:
+        for obstacle in work.obstacles:
             line = away_from(obstacle, p.x0, p.y0)
             if count < len(contacts) and may_hit(p, line, near):
-                face(contacts[count], p, line, frame, h)
-                contacts[count].a, contacts[count].b, contacts[count].obstacle = i, i, True
-                count += 1
+                face(contacts[count], p, i, line, frame, h)
+                contacts[count].obstacle, count = True, count + 1
     return count
 
 
@@ -59,8 +57,9 @@ def may_hit(p: Any, line: Any, near: float) -> bool:
 
 
 @helper
-def face(c: Any, p: Any, line: Any, frame: Any, h: float) -> None:
-    """Make `c` the contact of a point with a fixed line."""
+def face(c: Any, p: Any, i: int, line: Any, frame: Any, h: float) -> None:
+    """Make `c` the contact of point i, which is `p`, with a fixed line."""
+    c.a, c.b, c.obstacle = i, i, False
     nx, ny, surface = line
     c.nx, c.ny, c.surface, c.other, c.push, c.rub = nx, ny, surface + p.radius, 0.0, 0.0, 0.0
     # Use the speed with which it will arrive, so that an elastic bounce keeps its energy exactly.
@@ -82,18 +81,18 @@ def overlap(c: Any, a: Any, b: Any) -> float:
 
 
 @helper
-def knock(parts: Any, count: int, frame: Any, h: float) -> None:
+def knock(work: Any, count: int, frame: Any, h: float) -> None:
     """Play out the hits between points one at a time, so that a blow runs along a row.
 
     Solved all at once, a Newton's cradle would move off as one lump.
     """
-    if len(parts.pairs) == 0:
+    if len(work.pairs) == 0:
         return
     for _ in range(MAX_KNOCKS):
         hits = 0
         for k in range(count):
-            c = parts.contacts[k]
-            a, b = parts.nodes[c.a], parts.nodes[c.b]
+            c = work.contacts[k]
+            a, b = work.nodes[c.a], work.nodes[c.b]
             vx, vy, depth = a.vx - c.other * b.vx, a.vy - c.other * b.vy, overlap(c, a, b)
             closing, w = -(c.nx * vx + c.ny * vy), a.w + c.other * b.w
             if depth > 0 and (c.other > 0 or a.knocked) and rebound_speed(closing, frame, h) > 0:
@@ -102,7 +101,7 @@ def knock(parts: Any, count: int, frame: Any, h: float) -> None:
                 deflect(a, jx, jy, since, h)
                 deflect(b, -jx * c.other, -jy * c.other, since, h)
                 c.push = c.rub = c.rebound = 0.0
-                parts.islands[a.island].rough, hits = True, hits + 1
+                work.islands[a.island].rough, hits = True, hits + 1
         if hits == 0:
             break
 

@@ -8,12 +8,12 @@ from .workspace import Plan
 
 
 @helper
-def add_up(parts: Any, lengths: Any, tensions: Any, gravity: float, wind: float) -> Any:
+def add_up(work: Any, lengths: Any, tensions: Any, gravity: float, wind: float) -> Any:
     """Set each island's energy, and return the kinetic and potential energy of all (J).
 
     Height counts from y = 0, and pins have none.
     """
-    nodes, islands, kinetic, potential = parts.nodes, parts.islands, 0.0, 0.0
+    nodes, islands, kinetic, potential = work.nodes, work.islands, 0.0, 0.0
     for island in islands:
         island.energy = 0.0
     for p in nodes:
@@ -22,25 +22,25 @@ def add_up(parts: Any, lengths: Any, tensions: Any, gravity: float, wind: float)
             raised = p.mass * (gravity * p.y - wind * p.x)
             kinetic, potential = kinetic + moving, potential + raised
             islands[p.island].energy += moving + raised
-    for rod in parts.rods:
+    for rod in work.rods:
         if rod.k > 0:
-            potential += credit(parts, rod, rod.k, excess(nodes, rod, lengths, rod.slack))
+            potential += credit(work, rod, rod.k, excess(nodes, rod, lengths, rod.slack))
         elif rod.firm > 0:  # rigid, but between two pins, so that it gives a little
-            potential += credit(parts, rod, rod.firm, tensions[rod.link] / rod.firm)
-    for spring in parts.springs:
-        potential += credit(parts, spring, spring.k, excess(nodes, spring, lengths, False))
-    for bend in parts.bends:
+            potential += credit(work, rod, rod.firm, tensions[rod.link] / rod.firm)
+    for spring in work.springs:
+        potential += credit(work, spring, spring.k, excess(nodes, spring, lengths, False))
+    for bend in work.bends:
         a, b, c = nodes[bend.a], nodes[bend.b], nodes[bend.c]
         error = joint_error(bend, a.x - b.x, a.y - b.y, c.x - b.x, c.y - b.y)
-        potential += credit(parts, bend, bend.k, error)
+        potential += credit(work, bend, bend.k, error)
     return kinetic, potential
 
 
 @helper
-def credit(parts: Any, part: Any, k: float, x: float) -> float:
+def credit(work: Any, part: Any, k: float, x: float) -> float:
     """Add ½kx² to the island of a rod, spring or bend, and return it."""
     stored = k * x * x / 2
-    parts.islands[parts.nodes[part.b].island].energy += stored
+    work.islands[work.nodes[part.b].island].energy += stored
     return stored
 
 

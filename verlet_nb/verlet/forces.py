@@ -12,19 +12,18 @@ HAND_STRENGTH = 120.0  # m/s²: and besides bearing the weight, can speed up 20 
 
 
 @helper
-def accelerate(parts: Any, frame: Any, h: float) -> None:
+def accelerate(work: Any, frame: Any, h: float) -> None:
     """Update the accelerations that depend on where things are: weight and wind do not."""
-    nodes, lengths, tensions = parts.nodes, parts.lengths, parts.tensions
-    if len(parts.springs) == 0 and frame.held < 0:
+    nodes, lengths, tensions = work.nodes, work.lengths, work.tensions
+    if len(work.springs) == 0 and frame.held < 0:
         return
     for p in nodes:
         if p.w > 0:
             p.ax, p.ay = frame.wind, -frame.gravity
-    for spring in parts.springs:
+    for spring in work.springs:
         a, b = nodes[spring.a], nodes[spring.b]
         nx, ny, size = direction(b.x - a.x, b.y - a.y)
-        force = tensions[spring.link] = spring.k * (size - lengths[spring.link])
-        force *= frame.softening
+        force = tensions[spring.link] = spring.k * (size - lengths[spring.link]) * frame.softening
         a.ax += a.w * force * nx
         a.ay += a.w * force * ny
         b.ax -= b.w * force * nx
@@ -49,11 +48,11 @@ def pull_by_hand(p: Any, frame: Any, h: float) -> None:
 
 
 @helper
-def damp_springs(parts: Any, h: float) -> None:
+def damp_springs(work: Any, h: float) -> None:
     """Let each spring's damper act for `h` seconds, exactly."""
-    for spring in parts.springs:
+    for spring in work.springs:
         if spring.damping > 0:
-            a, b = parts.nodes[spring.a], parts.nodes[spring.b]
+            a, b = work.nodes[spring.a], work.nodes[spring.b]
             nx, ny, _ = direction(b.x - a.x, b.y - a.y)
             parting, w = nx * (b.vx - a.vx) + ny * (b.vy - a.vy), a.w + b.w
             impulse = parting * (1 - math.exp(-spring.damping * w * h)) / w

@@ -1,4 +1,4 @@
-"""Small pieces of plane geometry that both solvers use."""
+"""Small pieces of plane geometry."""
 
 import math
 from typing import Any

@@ -11,34 +11,34 @@ HELD_SPEED = 25.0  # m/s: the limit for whatever is joined to the point in the h
 
 
 @helper
-def note_energy(parts: Any, frame: Any) -> None:
+def note_energy(work: Any, frame: Any) -> None:
     """Before a frame: allow each island the energy that it has."""
-    add_up(parts, parts.lengths, parts.tensions, frame.gravity, frame.wind)
-    for island in parts.islands:
+    add_up(work, work.lengths, work.tensions, frame.gravity, frame.wind)
+    for island in work.islands:
         island.allowed = island.energy
-    for p in parts.nodes:
+    for p in work.nodes:
         p.x_first, p.y_first = p.x, p.y
 
 
 @helper
-def remove_gain(parts: Any, frame: Any) -> float:
+def remove_gain(work: Any, frame: Any) -> float:
     """After a frame: slow each rough island that has too much. Returns the energy taken, J."""
-    removed, rough = limit_speed(parts.nodes, frame.held), False
-    for island in parts.islands:
+    removed, rough = limit_speed(work.nodes, frame.held), False
+    for island in work.islands:
         rough = rough or island.rough
     if not rough:
         return removed
-    allow_for_work(parts, frame)
-    add_up(parts, parts.lengths, parts.tensions, frame.gravity, frame.wind)
+    allow_for_work(work, frame)
+    add_up(work, work.lengths, work.tensions, frame.gravity, frame.wind)
     # What rests on a soft link or an angle still carries the last half kick of its weight.
     still = 0.6 * frame.longest * math.sqrt(frame.gravity * frame.gravity + frame.wind * frame.wind)
     for keep_momentum in (True, False):  # if calming its shaking will do, a body keeps its flight
         gained = False
-        for island in parts.islands:
+        for island in work.islands:
             gained = gained or (island.rough and island.energy > island.allowed)
         if gained:
-            find_drift(parts, keep_momentum)
-            removed += slow_down(parts, still)
+            find_mean_velocity(work, keep_momentum)
+            removed += slow_down(work, still)
     return removed
 
 
@@ -57,34 +57,34 @@ def limit_speed(nodes: Any, held: int) -> float:
 
 
 @helper
-def allow_for_work(parts: Any, frame: Any) -> None:
+def allow_for_work(work: Any, frame: Any) -> None:
     """The hand and a moving pin do work: at most their greatest force, times how far they went."""
-    for i, p in enumerate(parts.nodes):
+    for i, p in enumerate(work.nodes):
         if p.w == 0 or i == frame.held:
-            island, dx, dy = parts.islands[p.island], p.x - p.x_first, p.y - p.y_first
+            island, dx, dy = work.islands[p.island], p.x - p.x_first, p.y - p.y_first
             force = island.mass * (HAND_STRENGTH + 2 * abs(frame.gravity))
             island.allowed += force * math.sqrt(dx * dx + dy * dy)
 
 
 @helper
-def find_drift(parts: Any, keep_momentum: bool) -> None:
+def find_mean_velocity(work: Any, keep_momentum: bool) -> None:
     """The velocity that each island is to keep. What hangs from a pin has none."""
-    for island in parts.islands:
+    for island in work.islands:
         island.vx = island.vy = 0.0
-    for p in parts.nodes:
-        island = parts.islands[p.island]
+    for p in work.nodes:
+        island = work.islands[p.island]
         if keep_momentum and not island.pinned:
             island.vx += p.vx * p.mass / island.mass
             island.vy += p.vy * p.mass / island.mass
 
 
 @helper
-def slow_down(parts: Any, still: float) -> float:
-    """Take each island's gain from its motion about its drift, down to a speed of `still` (m/s)."""
-    islands, removed = parts.islands, 0.0
+def slow_down(work: Any, still: float) -> float:
+    """Take each island's gain from its motion about that velocity, down to `still` (m/s)."""
+    islands, removed = work.islands, 0.0
     for island in islands:
         island.kinetic = 0.0
-    for p in parts.nodes:
+    for p in work.nodes:
         if p.w > 0:
             ux, uy = p.vx - islands[p.island].vx, p.vy - islands[p.island].vy
             islands[p.island].kinetic += p.mass * (ux * ux + uy * uy) / 2
@@ -93,7 +93,7 @@ def slow_down(parts: Any, still: float) -> float:
         taken = max(0.0, min(gain, island.kinetic - island.mass * still * still / 2))
         island.slowing = 1 - math.sqrt(1 - taken / island.kinetic) if taken > 0 else 0.0
         island.energy, removed = island.energy - taken, removed + taken
-    for p in parts.nodes:
+    for p in work.nodes:
         if p.w > 0:
             island = islands[p.island]
             p.vx -= (p.vx - island.vx) * island.slowing

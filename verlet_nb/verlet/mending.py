@@ -13,22 +13,22 @@ SMALL = 1e-3  # m: shorter links are judged as if they were this long
 
 
 @helper
-def mend(parts: Any, frame: Any) -> None:
+def mend(work: Any, frame: Any) -> None:
     """Ease what starts out of place towards its place.
 
     Otherwise a link that was just shortened, or that the classic solver stretched, would be put
     right in one substep and fling its ends away.
     """
     needed = False
-    for strand in parts.strands:
-        needed = set_lengths(parts.nodes, parts.rods, strand, parts.lengths) or needed
-    touching = find_contacts(parts, frame, 0.0)
-    for k in range(touching):
-        c = parts.contacts[k]
-        needed = needed or overlap(c, parts.nodes[c.a], parts.nodes[c.b]) > 1e-3
+    for strand in work.strands:
+        needed = set_lengths(work.nodes, work.rods, strand, work.lengths) or needed
+    n_contacts = find_contacts(work, frame, 0.0)
+    for k in range(n_contacts):
+        c = work.contacts[k]
+        needed = needed or overlap(c, work.nodes[c.a], work.nodes[c.b]) > 1e-3
     if needed:
-        aim(parts, MENDING)
-        constrain(parts, touching, 0.0, MENDING)
+        aim(work, MENDING)
+        constrain(work, n_contacts, 0.0, MENDING)
 
 
 @helper
@@ -38,7 +38,7 @@ def set_lengths(nodes: Any, rods: Any, strand: Any, lengths: Any) -> bool:
     for k in range(strand.start, strand.stop):
         rod = rods[k]
         a, b = nodes[rod.a], nodes[rod.b]
-        rod.nx, rod.ny, size = direction(b.x - a.x, b.y - a.y)
+        rod.nx, rod.ny, size = direction(b.x - a.x, b.y - a.y)  # for the first `safe_step`
         rod.length = lengths[rod.link] * (spread if rod.k == 0 else 1.0)
         scale = max(rod.length, SMALL)
         rod.inverse = 1 / scale
@@ -65,16 +65,16 @@ def let_out(nodes: Any, rods: Any, strand: Any, lengths: Any) -> float:
 @kernel
 def settle(positions: Any, anchors: Any, frame: Any, *arrays: Any) -> None:
     """Bring the held point or pin towards the hand and let the links follow, in place."""
-    parts = Workspace(*arrays)
+    work = Workspace(*arrays)
     for attempt in range(48):  # small strides, and then a few rounds for the links alone
-        load(parts.nodes, positions, positions, positions, frame)
-        for i, p in enumerate(parts.nodes):
+        load(work.nodes, positions, positions, positions, frame)
+        for i, p in enumerate(work.nodes):
             if p.w == 0:
                 p.x, p.y = anchors[i, 0], anchors[i, 1]
             elif i == frame.held and attempt < 36 and attempt % 2 == 0:
                 nx, ny, far = direction(frame.hand_x - p.x, frame.hand_y - p.y)
                 stride = min(far, frame.width / 40)
                 p.x, p.y = p.x + nx * stride, p.y + ny * stride
-        mend(parts, frame)
-        for i, p in enumerate(parts.nodes):
+        mend(work, frame)
+        for i, p in enumerate(work.nodes):
             positions[i, 0], positions[i, 1] = p.x, p.y

@@ -7,6 +7,7 @@ import numpy as np
 
 from .. import checks
 from ..checks import FAR, TINY, XY, Array, brief, read_only
+from ..compiled import kernel
 from ..model import Model
 from ..state import is_finite
 from .tables import ANGLE, LINK, OBSTACLE, POINT, Room, edited, rows
@@ -29,7 +30,8 @@ class Parts(Model):
     def _note_start(self) -> None:
         """Make the points' present positions and velocities the ones that Reset goes back to."""
         if is_finite(self._positions) and is_finite(self._velocities):
-            (x, y), (vx, vy) = self._positions.T, self._velocities.T
+            places = np.where(self._points["pinned"][:, None], self._anchors, self._positions)
+            (x, y), (vx, vy) = places.T, self._velocities.T
             self._points = edited(self._points, slice(None), x=x, y=y, vx=vx, vy=vy)
 
     def _rewind(self) -> None:
@@ -144,12 +146,18 @@ class Parts(Model):
         if not self._points["built_pinned"][i] or not self._points["pinned"][i]:
             self._pin(i)
         self._anchors[i] = place
+        if self.time == 0:
+            self._rebuilt()
 
     def unpin(self, point: int) -> None:
         """Let a pinned point go. Reset pins it again, unless it was let go before time began."""
         i = self._index("point", point)
         built = self._points["built_pinned"][i] and self.time > 0
-        self._points = edited(self._points, i, pinned=False, built_pinned=built)
+        points = edited(self._points, i, pinned=False, built_pinned=built)
+        if self.time == 0:
+            self._rebuilt(_points=points)
+        else:
+            self._points = points
 
     def disc(self, center: XY, radius: float) -> None:
         """Add a fixed disc (m) that points cannot enter: a peg or a bumper."""
@@ -164,7 +172,7 @@ class Parts(Model):
         self._extend(_obstacles=rows(OBSTACLE, 1, px=px, py=py, qx=qx, qy=qy, radius=radius))
 
     def _pin(self, points: Any) -> None:
-        self._points = edited(self._points, points, pinned=True, built_pinned=True)
+        self._rebuilt(_points=edited(self._points, points, pinned=True, built_pinned=True))
 
     def _add_points(self, places: Array, mass: Any, velocity: Any, radius: Any) -> range:
         first, count = len(self._points), len(places)
@@ -202,7 +210,11 @@ class Parts(Model):
         for name, new in more.items():
             room = self._cache.get(name) or self._cache.setdefault(name, Room())
             longer[name] = room.extended(getattr(self, name), new)
-        vars(self).update(longer, _by_hand=self._by_hand or not self._busy)
+        self._rebuilt(**longer)
+
+    def _rebuilt(self, **arrays: Array) -> None:
+        """Take a change to what the world is made of, noting if it comes from outside `build`."""
+        vars(self).update(arrays, _by_hand=self._by_hand or not self._busy)
 
     def _index(self, name: str, value: Any) -> int:
         count = len(self._points)
@@ -223,6 +235,17 @@ class Parts(Model):
                 f"{name} must be {len(self._points)} pairs within ±{limit:g}, not {brief(value)}"
             )
         return np.ascontiguousarray(array)
+
+    def _refuse_nonsense(self) -> None:
+        """The arrays can be edited in place, so look before the loops do."""
+        if _all_finite(self._positions, self._velocities, self._lengths):
+            return
+        for name in ("positions", "velocities", "lengths"):
+            if not is_finite(array := getattr(self, name)):
+                where = tuple(np.argwhere(~np.isfinite(array))[0].tolist())
+                raise ValueError(
+                    f"{name}{list(where)} is {array[where]}: give it a finite value, or reset()"
+                )
 
     def _check_state(self) -> None:
         # Compiled loops do not check their indices, so a wrong file must be stopped here.
@@ -262,3 +285,15 @@ def require_within(what: str, values: Array, low: float, high: float) -> None:
     outside = values[~((values >= low) & (values <= high))]
     if len(outside):
         raise ValueError(f"{what} is {outside[0]}, outside {low:g} to {high:g}")
+
+
+@kernel
+def _all_finite(positions: Any, velocities: Any, lengths: Any) -> bool:
+    """Is there no NaN or infinity? NumPy would take longer to say than a small world to step."""
+    faults = 0
+    for i in range(len(positions)):
+        total = positions[i, 0] + positions[i, 1] + velocities[i, 0] + velocities[i, 1]
+        faults += total - total != 0  # true of NaN and infinity alone
+    for k in range(len(lengths)):
+        faults += lengths[k] - lengths[k] != 0
+    return faults == 0

@@ -13,7 +13,6 @@ from .geometry import direction
 
 EXACT = 1e-9  # the strain at which a strand counts as solved
 STEADY = 0.98  # the cosine of the largest turn after which an old direction is still good
-SOFT_LAG = 1 / 240  # s: a soft link's or angle's damping is its spring constant times this
 
 
 @helper

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from ..checks import Array
+from ..state import SHARED_TABLES
 
 Index = np.uint32  # unsigned, so that Numba need not allow for an index of -1, which takes time
 STORED: dict[type, str] = {float: "f8", int: "i4", Index: "u4", bool: "?"}  # widest first: no gaps
@@ -30,6 +31,7 @@ LINK = columns(
 ANGLE = columns(a=int, b=int, c=int, rest=float, play=float, stiffness=float)
 # Everything within `radius` of the segment from p to q; a disc has p = q.
 OBSTACLE = columns(px=float, py=float, qx=float, qy=float, radius=float)
+SHARED_TABLES.update([POINT, LINK, ANGLE, OBSTACLE])
 
 
 def rows(kind: np.dtype, count: int, **values: Any) -> Array:

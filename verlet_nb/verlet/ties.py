@@ -16,7 +16,7 @@ from .tables import Index, columns, edited, rows
 
 RUN = columns(  # of like links
     a=Index, b=Index, count=Index,
-    gain=float,  # the share of its error that one nudge mends, at each end
+    gain=float,  # a nudge moves each end by about 2 × gain × the excess length
     target=float,  # gain × length²
     least=float,  # a squared distance under this counts as this; for a slack link, length²
 )  # fmt: skip

@@ -2,8 +2,10 @@
 
 from typing import Any, NamedTuple
 
-from ..compiled import helper, kernel
+from ..compiled import helper
 from .tables import Index, columns
+
+SOFT_LAG = 1 / 240  # s: a soft rod's or bend's damping is its spring constant times this
 
 NODE = columns(  # a point
     w=float,  # 1/mass, or 0 if it is pinned
@@ -49,8 +51,8 @@ class Frame(NamedTuple):
     """The settings for one frame, in SI units."""
 
     dt: float
-    longest: float  # the substep that was asked for
-    shortest: float  # the ceiling on the work
+    longest: float  # substep: dt/steps, or less if the springs are stiff
+    shortest: float  # substep, which bounds the work
     softening: float  # below 1 if the springs are too stiff even for the shortest substep
     gravity: float
     wind: float
@@ -112,15 +114,3 @@ def store(nodes: Any, positions: Any, velocities: Any, anchors: Any) -> None:
     for i, p in enumerate(nodes):
         positions[i, 0], positions[i, 1] = (p.x, p.y) if p.w > 0 else (anchors[i, 0], anchors[i, 1])
         velocities[i, 0], velocities[i, 1] = p.vx, p.vy
-
-
-@kernel
-def all_finite(positions: Any, velocities: Any, lengths: Any) -> bool:
-    """Is there no NaN or infinity? NumPy would take longer to say than a small world to step."""
-    faults = 0
-    for i in range(len(positions)):
-        total = positions[i, 0] + positions[i, 1] + velocities[i, 0] + velocities[i, 1]
-        faults += total - total != 0  # true of NaN and infinity alone
-    for k in range(len(lengths)):
-        faults += lengths[k] - lengths[k] != 0
-    return faults == 0

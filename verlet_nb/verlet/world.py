@@ -10,12 +10,11 @@ from .. import checks
 from ..checks import FAR, XY, Array, read_only
 from ..params import param
 from ..picture import Picture
-from ..state import State, is_finite
+from ..state import State
 from . import looks, stepping
 from .builders import Builders
 from .geometry import crossed
 from .tables import edited
-from .workspace import all_finite
 
 PIN_RATE, PIN_SPEED = 20.0, 15.0  # rad/s and m/s: how a dragged pin follows, when accurate
 TRAIL = 240  # frames
@@ -76,7 +75,10 @@ class World(Builders):
         """Add a scene's parts to the empty world. Runs at the start and at every reset."""
 
     def reset(self) -> None:
-        """Go back to the start. Parts that were added from outside `build` are kept."""
+        """Go back to the start. Parts and pins that were added from outside `build` are kept.
+
+        A scene loses them when a parameter rebuilds it, or if it has a `reset` of its own.
+        """
         by_hand = vars(self).get("_by_hand", False)  # not set yet, the first time
         if by_hand and self._untouched():
             self._note_start()
@@ -100,8 +102,6 @@ class World(Builders):
 
     def advance(self, dt: float) -> None:
         self._refuse_nonsense()
-        if self._by_hand and self._untouched():
-            self._note_start()
         if self.held is not None and self._points["pinned"][self.held]:
             self._move_pin(self.held, 0 if self.solver == "classic" else dt)
         stepping.step(self, dt)
@@ -130,8 +130,8 @@ class World(Builders):
     def measure(self) -> dict[str, float]:
         """Energies, the worst stretch and tension, and how hard the solver had to work.
 
-        `compromise` is the share of the last frame's substeps that left links over 0.1% out, and
-        `energy_removed` is all that the solver has taken out to stay stable.
+        `compromise` is the share of the last frame's substeps that left links over 0.1% out or had
+        to soften a spring. `energy_removed` is all that the solver has taken out to stay stable.
         """
         kinetic, potential, stretch, tension = stepping.survey(self)
         return {
@@ -201,6 +201,8 @@ class World(Builders):
         """Cut one link, or a list of them, by index. Reset mends them."""
         many, last = isinstance(links, (list, tuple, range, set)), len(self._links) - 1
         given = links if many else np.ravel(links).tolist()
+        if last < 0 and len(given):
+            raise ValueError(f"there is no link {checks.brief(links)}: this world has none yet")
         chosen = [checks.integer("a link's index", k, 0, last) for k in given]
         self._links, self.disturbed = edited(self._links, chosen, cut=True), True
 
@@ -213,7 +215,11 @@ class World(Builders):
 
     def _before_step(self) -> State:
         # World's own step replaces arrays and edits none, but for the anchor of a held pin.
-        return self._snapshot() if self._has_own_ways() or self.held is not None else self._state()
+        may_edit = self._has_own_ways() or self.held is not None
+        before = self._snapshot() if may_edit else self._state()
+        if self._by_hand and self._untouched():  # now, before a subclass's `advance` kicks it
+            self._note_start()
+        return before
 
     def _has_own_ways(self) -> bool:
         """Might a subclass do more in a step than the solver does?"""
@@ -222,7 +228,7 @@ class World(Builders):
 
     def _quick_step(self) -> Callable[[], None]:
         """If the solver alone acts on this world, its work need be prepared only once."""
-        eventful = self.held is not None or self.show_trail or len(self._trail) or self._by_hand
+        eventful = self.held is not None or self.show_trail or len(self._trail)
         changing = self._links["tear"].any() or np.count_nonzero(self._points["radius"]) > 1
         if self._has_own_ways() or eventful or changing or self.solver == "classic":
             return super()._quick_step()
@@ -261,17 +267,6 @@ class World(Builders):
         self._trail = np.concatenate([self._trail[1 - TRAIL :], now]) if fits else now
         if not self.show_trail:
             self._trail = self._trail[:0]
-
-    def _refuse_nonsense(self) -> None:
-        """The arrays can be edited in place, so look before the loops do."""
-        if all_finite(self._positions, self._velocities, self._lengths):
-            return
-        for name in ("positions", "velocities", "lengths"):
-            if not is_finite(array := getattr(self, name)):
-                where = tuple(np.argwhere(~np.isfinite(array))[0].tolist())
-                raise ValueError(
-                    f"{name}{list(where)} is {array[where]}: give it a finite value, or reset()"
-                )
 
     def _check_state(self) -> None:
         super()._check_state()

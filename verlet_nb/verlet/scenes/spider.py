@@ -45,6 +45,8 @@ class Spider(World):
         return self.positions @ (1, 1j)
 
     def advance(self, dt: float) -> None:
+        if self.time == 0:  # with parts added by hand, Reset does not call `build`
+            self._heading, self._feet = 0.0, [-1] * len(STANCE)
         spots = self._spots()
         me, knots = spots[self._spider], spots[: 1 + SPOKES * RINGS]
         goal = knots[0] + 1.3 * np.exp(0.35j * self.time) * np.sin(0.5 * self.time + 1)

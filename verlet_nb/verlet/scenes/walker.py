@@ -60,6 +60,8 @@ class Walker(World):
             self.link(joints[b], joints[name])
 
     def advance(self, dt: float) -> None:
+        if self.time == 0:  # with parts added by hand, Reset does not call `build`
+            self._turn, self._way = 0.0, -1
         x = self.positions[0, 0]
         self._way = 1 if x > self.size[0] - 1.8 else -1 if x < 1.8 else self._way
         self._turn += self._way * self.speed * 2 * np.pi / 60 * dt
