@@ -113,3 +113,17 @@ def test_corners_of_the_sliders(scene):
         assert np.isfinite(list(measured.values())).all(), model
         assert measured.get("substeps", 0) <= MAX_SUBSTEPS + 1, model
         model.picture()
+
+
+@pytest.mark.parametrize(
+    ("spokes", "hub_mass", "steps", "stretch"),
+    [(50, 1, 16, 0.02), (6, 0.01, 64, 0.01), (20, 1e-4, 64, 1)],
+)
+def test_a_free_hub_with_many_spokes_holds_together(spokes, hub_mass, steps, stretch):
+    world = vn.World(walls=False, steps=steps)
+    hub = world.point((0, 0), hub_mass)
+    for turn in np.linspace(0, 2 * np.pi, spokes, endpoint=False):
+        world.link(hub, world.point((np.cos(turn), np.sin(turn))))
+    world.pin(1)
+    run = vn.record(world, 1)
+    assert run["stretch"].max() < stretch and run["energy"].max() < run["energy"][0] + 1e-6

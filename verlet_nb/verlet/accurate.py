@@ -20,6 +20,7 @@ MAX_TURN = 0.1  # radians that a link may turn in a substep
 MAX_STRESS = 0.5  # tension × h² / (mass × length); a taut rope goes unstable near 2
 MAX_GROWTH = 1.05  # from one substep to the next; a seesawing one would shake a taut string
 SLOPPY = 1e-3  # a substep that leaves a larger strain than this counts as a compromise
+WRECKED = 0.5  # and after one this large, the energy guard cannot wait for the end of the frame
 
 
 @helper
@@ -89,40 +90,46 @@ def safe_step(work: Any, per_pull: float, frame: Any) -> float:
 
 
 @helper
-def run_substeps(work: Any, frame: Any) -> tuple[int, int]:
-    """Fill a frame with substeps. Returns how many it took, and how many were compromises."""
+def run_substeps(work: Any, frame: Any) -> tuple[int, int, float]:
+    """Fill a frame with substeps. Returns their count, the compromises and the energy removed."""
     for rod in work.rods:
         rod.pull = work.tensions[rod.link]  # in newtons, until the first substep
     accelerate(work, frame, frame.longest)
 
-    left, h, count, sloppy = frame.dt, 0.0, 0, 0
+    left, h, count, sloppy, removed = frame.dt, 0.0, 0, 0, 0.0
     per_pull = 1.0  # newtons of tension for each unit of a rod's pull
     while left > 0:
         most = min(safe_step(work, per_pull, frame), MAX_GROWTH * h if count else left)
         remaining = max(1, math.ceil(left / most - 1e-6))
         h, last = left / remaining, h
-        sloppy += substep(work, frame, h) > SLOPPY or frame.softening < 1
+        strain = substep(work, frame, h)
+        sloppy += strain > SLOPPY or frame.softening < 1
         per_pull = 2 / (h * (h + last))  # a pull also answers the last substep's closing kick
         left, count = (remaining - 1) * h, count + 1
+        if left == 0 or strain > WRECKED:
+            finish_rods(work, per_pull, h)
+            removed += remove_gain(work, frame)
+    return count, sloppy, removed
 
-    # Each substep's pull puts right the velocities of the one before, so only the last needs this.
+
+@helper
+def finish_rods(work: Any, per_pull: float, h: float) -> None:
+    """Note the tensions, and stop the rods stretching, which the next substep would have done."""
     for strand in work.strands:
         align_strand(work.nodes, work.rods, strand)
     for rod in work.rods:
         work.tensions[rod.link] = rod.pull * (per_pull if rod.k == 0 else 1 / (h * h))
-    return count, sloppy
 
 
 @kernel
 def advance(positions: Any, velocities: Any, anchors: Any, settings: Any, *tables: Any) -> Any:
-    """One frame, in place. Returns its substeps, its compromises and the energy removed (J)."""
+    """One frame, in place. Returns what `run_substeps` does."""
     frame, work = Frame(*settings), Workspace(*tables)
     for island in work.islands:
         island.rough = frame.softening < 1
     load(work.nodes, positions, velocities, anchors, frame)
     mend(work, frame)
     note_energy(work, frame)
-    count, sloppy = run_substeps(work, frame)
-    removed = remove_gain(work, frame)
+    report = run_substeps(work, frame)
     store(work.nodes, positions, velocities, anchors)
-    return count, sloppy, removed
+    return report

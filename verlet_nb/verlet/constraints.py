@@ -30,7 +30,9 @@ def constrain(work: Any, n_contacts: int, grip: float, h: float) -> float:
             for bend in work.bends:
                 if solve_bend(nodes, bend, h) > EXACT:
                     busy = work.islands[nodes[bend.b].island].rough = True
-        for strand in work.strands:  # one that is done needs no more, unless a contact moved it
+        for forwards in work.strands:
+            strand = work.strands[forwards.mirror] if sweep % 2 else forwards
+            # One that is done needs no more, unless a contact has moved it.
             if sweep == 0 or (sweep < strand.sweeps and (moved > 0 or not strand.done)):
                 strain = solve_strand(nodes, work.rods, strand, sweep == 0, h == MENDING)
                 strand.done = strand.alone and sweep > 0 and strain <= EXACT

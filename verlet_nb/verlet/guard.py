@@ -22,7 +22,7 @@ def note_energy(work: Any, frame: Any) -> None:
 
 @helper
 def remove_gain(work: Any, frame: Any) -> float:
-    """After a frame: slow each rough island that has too much. Returns the energy taken, J."""
+    """Slow each rough island that has too much. Returns the energy taken, J."""
     removed, rough = limit_speed(work.nodes, frame.held), False
     for island in work.islands:
         rough = rough or island.rough
@@ -64,6 +64,7 @@ def allow_for_work(work: Any, frame: Any) -> None:
             island, dx, dy = work.islands[p.island], p.x - p.x_first, p.y - p.y_first
             force = island.mass * (HAND_STRENGTH + 2 * abs(frame.gravity))
             island.allowed += force * math.sqrt(dx * dx + dy * dy)
+            p.x_first, p.y_first = p.x, p.y
 
 
 @helper

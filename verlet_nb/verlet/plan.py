@@ -17,6 +17,7 @@ from .workspace import BEND, ISLAND, NODE, SPRING, Plan
 
 SOFT_RATE = 120.0  # rad/s: a link of stiffness 0.5 makes its two points vibrate this fast
 SPAN_STRAIN = 1e-4  # of a rope between two pins, under a tension equal to its weight on Earth
+HUB_STRANDS = 3  # a moving point that this many strands share is a hub
 TEARABLE = 0.9  # the stiffest that a link can be if it is to stretch and tear
 
 
@@ -106,11 +107,20 @@ def _share_out_sweeps(nodes: Array, rods: Array, strands: Array, bends: Array) -
     if len(strands) == 0:
         return
     starts, moving = strands["start"].astype(int), nodes["w"] > 0
-    visits: Any = np.concatenate([rods["b"], rods["a"][starts], *(bends[end] for end in "abc")])
-    shared = (np.bincount(visits.astype(int), minlength=len(nodes)) > 1) & moving
+    visited = np.append(rods["b"], rods["a"][starts]).astype(int)
+    visits = np.bincount(visited, minlength=len(nodes)) * moving  # by how many strands
+    shared = visits > 1
+    for end in "abc":
+        shared[bends[end]] = moving[bends[end]]
     strands["alone"] = ~np.logical_or.reduceat(shared[rods["a"]] | shared[rods["b"]], starts)
     island = nodes["island"][rods["a"]].astype(int)
-    strands["island"] = island[starts]
-    size = np.bincount(island)[island[starts]]
-    in_a_net = np.where(size < 2000, np.clip(240 // size, 2, MAX_SWEEPS), 1)
+    strands["island"], size = island[starts], np.bincount(island)[island[starts]]
+
+    # Sweeping round and round a hub sets up a whirl that grows. Going back and forth cannot.
+    has_hub = np.isin(strands["island"], nodes["island"][visits >= HUB_STRANDS])
+    usual = np.where(size < 2000, np.clip(240 // size, 2, MAX_SWEEPS), 1)
+    in_a_net = np.where(has_hub, usual + usual % 2, usual)
     strands["sweeps"] = np.where(strands["alone"], MAX_SWEEPS, in_a_net)
+    turn = np.arange(len(strands))
+    forwards, backwards = (np.lexsort((way * turn, strands["island"])) for way in (1, -1))
+    strands["mirror"][forwards] = np.where(has_hub[forwards], backwards, forwards)

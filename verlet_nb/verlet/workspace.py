@@ -11,7 +11,7 @@ NODE = columns(  # a point
     w=float,  # 1/mass, or 0 if it is pinned
     x=float, y=float, vx=float, vy=float, ax=float, ay=float,
     x0=float, y0=float,  # where the substep began
-    x_first=float, y_first=float,  # where the frame began
+    x_first=float, y_first=float,  # where it was when the energy guard last looked
     mass=float, radius=float, island=Index,
     bears=bool, cx=float, cy=float,  # is it pressing on an obstacle, and which way is out?
     knocked=bool,  # has another point hit it in this substep?
@@ -31,6 +31,7 @@ STRAND = columns(  # a path of rods
     start=Index, stop=Index, island=Index,
     alone=bool,  # if it shares no moving point, it can be solved exactly
     sweeps=int, done=bool,
+    mirror=Index,  # the strand that takes its turn in every second sweep
 )  # fmt: skip
 SPRING = columns(a=Index, b=Index, link=Index, k=float, damping=float)
 BEND = columns(  # an angle at b
