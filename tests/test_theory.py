@@ -67,3 +67,10 @@ def test_euler_loses_the_race(system):
     drift = {name: np.ptp(run[name]) / abs(run[name][0]) for name in run.names}
     assert drift["euler"] > 0.5 and drift["velocity_verlet"] < 0.02
     assert run["position_verlet"] == pytest.approx(run["velocity_verlet"])
+
+
+@pytest.mark.parametrize("method", vn.integrators.METHODS.values())
+def test_integrators_take_lists_as_vectors(method):
+    listed = method([0, 0], (3, 4), a=lambda x: [0, -9.8], dt=1)
+    arrays = method(np.zeros(2), np.array([3, 4]), lambda x: np.array([0, -9.8]), 1)
+    assert np.array_equal(listed, arrays)

@@ -1,5 +1,7 @@
 """Five ways to take one step of x'' = a(x). They work on numbers and on arrays alike."""
 
+import functools
+import inspect
 from collections.abc import Callable
 from typing import Any
 
@@ -17,22 +19,44 @@ Acceleration = Callable[[Any], Any]
 Method = Callable[[Any, Any, Acceleration, float], tuple[Any, Any]]
 
 
+def _on_arrays(step: Method) -> Method:
+    """Let a step take lists and tuples, for which + and * would mean something else."""
+
+    def numbers(name: str, value: Any) -> Any:
+        return checks.floats(name, value) if isinstance(value, (list, tuple, str)) else value
+
+    @functools.wraps(step)
+    def checked(*args: Any, **named: Any) -> Any:
+        x, v, a, dt = signature.bind(*args, **named).args if named or len(args) != 4 else args
+        if not callable(a):
+            raise TypeError(f"a must be a function of x, not {checks.brief(a)}")
+        x, v, dt = numbers("x", x), numbers("v", v), numbers("dt", dt)
+        return step(x, v, lambda at: numbers("a(x)", a(at)), dt)
+
+    signature = inspect.signature(step)
+    return checked
+
+
+@_on_arrays
 def euler(x: Any, v: Any, a: Acceleration, dt: float) -> tuple[Any, Any]:
     """Move with the old velocity. First order, and it gains energy."""
     return x + v * dt, v + a(x) * dt
 
 
+@_on_arrays
 def semi_implicit_euler(x: Any, v: Any, a: Acceleration, dt: float) -> tuple[Any, Any]:
     """Move with the new velocity. First order, but its energy only wobbles."""
     v = v + a(x) * dt
     return x + v * dt, v
 
 
+@_on_arrays
 def position_verlet(x: Any, previous: Any, a: Acceleration, dt: float) -> tuple[Any, Any]:
     """Repeat the last move, and add a·dt². It carries the previous position, not a velocity."""
     return 2 * x - previous + a(x) * dt**2, x
 
 
+@_on_arrays
 def velocity_verlet(x: Any, v: Any, a: Acceleration, dt: float) -> tuple[Any, Any]:
     """Half a kick, a drift, half a kick. The same path as position Verlet; second order.
 
@@ -43,6 +67,7 @@ def velocity_verlet(x: Any, v: Any, a: Acceleration, dt: float) -> tuple[Any, An
     return x, v + a(x) * dt / 2
 
 
+@_on_arrays
 def rk4(x: Any, v: Any, a: Acceleration, dt: float) -> tuple[Any, Any]:
     """Runge and Kutta's average of four trial slopes. Fourth order, and slowly loses energy."""
     v1, a1 = v, a(x)
@@ -71,9 +96,12 @@ def integrate(
     x, v = np.broadcast_arrays(checks.floats("x", x), checks.floats("v", v))
     dt, steps = checks.number("dt", dt, 1e-12, unit="s"), checks.integer("steps", steps, 0, 10**6)
     xs, vs = [x], [v]
-    carried = x - v * dt + a(x) * dt**2 / 2 if method is position_verlet else v
+    carried = x - v * dt + np.asarray(a(x)) * dt**2 / 2 if method is position_verlet else v
     for _ in range(steps):
         x, carried = method(x, carried, a, dt)
         xs.append(x)
-        vs.append((x - carried) / dt + a(x) * dt / 2 if method is position_verlet else carried)
+        if method is position_verlet:
+            vs.append((x - carried) / dt + np.asarray(a(x)) * dt / 2)
+        else:
+            vs.append(carried)
     return np.arange(steps + 1) * dt, np.array(xs), np.array(vs)

@@ -1,6 +1,7 @@
 """What every simulation is: parameters, a state that steps, measurements and a picture."""
 
 import copy
+import inspect
 import sys
 import weakref
 from collections.abc import Callable
@@ -167,7 +168,7 @@ class Model:
             self.set(**{name: value})
         elif name in self.parameters:  # a constructor written by @dataclass
             vars(self)[name] = self.parameters[name]._check(value)
-        elif name in vars(self) or hasattr(type(self), name) or self._is_caller():
+        elif name in vars(self) or self._is_caller() or _is_settable(type(self), name, value):
             object.__setattr__(self, name, value)
         else:
             raise AttributeError(self._no_such(name))
@@ -236,6 +237,11 @@ class Model:
     _cache: dict[str, Any]
     _watchers: "weakref.WeakSet[Any]"  # the views that show this model
     _busy: bool  # inside `reset` or `advance`
+
+
+def _is_settable(cls: type, name: str, value: Any) -> bool:
+    """Has the class such an attribute? A value must not hide a method, as `step = 5` would."""
+    return hasattr(cls, name) and (callable(value) or not inspect.isfunction(getattr(cls, name)))
 
 
 def same(a: Any, b: Any) -> bool:

@@ -241,3 +241,69 @@ def test_a_spring_too_stiff_to_follow_says_so_and_still_bears_the_weight():
     world.step(60)
     assert world.measure()["compromise"] == 1
     assert world.tensions[0] == pytest.approx(9.81e-3, rel=1e-3)
+
+
+def hung():
+    world = vn.World()
+    world.pin(world.rope((4, 4), (6, 4), 4).points[0])
+    return world
+
+
+def test_reset_lets_go_of_a_point_caught_in_mid_motion_but_not_of_a_new_rope():
+    world = hung()
+    world.step(30)
+    world.pin(4)
+    world.pin(world.rope((1, 4), (2, 4), 2).points[0])
+    world.reset()
+    assert np.flatnonzero(world.pinned).tolist() == [0, 5]
+
+
+def test_lengths_set_before_the_start_are_kept():
+    world = hung()
+    world.lengths *= 2
+    world.step()
+    world.reset()
+    assert world.lengths.tolist() == [1] * 4
+
+
+@pytest.mark.parametrize("name", ["positions", "velocities", "lengths"])
+@pytest.mark.parametrize("value", [np.nan, np.inf, -1e300])
+def test_a_silly_edit_in_place_is_named_and_reset_mends_it(name, value):
+    world = hung()
+    world.grab((6, 4))
+    getattr(world, name)[2] = value
+    for move in (world.step, world.pose):
+        with pytest.raises(ValueError, match=rf"{name}\[2"):
+            move()
+    world.reset()
+    world.step()
+    assert world.positions[-1] == pytest.approx((6, 4), abs=0.01)
+
+
+def test_traced_takes_a_body_s_points_and_is_saved(tmp_path):
+    world = hung()
+    world.traced = world.bodies[0].points
+    vn.save(world, tmp_path / "a.json")
+    assert vn.load(tmp_path / "a.json").traced == [0, 1, 2, 3, 4]
+
+
+@pytest.mark.parametrize(
+    ("slip", "words"),
+    [
+        ("world.rope((1, 4), (3, 4), radius=0.11)", "at most the length of a segment, 0.1 m"),
+        ("world.line([(1, 1), (1.1, 1), (1.2, 1)], radius=0.2)", "not 0.2"),
+        ("world.rope((1, 4), (3, 4), segmets=3)", "Did you mean 'segments'"),
+        ("world.rope((1, 4), (3, 4), end_mass=-1)", "end_mass must"),
+        ("world.lengths = [1, 1, -1, 1]", "a length is -1"),
+        ("world.lengths = 3", "must be 4 numbers"),
+        ("world.step = 5", "Did you mean 'steps'"),
+        ("vn.World().unlink(0)", "has none yet"),
+        ("c = vn.Chain(); c.positions[3] = np.nan; c.step()", "positions must be finite"),
+    ],
+)
+def test_slips_are_named_and_change_nothing(slip, words):
+    world = hung()
+    with pytest.raises((ValueError, TypeError, AttributeError), match=words):
+        exec(slip)
+    world.step()
+    assert world.lengths.tolist() == [0.5] * 4

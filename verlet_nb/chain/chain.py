@@ -86,11 +86,14 @@ class Chain(Model):
         self.pose()
 
     def pose(self) -> None:
-        points, rules = self._positions.copy(), (self.segment_length, *self._ranges())
+        # Both can be edited from outside, so look before the loops do.
+        points = checks.floats("positions", self._positions)
+        target = checks.pair("target", self.target, unit="m")
+        rules = self.segment_length, *self._ranges()
         if self.fixed and self.method == "fabrik":
-            fabrik(points, *rules, self.start, self.target)
+            fabrik(points, *rules, self.start, target)
         else:
-            follow(points, *rules, *self.target, -1)
+            follow(points, *rules, *target, -1)
             if self.fixed:
                 points = self.start + (points - points[0])
         self._positions = points

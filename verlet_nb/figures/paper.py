@@ -4,14 +4,14 @@ import os
 from pathlib import Path
 from typing import Any
 
+from matplotlib import figure
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 
 from ..checks import brief
 from ..lab import files
 
 
-class SafeFigure(Figure):
+class Figure(figure.Figure):
     """A Figure whose `savefig` leaves an existing file whole if it fails or is interrupted."""
 
     def savefig(self, fname: Any, *args: Any, **options: Any) -> None:
@@ -28,7 +28,7 @@ def axes_for(ax: Any, size: tuple[float, float] = (6.4, 4)) -> Axes:
     if ax is None:
         from matplotlib import pyplot
 
-        return pyplot.subplots(figsize=size, layout="constrained", FigureClass=SafeFigure)[1]
+        return pyplot.subplots(figsize=size, layout="constrained", FigureClass=Figure)[1]
     if not isinstance(ax, Axes):
         raise TypeError(f"ax must be one matplotlib Axes, not {brief(ax)}")
     return ax

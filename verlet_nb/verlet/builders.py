@@ -2,6 +2,7 @@
 
 import contextlib
 import dataclasses
+import inspect
 from collections.abc import Iterator
 from typing import Any
 
@@ -10,7 +11,7 @@ import numpy as np
 from .. import checks, colors
 from ..checks import FAR, TINY, XY, brief
 from ..state import Shared
-from .parts import MAX_POINTS, Parts, link_style, require_room, require_within
+from .parts import MAX_MASS, MAX_POINTS, Parts, link_style, require_room, require_within
 
 
 @dataclasses.dataclass(slots=True)
@@ -80,10 +81,11 @@ class Builders(Parts):
             raise ValueError(
                 f"positions must be {least} or more (x, y) within ±{FAR:g}, not {brief(positions)}"
             )
-        with self.body(**look) as body:
+        with self._body_of(self.line, look) as body:
             a = np.array(self._add_points(places, mass, (0, 0), radius))
             ends = (a, np.roll(a, -1)) if closed else (a[:-1], a[1:])
-            self._add_links(*ends, link_style(stiffness, slack, tear))
+            links = self._add_links(*ends, link_style(stiffness, slack, tear))
+            _require_clearance(radius, self._lengths[links.start :])
         return body
 
     def rope(
@@ -115,15 +117,18 @@ class Builders(Parts):
         places = _arc(p, q, length, segments)
         places = places[int(first is not None) : segments + int(last is None)]
         weighted = end_mass is not None
+        if weighted:
+            checks.number("end_mass", end_mass, TINY, MAX_MASS, "kg")
         if weighted and last is not None:
             raise ValueError(f"end_mass is for a loose end, but this one is tied to point {last}")
-        with self.body(**look) as body:
+        with self._body_of(self.rope, look) as body:
             new = list(self._add_points(places[: -1 if weighted else None], mass, (0, 0), radius))
             if weighted:
                 new += self._add_points(places[-1:], end_mass, (0, 0), radius)
             path = [i for i in (first, *new, last) if i is not None]
             style = link_style(stiffness, slack, tear)
-            self._add_links(path[:-1], path[1:], style, length / segments)
+            links = self._add_links(path[:-1], path[1:], style, length / segments)
+            _require_clearance(radius, self._lengths[links.start :])
         return body
 
     def cloth(
@@ -152,7 +157,7 @@ class Builders(Parts):
         require_room("points", columns * rows, MAX_POINTS)
         down, across = np.indices((rows, columns)).reshape(2, -1) * spacing
         places = np.column_stack([left + across, top - down])
-        with self.body(**look) as body:
+        with self._body_of(self.cloth, look) as body:
             net = np.reshape(self._add_points(places, mass, (0, 0), 0), (rows, columns))
             for threads in (net, net.T):
                 a, b = threads[:, :-1].ravel(), threads[:, 1:].ravel()
@@ -179,7 +184,7 @@ class Builders(Parts):
         spoke = link_style(checks.number("spokes", spokes, 0, 1))
         turns = np.arange(segments) * 2 * np.pi / segments
         places = center + radius * np.column_stack([np.cos(turns), np.sin(turns)])
-        with self.body(**look) as body:
+        with self._body_of(self.tire, look) as body:
             rim = np.array(self._add_points(places, mass, (0, 0), 0))
             hub = self.point(center, mass)
             self._add_links(rim, np.roll(rim, -1), link_style(stiffness))
@@ -187,6 +192,15 @@ class Builders(Parts):
             if segments > 6:  # without braces, the tread folds over between two spokes
                 self._add_links(rim, np.roll(rim, -(segments // 4 + 1)), spoke)
         return body
+
+    def _body_of(self, builder: Any, look: dict[str, Any]) -> Any:
+        """`body` for a builder, where what is no look may be a misspelt argument."""
+        for name in look:
+            if name not in LOOK:
+                known = [*list(inspect.signature(builder).parameters)[:-1], *LOOK]
+                advice = checks.suggest(name, known)
+                raise TypeError(f"{builder.__name__}() has no argument {name!r}. {advice}")
+        return self.body(**look)
 
     def _end(self, name: str, end: Any) -> tuple[int | None, complex]:
         if isinstance(end, (int, np.integer)):
@@ -203,6 +217,16 @@ class Builders(Parts):
                 span = getattr(body, name)
                 ends = np.array([span.start, span.stop])
                 require_within(f"an end of a body's {name}", ends, 0, len(table))
+
+
+def _require_clearance(radius: float, lengths: checks.Array) -> None:
+    """Linked points may overlap, but those two links apart collide, and must have room not to."""
+    most = (lengths[:-1] + lengths[1:]).min(initial=np.inf) / 2
+    if radius > most * (1 + 1e-9):
+        raise ValueError(
+            f"radius must be at most the length of a segment, {most:.3g} m, not {radius:g}: the "
+            "points would push each other apart. For a thick look, use width=."
+        )
 
 
 def _arc(p: complex, q: complex, length: float, segments: int) -> checks.Array:

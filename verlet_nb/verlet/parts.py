@@ -9,11 +9,11 @@ from .. import checks
 from ..checks import FAR, TINY, XY, Array, brief, read_only
 from ..compiled import kernel
 from ..model import Model
-from ..state import is_finite
 from .tables import ANGLE, LINK, OBSTACLE, POINT, Room, edited, rows
 
 MAX_POINTS, MAX_LINKS, MAX_OBSTACLES = 250_000, 500_000, 1000
 MAX_MASS, MAX_SPEED = 1e9, 1e4  # kg, m/s
+HUGE = 1e15  # m or m/s: motion may pass the limits on input, but only a slip goes past this
 
 
 class Parts(Model):
@@ -28,11 +28,13 @@ class Parts(Model):
         self._by_hand = False  # has it parts that `build` would not make again?
 
     def _note_start(self) -> None:
-        """Make the points' present positions and velocities the ones that Reset goes back to."""
-        if is_finite(self._positions) and is_finite(self._velocities):
-            places = np.where(self._points["pinned"][:, None], self._anchors, self._positions)
+        """Make the present the state that Reset goes back to, unless it is beyond the limits."""
+        places = np.where(self._points["pinned"][:, None], self._anchors, self._positions)
+        if (np.abs(places) <= FAR).all() and (np.abs(self._velocities) <= MAX_SPEED).all():
             (x, y), (vx, vy) = places.T, self._velocities.T
             self._points = edited(self._points, slice(None), x=x, y=y, vx=vx, vy=vy)
+        if ((self._lengths >= 0) & (self._lengths <= FAR)).all():
+            self._links = edited(self._links, slice(None), built_length=self._lengths)
 
     def _rewind(self) -> None:
         """Put every part back as it was made."""
@@ -88,6 +90,14 @@ class Parts(Model):
         """Each link's rest length, m. Change it in place to pay rope out, or to drive a spring."""
         return self._lengths
 
+    @lengths.setter
+    def lengths(self, value: Any) -> None:
+        array = checks.floats("lengths", value)
+        if array.shape != self._lengths.shape:
+            raise ValueError(f"lengths must be {len(self._links)} numbers, not {brief(value)}")
+        require_within("a length", array, 0, FAR)
+        self._lengths = array
+
     def point(self, position: XY, mass: float = 1, velocity: XY = (0, 0), radius: float = 0) -> int:
         """Add a point (m, kg, m/s) and return its index. Points with a `radius` (m) collide."""
         place = checks.pair("position", position, unit="m")
@@ -140,14 +150,18 @@ class Parts(Model):
         )
 
     def pin(self, point: int, position: XY | None = None) -> None:
-        """Fix a point where it is. With `position` (m), its pin moves there in the next step."""
+        """Fix a point where it is. With `position` (m), its pin moves there in the next step.
+
+        Reset keeps the pin, unless the point was caught in mid-motion.
+        """
         i = self._index("point", point)
-        place = self._positions[i] if position is None else checks.pair("position", position)
-        if not self._points["built_pinned"][i] or not self._points["pinned"][i]:
+        place = checks.pair("position", self._positions[i] if position is None else position)
+        made = self._points[i]
+        if self.time == 0 or (not made["pinned"] and (made["x"], made["y"]) == place):
             self._pin(i)
+        elif not made["pinned"]:
+            self._points = edited(self._points, i, pinned=True)
         self._anchors[i] = place
-        if self.time == 0:
-            self._rebuilt()
 
     def unpin(self, point: int) -> None:
         """Let a pinned point go. Reset pins it again, unless it was let go before time began."""
@@ -200,6 +214,7 @@ class Parts(Model):
         require_room("links", first + count, MAX_LINKS)
         if length is None:
             length = np.hypot(*(self._positions[a] - self._positions[b]).T)
+            require_within("the distance between a link's points", length, 0, FAR)
         new = rows(LINK, count, a=a, b=b, built_length=length, **style)
         self._extend(_links=new, _lengths=new["built_length"], _tensions=np.zeros(count))
         return range(first, first + count)
@@ -238,13 +253,15 @@ class Parts(Model):
 
     def _refuse_nonsense(self) -> None:
         """The arrays can be edited in place, so look before the loops do."""
-        if _all_finite(self._positions, self._velocities, self._lengths):
+        if _all_sane(self._positions, self._velocities, self._lengths):
             return
-        for name in ("positions", "velocities", "lengths"):
-            if not is_finite(array := getattr(self, name)):
-                where = tuple(np.argwhere(~np.isfinite(array))[0].tolist())
+        for name, least in (("positions", -HUGE), ("velocities", -HUGE), ("lengths", 0)):
+            array = getattr(self, name)
+            if len(wrong := np.argwhere(~((array >= least) & (array <= HUGE)))):
+                where = tuple(wrong[0].tolist())
                 raise ValueError(
-                    f"{name}{list(where)} is {array[where]}: give it a finite value, or reset()"
+                    f"{name}{list(where)} is {array[where]}: give it a finite value from "
+                    f"{least:g} to {HUGE:g}, or reset()"
                 )
 
     def _check_state(self) -> None:
@@ -288,12 +305,12 @@ def require_within(what: str, values: Array, low: float, high: float) -> None:
 
 
 @kernel
-def _all_finite(positions: Any, velocities: Any, lengths: Any) -> bool:
-    """Is there no NaN or infinity? NumPy would take longer to say than a small world to step."""
-    faults = 0
+def _all_sane(positions: Any, velocities: Any, lengths: Any) -> bool:
+    """Is all within HUGE? NumPy would take longer to say than a small world takes to step."""
+    sane = 0  # a NaN fails every comparison
     for i in range(len(positions)):
-        total = positions[i, 0] + positions[i, 1] + velocities[i, 0] + velocities[i, 1]
-        faults += total - total != 0  # true of NaN and infinity alone
+        for axis in range(2):
+            sane += (abs(positions[i, axis]) <= HUGE) & (abs(velocities[i, axis]) <= HUGE)
     for k in range(len(lengths)):
-        faults += lengths[k] - lengths[k] != 0
-    return faults == 0
+        sane += (lengths[k] >= 0) & (lengths[k] <= HUGE)
+    return sane == 2 * len(positions) + len(lengths)

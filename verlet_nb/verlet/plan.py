@@ -5,7 +5,6 @@ together, which must not gain energy. The plan is made again only when the parts
 """
 
 import math
-from typing import Any
 
 import numpy as np
 

@@ -91,7 +91,7 @@ class World(Builders):
         else:
             self._clear()
             self.bodies = []
-            self.traced = [-1]  # the points that leave a trail
+            self.traced = [-1]
             self.build()
 
     def changed(self, name: str) -> None:
@@ -112,6 +112,16 @@ class World(Builders):
     def wind_now(self) -> float:
         """The sideways push (m/s²) in this frame. Override it for gusts."""
         return self.wind
+
+    @property
+    def traced(self) -> list[int]:
+        """The points that leave a trail."""
+        return vars(self)["traced"]
+
+    @traced.setter
+    def traced(self, points: Any) -> None:
+        given = np.ravel(points).tolist()
+        vars(self)["traced"] = [checks.integer("each of traced", point) for point in given]
 
     @property
     def tensions(self) -> Array:
@@ -182,6 +192,7 @@ class World(Builders):
     def pose(self) -> None:
         if self.held is None:
             return
+        self._refuse_nonsense()
         if self._points["pinned"][self.held]:
             self._move_pin(self.held, 0)
         posed = stepping.pose(self)
@@ -261,7 +272,7 @@ class World(Builders):
 
     def _extend_trail(self) -> None:
         """Note where the traced points are; or drop the trail, if it is no longer shown."""
-        traced = np.ravel(self.traced).tolist() if len(self._positions) else []
+        traced = self.traced if len(self._positions) else []
         now = self._positions[[self._index("each of traced", point) for point in traced]][None]
         fits = self._trail.shape[1:] == now.shape[1:]
         self._trail = np.concatenate([self._trail[1 - TRAIL :], now]) if fits else now
@@ -273,6 +284,6 @@ class World(Builders):
         last = len(self._points) - 1
         if self.held is not None:
             checks.integer("held", self.held, 0, last)
-        for point in np.ravel(self.traced).tolist() if last >= 0 else ():
-            checks.integer("a traced point", point, -last - 1, last)
+        for point in self.traced if last >= 0 else ():
+            self._index("each of traced", point)
         self._hand = checks.pair("hand", self._hand)
