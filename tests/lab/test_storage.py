@@ -154,3 +154,13 @@ def test_the_destination_is_checked_first(tmp_path):
             vn.save(Ball(), target)
     with pytest.raises(FileNotFoundError, match="no folder"):
         vn.animate(Ball(fails_at=0), tmp_path / "no" / "a.gif")
+
+
+@pytest.mark.parametrize(("name", "value"), [("lengths", -1), ("positions", np.nan)])
+def test_a_state_that_could_not_be_loaded_is_not_saved(path, name, value):
+    rope = vn.Rope()
+    vn.save(rope, path)
+    getattr(rope, name)[1] = value
+    with pytest.raises(ValueError, match=f"cannot save this Rope.*{name[:-1]}"):
+        vn.save(rope, path)
+    assert fingerprint(vn.load(path)) == fingerprint(vn.Rope())

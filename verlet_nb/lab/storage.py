@@ -38,6 +38,11 @@ def to_json(model: Model) -> bytes:
         return "{" + ",".join(lines) + "\n }"
 
     cls, settings = type(model), model.settings()
+    try:  # a file that `load` would refuse must not replace a good one
+        _read_state(model, model._state())
+        model._check_state()
+    except ValueError as error:
+        raise ValueError(f"cannot save this {cls.__name__}: {error}") from None
     head = map(json.dumps, (FORMAT, VERSION, cls.__name__, cls in BUILT_IN.values()))
     built_with = {name: v for name, v in settings.items() if model.parameters[name].rebuild}
     parts = zip(KEYS, (*head, section(settings), section(built_with), section(model._state())))
