@@ -31,10 +31,9 @@ def graph(runs: list[Run], names: list[str], captions: list[str], kind: str) -> 
     for run, caption in zip(runs, captions):
         before, own = len(ax.lines), [name for name in names if name in run.names] or run.names[:1]
         plot(run, own, ax=ax)
-        if len(runs) > 1:
-            for line, name in zip(ax.lines[before:], own):
-                line.set_label(f"{name}, {caption}".replace("$", r"\$"))
-    if len(runs) > 1:
+        for line, name in zip(ax.lines[before:], own):
+            line.set_label(f"{name}, {caption}".replace("$", r"\$"))
+    if len(runs) > 1:  # a single run keeps the legend that `plot` gave it
         ax.legend()
     return _bytes(figure, kind, dpi=200)
 
