@@ -1,7 +1,7 @@
 import pytest
 from matplotlib import pyplot
 
-from verlet_nb import warmup
+from verlet_nb.cli import warmup
 
 pyplot.switch_backend("Agg")
 

@@ -11,7 +11,7 @@ import pytest
 
 import verlet_nb as vn
 from verlet_nb import course, integrators, theory
-from verlet_nb.catalog import SCENES
+from verlet_nb.scenes.catalog import SCENES
 
 from .models import Ball, fingerprint
 

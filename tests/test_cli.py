@@ -3,7 +3,8 @@ import json
 
 import pytest
 
-from verlet_nb import cli, doctor
+from verlet_nb import cli
+from verlet_nb.cli import doctor
 from verlet_nb.course import lessons
 
 

@@ -1,8 +1,14 @@
 """The examples in the README and the manual run, and their links lead somewhere."""
 
+import doctest
+import importlib
+import operator
+import pkgutil
 import re
 
 import pytest
+
+import verlet_nb as vn
 
 from .models import ROOT
 
@@ -43,3 +49,19 @@ def test_links(page):
         if anchor:
             headings = re.findall(r"^#+ (.*)", target.read_text(encoding="utf-8"), re.MULTILINE)
             assert anchor in [re.sub(r"[^\w -]", "", h).lower().replace(" ", "-") for h in headings]
+
+
+DOCUMENTED = "Model param Picture World World.rope Chain Rain record sweep save plot draw animate"
+
+
+@pytest.mark.parametrize("name", [*DOCUMENTED.split(), "View", "integrators.integrate"])
+def test_the_main_functions_show_an_example(name):
+    assert ">>>" in operator.attrgetter(name)(vn).__doc__
+
+
+def test_examples_in_docstrings_run(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    names = [found.name for found in pkgutil.walk_packages(vn.__path__, "verlet_nb.")]
+    modules = [importlib.import_module(name) for name in names if "__main__" not in name]
+    results = [doctest.testmod(module, extraglobs={"vn": vn}) for module in modules]
+    assert sum(r.attempted for r in results) > 40 and not any(r.failed for r in results)

@@ -10,7 +10,7 @@ import ipywidgets
 
 import verlet_nb as vn
 from verlet_nb import course
-from verlet_nb.catalog import BUILT_IN
+from verlet_nb.scenes.catalog import BUILT_IN
 
 from .models import DATA, ROOT
 

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import verlet_nb as vn
-from verlet_nb.catalog import SCENES
+from verlet_nb.scenes.catalog import SCENES
 
 from .models import Ball, fingerprint
 

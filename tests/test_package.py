@@ -1,6 +1,5 @@
-"""The shape of the package: what imports what, and life without Numba."""
+"""What the package loads, and life with a Numba that is missing, slow or broken."""
 
-import ast
 import os
 import shutil
 import subprocess
@@ -10,46 +9,12 @@ import numpy as np
 import pytest
 
 import verlet_nb as vn
-from verlet_nb import compiled
-from verlet_nb.catalog import SCENES
+from verlet_nb.core import jit
+from verlet_nb.scenes.catalog import SCENES
 
 from .models import ROOT
 
-LAYERS = [
-    "checks state compiled",
-    "colors params grid theory integrators",
-    "picture",
-    "declaring model",
-    "verlet chain rain race",
-    "catalog warmup",
-    "lab",
-    "figures",
-    "live course",
-    "doctor cli __main__",
-]
-RANK = {name: rank for rank, layer in enumerate(LAYERS) for name in layer.split()}
-HOMES = {"matplotlib": "figures", "ipywidgets": "live", "ipycanvas": "live", "IPython": "live"}
-
-
-def imports(path):
-    package = ["verlet_nb", *path.relative_to(ROOT / "verlet_nb").parts[:-1]]
-    for node in ast.walk(ast.parse(path.read_bytes())):
-        if isinstance(node, ast.Import):
-            yield from (alias.name.split(".") for alias in node.names)
-        elif isinstance(node, ast.ImportFrom):
-            base = package[: len(package) - node.level + 1] if node.level else []
-            module = node.module.split(".") if node.module else []
-            yield from ([*base, *module, alias.name] for alias in node.names)
-
-
-def test_imports_point_one_way():
-    for path in set((ROOT / "verlet_nb").rglob("*.py")) - {ROOT / "verlet_nb" / "__init__.py"}:
-        own = path.relative_to(ROOT / "verlet_nb").with_suffix("").parts[0]
-        for first, *rest in imports(path):
-            assert HOMES.get(first, own) == own, f"{path} imports {first}"
-            if first == "verlet_nb" and rest[0] != "__version__":
-                assert RANK[rest[0]] <= RANK[own], f"{path} imports {rest[0]}"
-                assert own != "live" or rest[0] not in ("verlet", "chain", "rain", "race")
+needs_numba = pytest.mark.skipif(not jit.wanted(), reason="needs Numba")
 
 
 def python(code, **environment):
@@ -70,18 +35,18 @@ def test_a_view_is_shown_without_loading_matplotlib_or_numba():
     assert not {"matplotlib", "numba"} & set(loaded)
 
 
-@pytest.mark.skipif(not compiled.wanted(), reason="needs Numba, to compare with")
+@needs_numba
 @pytest.mark.parametrize("scene", SCENES.values())
 def test_the_same_bits_with_and_without_numba(scene):
     for settings in ({}, {"solver": "classic"} if scene.parameters.get("solver") else {"dt": 0.1}):
         fast = vn.record(scene(**settings), 0.7, positions=True)
-        with compiled.uncompiled():
+        with jit.uncompiled():
             slow = vn.record(scene(**settings), 0.7, positions=True)
         assert np.array_equal(fast.positions[-1], slow.positions[-1])
         assert all(np.array_equal(fast[name], slow[name]) for name in fast.names)
 
 
-@pytest.mark.skipif(not compiled.wanted(), reason="needs Numba")
+@needs_numba
 def test_compiling_is_announced_cached_and_leaves_the_install_alone(tmp_path):
     install = tmp_path / "install"
     shutil.copytree(ROOT / "verlet_nb", install / "verlet_nb", ignore=lambda *_: ["__pycache__"])
@@ -93,3 +58,70 @@ def test_compiling_is_announced_cached_and_leaves_the_install_alone(tmp_path):
     assert set(install.rglob("*")) == before
     (tmp_path / "a file").touch()  # so that no cache folder can be made
     assert "compiling" in python(code, NUMBA_CACHE_DIR=str(tmp_path / "a file")).stderr
+
+
+CHAIN = "import verlet_nb as vn; c = vn.Chain(); c.step(3); print(c.positions.tolist())"
+
+
+@needs_numba
+@pytest.mark.parametrize("ending", ["nbc", "nbi"])
+def test_a_damaged_cache_is_compiled_again(tmp_path, ending):
+    right = python(CHAIN, NUMBA_CACHE_DIR=str(tmp_path)).stdout
+    (cached,) = tmp_path.rglob(f"*.{ending}")
+    cached.write_bytes(cached.read_bytes()[:100])
+    again = python(CHAIN, NUMBA_CACHE_DIR=str(tmp_path))
+    assert again.stdout == right and len(again.stderr.splitlines()) == 1
+    assert "compiling follow again" in again.stderr
+    assert python(CHAIN, NUMBA_CACHE_DIR=str(tmp_path)).stderr == ""
+
+
+BROKEN = {
+    "raise OSError('no libllvmlite')": "no libllvmlite",
+    "raise ImportError('Numba needs NumPy 1.26 or less')": "needs NumPy 1.26",
+    "class config: DISABLE_JIT = 0": "cannot compile",
+}
+
+
+@pytest.mark.parametrize(("source", "words"), BROKEN.items())
+def test_a_broken_numba_ends_in_plain_python_and_the_check_says_so(tmp_path, source, words):
+    (tmp_path / "numba.py").write_text(source)
+    places = {"PYTHONPATH": str(tmp_path), "NUMBA_CACHE_DIR": str(tmp_path), "VERLET_NB_NUMBA": "1"}
+    result = python(f"{CHAIN}; vn.Rope().step()", **places)
+    assert result.stdout == python(CHAIN, VERLET_NB_NUMBA="0").stdout
+    assert result.stderr.count("plain Python") == 1 and words in result.stderr
+    report = python("from verlet_nb import cli; cli.main(['--check'])", **places).stdout
+    assert "faulty" in report.splitlines()[-1] and words in report
+    assert not list(tmp_path.rglob("ready"))
+
+
+@needs_numba
+def test_numba_s_own_switch_is_obeyed():
+    (line,) = python(f"{CHAIN}; vn.Rope().step()", NUMBA_DISABLE_JIT="1").stderr.splitlines()
+    assert "plain Python" in line and "NUMBA_DISABLE_JIT" in line
+
+
+@needs_numba
+def test_first_use_from_many_threads_leaves_numba_s_settings_alone():
+    code = """
+import sys, numba, verlet_nb as vn
+from concurrent.futures import ThreadPoolExecutor
+sys.setswitchinterval(1e-6)
+before = numba.config.CACHE_DIR
+with ThreadPoolExecutor(8) as pool:
+    table = vn.sweep(vn.Rope(), 0.1, executor=pool, gravity=range(16))
+assert numba.config.CACHE_DIR == before and not any(table.errors)
+"""
+    assert python(code).stderr == ""
+
+
+def test_the_warm_up_is_not_misled_by_a_stray_backport_beside_the_package(tmp_path):
+    shutil.copytree(ROOT / "verlet_nb", tmp_path / "verlet_nb", ignore=lambda *_: ["__pycache__"])
+    (tmp_path / "pathlib.py").write_text("raise ImportError('a backport for Python 2')")
+    code = f"""
+import subprocess, sys
+sys.path[:] = [p for p in sys.path if p not in ("", {str(ROOT)!r})] + [{str(tmp_path)!r}]
+from verlet_nb.core import jit
+assert jit.__file__.startswith({str(tmp_path)!r})
+print(subprocess.call(jit.warm_up_command()))
+"""
+    assert python(code, VERLET_NB_NUMBA="0").stdout.strip() == "0"

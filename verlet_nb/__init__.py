@@ -7,33 +7,34 @@ vn.View(vn.Rope())
 import importlib
 from typing import TYPE_CHECKING, Any
 
-from . import checks, integrators, theory
+from . import integrators, theory
 from .chain.chain import Chain
+from .core import checks
+from .core.model import Model
+from .core.params import param
+from .core.picture import Arrows, Discs, Image, Labels, Lines, Picture, Polygons
 from .lab.recording import record
 from .lab.results import Sweep
 from .lab.run import Run
 from .lab.storage import load, save
 from .lab.sweeps import sweep
-from .model import Model
-from .params import param
-from .picture import Arrows, Discs, Image, Labels, Lines, Picture, Polygons
-from .race import Race
 from .rain.rain import Rain
-from .verlet.builders import Body
-from .verlet.scenes.bridge import Bridge
-from .verlet.scenes.cloth import Cloth
-from .verlet.scenes.cut_the_rope import CutTheRope
-from .verlet.scenes.hanging import FallingChain, HangingRope
-from .verlet.scenes.pendulum import DoublePendulum, Pendulum
-from .verlet.scenes.projectile import Projectile
-from .verlet.scenes.ragdoll import Ragdoll
-from .verlet.scenes.rope import Rope
-from .verlet.scenes.shapes import Shapes
-from .verlet.scenes.spider import Spider
-from .verlet.scenes.spring import Spring
-from .verlet.scenes.tree import Tree
-from .verlet.scenes.walker import Walker
-from .verlet.world import World
+from .scenes.bridge import Bridge
+from .scenes.cloth import Cloth
+from .scenes.cut_the_rope import CutTheRope
+from .scenes.hanging import FallingChain, HangingRope
+from .scenes.pendulum import DoublePendulum, Pendulum
+from .scenes.projectile import Projectile
+from .scenes.race import Race
+from .scenes.ragdoll import Ragdoll
+from .scenes.rope import Rope
+from .scenes.shapes import Shapes
+from .scenes.spider import Spider
+from .scenes.spring import Spring
+from .scenes.tree import Tree
+from .scenes.walker import Walker
+from .world.parts import Body
+from .world.world import World
 
 if TYPE_CHECKING:
     from .figures.animation import animate

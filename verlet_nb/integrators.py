@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from . import checks
-from .checks import Array
+from .core import checks
+from .core.checks import Array
 
 __all__ = [
     "euler", "semi_implicit_euler", "position_verlet", "velocity_verlet", "rk4",
@@ -89,7 +89,12 @@ METHODS: dict[str, Method] = {
 def integrate(
     method: Method, a: Acceleration, x: Any, v: Any, dt: float, steps: int
 ) -> tuple[Array, Array, Array]:
-    """Take `steps` steps from position `x` and velocity `v`: (times, positions, velocities)."""
+    """Take `steps` steps from position `x` and velocity `v`: (times, positions, velocities).
+
+    >>> t, x, v = integrate(velocity_verlet, lambda x: -9.81, x=10, v=0, dt=0.1, steps=10)
+    >>> print(f"{x[-1]:.3f} m")
+    5.095 m
+    """
     for name, function in (("method", method), ("a", a)):
         if not callable(function):
             raise TypeError(f"{name} must be a function, not {checks.brief(function)}")

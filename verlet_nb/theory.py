@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from . import checks
-from .checks import Array
+from .core import checks
+from .core.checks import Array
 
 __all__ = [
     "catenary", "catenary_sag", "chain_period", "critical_radius", "drop_volume",
@@ -58,7 +58,7 @@ def pendulum_angle(time: Any, length: Any, angle: Any, gravity: Any = 9.81) -> A
     return 2 * np.degrees(np.arcsin(np.sin(half) * np.sin(phase)))
 
 
-def _decayed(rate: Any, time: Any) -> tuple[Array, Array]:
+def damped_travel(rate: Any, time: Any) -> tuple[Array, Array]:
     """How far a drag of `rate` lets unit speed, and unit acceleration, carry a body in `time`."""
     x = rate * time
     safe = np.where(np.abs(x) < 1e-4, 1, x)
@@ -69,7 +69,9 @@ def _decayed(rate: Any, time: Any) -> tuple[Array, Array]:
 def projectile(time: Any, velocity: Any, gravity: Any = 9.81, friction: Any = 0) -> Any:
     """The (x, y) of a body thrown from the origin at `velocity`, with linear drag (1/s)."""
     vx, vy = checks.pair("velocity", velocity)
-    coast, fall = _decayed(_positive("friction", friction, zero=True), checks.floats("time", time))
+    coast, fall = damped_travel(
+        _positive("friction", friction, zero=True), checks.floats("time", time)
+    )
     y = vy * coast - checks.floats("gravity", gravity) * fall
     return np.stack(np.broadcast_arrays(vx * coast, y), axis=-1)
 

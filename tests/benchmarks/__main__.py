@@ -5,7 +5,8 @@ import os
 import platform
 from importlib.metadata import version
 
-from verlet_nb import compiled, warmup
+from verlet_nb.cli import warmup
+from verlet_nb.core import jit
 
 from . import accuracy, browser, engines, growth
 
@@ -26,7 +27,7 @@ if unknown := set(chosen) - {*USUAL, *LONG}:
     parser.error(f"there is no benchmark {unknown}")
 
 print(f"{os.cpu_count()} cores, Python {platform.python_version()}, Numba", end=" ")
-print(version("numba") if compiled.wanted() else "off", flush=True)
+print(version("numba") if jit.wanted() else "off", flush=True)
 warmup.main()
 for name in chosen:
     print(f"\n{name}", flush=True)

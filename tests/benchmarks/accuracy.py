@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..verlet import errors
+from ..world import errors
 
 
 def table():

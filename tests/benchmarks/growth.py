@@ -10,8 +10,8 @@ from functools import partial
 import numpy as np
 
 import verlet_nb as vn
-from verlet_nb import compiled
-from verlet_nb.catalog import SCENES
+from verlet_nb.core import jit
+from verlet_nb.scenes.catalog import SCENES
 
 from .timing import in_turns, seconds
 
@@ -74,7 +74,7 @@ def scenes():
     long_rope = partial(vn.Rope, segments=139, segment_length=0.025)
     for name, make in (SCENES | {"Rope of 140 points": long_rope}).items():
         fast = seconds(partial(make().step, 180))
-        with compiled.uncompiled():
+        with jit.uncompiled():
             slow = seconds(partial(make().step, 180))
         print(f"  {name:20}{fast / 0.18:6.2f}{slow / 0.18:7.1f}", flush=True)
 

@@ -8,7 +8,7 @@ from PIL import Image, ImageStat
 from playwright.sync_api import expect
 
 import verlet_nb as vn
-from verlet_nb.catalog import SCENES
+from verlet_nb.scenes.catalog import SCENES
 
 from .jupyter import wait_for
 

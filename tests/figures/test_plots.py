@@ -6,7 +6,7 @@ import pytest
 from matplotlib import pyplot
 
 import verlet_nb as vn
-from verlet_nb.catalog import SCENES
+from verlet_nb.scenes.catalog import SCENES
 
 from ..models import Ball
 

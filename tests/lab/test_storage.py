@@ -6,11 +6,18 @@ import numpy as np
 import pytest
 
 import verlet_nb as vn
-from verlet_nb.catalog import BUILT_IN
+from verlet_nb import course
+from verlet_nb.core.model import saved_names
+from verlet_nb.lab.migrations import RENAMED_1
+from verlet_nb.scenes.catalog import BUILT_IN
+from verlet_nb.world.structure import SAVED, Structure
 
 from ..models import DATA, Ball, fingerprint
+from . import students
+from .outcomes import outcomes
 
 FIXTURES = sorted((DATA / "version-1").glob("*.json"))
+CASES = sorted((DATA / "version-1" / "cases").glob("*.json"))
 
 
 @pytest.fixture
@@ -42,13 +49,64 @@ def test_version_1_files_open_whole(fixture):
     expected = json.loads((DATA / "version-1-measurements.json").read_bytes())[fixture.stem]
     model = vn.load(fixture)
     saved, again = json.loads(fixture.read_bytes()), json.loads(fingerprint(model))
-    for section in ("parameters", "state"):
-        assert saved[section].items() <= again[section].items()
+    assert saved["parameters"].items() <= again["parameters"].items()
+    for name, value in saved["state"].items():
+        if isinstance(value, dict) and "table" in value:
+            kind, table = name[1:], again["state"][name[1:]]["table"]
+            moved = {"built_pinned": "start_pinned", "built_length": "length"}
+            for column, values in value["table"].items():
+                column = moved.get(column, column)
+                assert values == table.get(column, again["state"].get(column)), (kind, column)
+        elif name != "_by_hand":
+            assert value == again["state"][RENAMED_1.get(name, name.lstrip("_"))], name
     model.step(5)
     measured = model.measure()
     assert {name: measured[name] for name in expected} == pytest.approx(
         expected, rel=1e-6, abs=1e-9
     )
+
+
+def opened(fixture):
+    name = json.loads(fixture.read_bytes())["model"]
+    return vn.load(fixture, getattr(students, name, None) or getattr(course, name, None))
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("resaved", [False, True])
+@pytest.mark.parametrize("fixture", CASES, ids=lambda path: path.stem)
+def test_version_1_files_open_go_on_and_reset_as_they_did(fixture, resaved, path):
+    model = opened(fixture)
+    if resaved:
+        vn.save(model, path)
+        model = opened(path)
+    expected = json.loads((DATA / "version-1-outcomes.json").read_bytes())[fixture.stem]
+    for stage, seen in outcomes(model).items():
+        for name, value in expected[stage].items():
+            if isinstance(value, (float, list)):
+                value = pytest.approx(value, rel=1e-6, abs=1e-9)
+            assert seen[name] == value, (stage, name)
+
+
+def test_a_new_attribute_on_world_stops_no_file_from_loading(monkeypatch):
+    monkeypatch.setattr(vn.World, "build", lambda self: setattr(self, "_novelty", 0))
+    assert vn.load(DATA / "version-1" / "World.json")._novelty == 0
+
+
+@pytest.mark.parametrize("scene", BUILT_IN.values())
+def test_a_built_in_model_declares_all_its_state_under_documented_names(scene):
+    model = scene()
+    model.step(2)
+    model.picture()
+    saved = json.loads(fingerprint(model))
+    assert saved["attributes"] == {} and saved["state"].keys() == saved_names(scene).keys()
+    names = {*saved["state"]}
+    names.update(*(v["table"] for v in saved["state"].values() if "table" in str(v)[:9]))
+    manual = (DATA.parent.parent / "docs" / "files.md").read_text(encoding="utf-8")
+    assert not [name for name in names if f"`{name}`" not in manual or name[0] == "_"]
+
+
+def test_all_of_a_structure_is_saved_but_its_bookkeeping():
+    assert vars(Structure()).keys() - set(SAVED) == {"outside", "revision", "rooms"}
 
 
 class Hoard(vn.Model):
@@ -101,7 +159,7 @@ def test_a_file_edited_in_notepad_loads(path, encoding):
         (lambda text: "time,angle\n0,1", "not JSON"),
         (lambda text: "// Monday\n" + text, "has no comments.*line 1"),
         (lambda text: '{"cells": []}', "vn.save did not write it"),
-        (lambda text: text.replace('"version": 1', '"version": 2'), "newer.*update verlet_nb"),
+        (lambda text: text.replace('"version": 1', '"version": 3'), "newer.*update verlet_nb"),
         (lambda text: text.replace('"Rope"', '"os.system"'), "model cannot be 'os.system'"),
         (lambda text: text.replace("9.81", "9,81"), "not valid JSON.*line 8"),
         (lambda text: text.replace("9.81", '"heavy"'), "gravity must be a number"),
@@ -124,11 +182,14 @@ def test_whole_numbers_may_have_a_point(path):
     assert vn.load(path).measure() == vn.load(original).measure()
 
 
+@pytest.mark.filterwarnings("ignore:Reset could not")
+@pytest.mark.parametrize("resaved", [False, True])
 @pytest.mark.parametrize("fixture", FIXTURES, ids=lambda path: path.stem)
-def test_a_damaged_state_is_refused_or_works(fixture, path):
+def test_a_damaged_state_is_refused_or_works(fixture, resaved, path):
     dice = random.Random(1)
+    content = fingerprint(vn.load(fixture)) if resaved else fixture.read_bytes()
     for _ in range(25):
-        data = json.loads(fixture.read_bytes())
+        data = json.loads(content)
         holder, key = data, "state"
         while isinstance(holder[key], (dict, list)) and holder[key] and dice.random() < 0.9:
             holder = holder[key]

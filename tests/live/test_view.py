@@ -11,10 +11,10 @@ from ipywidgets.widgets import widget
 from PIL import Image
 
 import verlet_nb as vn
-from verlet_nb.catalog import SCENES
 from verlet_nb.figures import offscreen
 from verlet_nb.live import clock, export, history
-from verlet_nb.live.poster import poster
+from verlet_nb.live.thumbnail import thumbnail
+from verlet_nb.scenes.catalog import SCENES
 
 from ..models import Ball, fingerprint
 
@@ -84,7 +84,7 @@ def test_the_timeline_s_memory_is_bounded():
     steps(view, 500)
     moments = view._player.history.moments
     assert 800_000 * len(moments) < 1.05 * history.MEMORY
-    assert moments[-1][0]["time"] - moments[0][0]["time"] == pytest.approx(20, abs=1)
+    assert moments[-1][0].time - moments[0][0].time == pytest.approx(20, abs=1)
 
 
 @pytest.mark.parametrize("scene", SCENES.values())
@@ -172,7 +172,7 @@ def coarse(png):
 def test_the_still_looks_like_matplotlib_s_picture(scene):
     model = scene()
     model.step(20)
-    ours = coarse(poster([model.picture()]))
+    ours = coarse(thumbnail([model.picture()]))
     theirs = coarse(offscreen.still([model], "png", 640))
     ink = np.abs(theirs - model.picture().background).sum()
     assert np.abs(ours - theirs).sum() < 0.25 * ink  # lettering and dashes differ
@@ -214,3 +214,12 @@ def test_a_swipe_cuts_a_link_that_moves_against_it():
     world.step()
     pointer.move((5, 2.5))
     assert not world.intact.any()
+
+
+def test_a_slider_that_loses_an_added_part_says_so_in_the_view():
+    rope = vn.Rope()
+    rope.link(20, rope.point((7, 2)))
+    view = vn.View(rope)
+    assert "the parts that you added" in view.code
+    view.controls["segments"].value = 5
+    assert "could not put back" in view._panel.output.value and view.playing

@@ -1,9 +1,12 @@
+import tracemalloc
+
 import numpy as np
 import pytest
 from scipy.spatial import distance
 
 import verlet_nb as vn
-from verlet_nb.grid import Grid
+from verlet_nb.core import grid
+from verlet_nb.core.grid import Grid
 
 from ..models import fingerprint
 
@@ -160,3 +163,37 @@ def test_a_click_adds_a_drop():
     rain = vn.Rain(rate=0)
     rain.grab((0.05, 0.06))
     assert rain.positions.tolist() == [[0.05, 0.06]]
+
+
+def peak_megabytes(work):
+    tracemalloc.start()
+    try:
+        work()
+        return tracemalloc.get_traced_memory()[1] / 1e6
+    finally:
+        tracemalloc.stop()
+
+
+@pytest.mark.parametrize("wind", [50, 100, -100])
+def test_a_gale_needs_little_memory(wind):
+    rain = vn.Rain(wind=wind)
+    assert peak_megabytes(lambda: rain.step(2)) < 30
+
+
+@pytest.mark.parametrize("radius", [0.0003, 0.0007, 0.002, 0.02])
+def test_a_heap_of_drops_merges_in_little_memory_and_keeps_its_water(radius):
+    rain = vn.Rain()
+    rain.add(np.random.default_rng(1).uniform(0, rain.size, (16_000, 2)), radius)
+    assert peak_megabytes(rain.step) < 30
+    books = rain.measure()
+    assert books["on_glass"] + books["drained"] == pytest.approx(books["fallen"], rel=1e-9)
+    touching = Grid(rain.positions, rain.radii * (1 - 1e-9)).touching() if books["drops"] else [[]]
+    assert len(touching[0]) == 0
+
+
+def test_the_grid_finds_the_same_pairs_in_small_batches(monkeypatch):
+    random = np.random.default_rng(1)
+    centers, radii = random.random((200, 2)), random.uniform(0, 0.2, 200)
+    whole = Grid(centers, radii).touching()
+    monkeypatch.setattr(grid, "BATCH", 7)
+    assert np.array_equal(whole, Grid(centers, radii).touching())

@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from .. import checks, colors
-from ..checks import FAR, XY, Array, brief
-from ..model import Model
-from ..params import param
-from ..picture import Discs, Lines, Picture, Shape
+from ..core import checks, colors
+from ..core.checks import FAR, XY, Array, brief
+from ..core.model import Model
+from ..core.params import param
+from ..core.picture import Discs, Lines, Picture, Shape
 from .reach import fabrik, follow
 
 MAX_SEGMENTS = 100_000
@@ -38,6 +38,11 @@ class Chain(Model):
     """Segments of one length, joined end to end, whose tip goes to a target.
 
     It starts straight down from `start`. `positions[0]` is the root and `positions[-1]` the tip.
+
+    >>> chain = vn.Chain(segments=10)
+    >>> chain.move_to((5, 3))
+    >>> chain.positions[-1].tolist()
+    [5.0, 3.0]
     """
 
     segments: int = param(16, 1, 200, valid=(1, MAX_SEGMENTS), rebuild=True, help="How many")
@@ -60,6 +65,7 @@ class Chain(Model):
 
     controls = ("segments", "segment_length", "max_bend", "fixed", "method", "path")
     units = {"miss": "m", "tip_x": "m", "tip_y": "m"}
+    _saved_ = {"positions": "_positions", "target": "target", "steered": "_steered"}
 
     def reset(self) -> None:
         down = np.arange(self.segments + 1)[:, None] * (0, -self.segment_length)
@@ -181,7 +187,7 @@ class Chain(Model):
         follow(points, self.segment_length, *self._ranges(), *root, 1)
         self._positions = points
 
-    def _check_state(self) -> None:
+    def _check_(self) -> None:
         if self._positions.shape != (self.segments + 1, 2):
             raise ValueError(
                 f"it has {len(self._positions)} positions for {self.segments} segments"

@@ -1,18 +1,19 @@
 """How a chain gets its tip to a target. Positions are (n, 2), root first; bends are radians."""
 
 import math
-from typing import Any
 
 import numpy as np
 
-from ..checks import XY, Array
-from ..compiled import helper, kernel
+from ..core.checks import XY, Array
+from ..core.jit import Floats, Vectors, helper, kernel
 
 ARRIVED = 1e-4  # m
 
 
 @kernel
-def follow(points: Any, length: float, low: Any, high: Any, x: float, y: float, way: int) -> None:
+def follow(
+    points: Vectors, length: float, low: Floats, high: Floats, x: float, y: float, way: int
+) -> None:
     """Put one end at (x, y); then put each point one length on, towards where it used to be.
 
     `way` is -1 to go from the tip to the root, and 1 to go outwards. The bend at point j stays

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from .. import checks
+from ..core import checks
 from .exercises import EXERCISES, Exercise
 
 

@@ -5,15 +5,15 @@ from typing import Any
 
 import numpy as np
 
-from .. import checks, colors
-from ..checks import XY, brief
-from ..model import Model
-from ..params import param
-from ..picture import Discs, Labels, Lines, Picture
+from ..core import checks, colors
+from ..core.checks import XY, brief
+from ..core.model import Model
+from ..core.params import param
+from ..core.picture import Discs, Labels, Lines, Picture, span
 from ..rain.rain import Rain
-from ..verlet.scenes.cut_the_rope import CutTheRope
-from ..verlet.scenes.pendulum import Pendulum
-from ..verlet.world import World
+from ..scenes.cut_the_rope import CutTheRope
+from ..scenes.pendulum import Pendulum, bob_at
+from ..world.world import World
 
 BOUNDS = (0, 0, 8, 5)
 
@@ -48,7 +48,7 @@ class Ruled(Model):
         left, bottom, right, _ = picture.bounds
         place = (left + right) / 2, bottom + 0.12 * picture.height
         words = "Waiting for your function: write it, run its cell, then run this one again."
-        card = Lines([(left, place[1]), (right, place[1])], "white", picture._span / 20, alpha=0.9)
+        card = Lines([(left, place[1]), (right, place[1])], "white", span(picture) / 20, alpha=0.9)
         return picture.add(card, Labels(place, words, colors.RED))
 
 
@@ -136,7 +136,7 @@ class Timed(Ruled, Pendulum):
     def picture(self) -> Picture:
         picture, period = World.picture(self), self._ask((), self.length, self.gravity or 1e-9)
         if period:
-            ring = self._bob_at(self.angle * math.cos(2 * math.pi * self.time / period))
+            ring = bob_at(self.length, self.angle * math.cos(2 * math.pi * self.time / period))
             rod = Lines([(0, self.length), ring], colors.ORANGE, dashed=True)
             picture = picture.add(rod, Discs(ring, picture.width / 40, colors.ORANGE), behind=True)
         return self._noted(picture)

@@ -4,9 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from .. import checks
-from ..colors import BLUE, FAINT, GREEN, GREY, INK, ORANGE, RED, SKY
-from ..picture import Arrows, Discs, Labels, Lines, Picture, Polygons, Shape
+from ..core import checks
+from ..core.colors import BLUE, FAINT, GREEN, GREY, INK, ORANGE, RED, SKY
+from ..core.picture import Arrows, Discs, Labels, Lines, Picture, Polygons, Shape
 
 
 def diagram(name: str) -> None:

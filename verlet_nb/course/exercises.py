@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.linalg import norm
 
-from ..checks import Array
+from ..core.checks import Array
 
 
 class Exercise(NamedTuple):

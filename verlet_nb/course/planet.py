@@ -3,10 +3,11 @@
 import math
 import random
 
-from .. import checks, colors, theory
-from ..model import Model
-from ..params import param
-from ..picture import Discs, Labels, Lines, Picture
+from .. import theory
+from ..core import checks, colors
+from ..core.model import Model
+from ..core.params import param
+from ..core.picture import Discs, Labels, Lines, Picture
 from .checking import Verdict
 
 

@@ -2,18 +2,15 @@
 
 import base64
 import html
-import itertools
 from collections.abc import Iterator
 from typing import Any
 
-import numpy as np
-from matplotlib.backends.backend_agg import FigureCanvasAgg
-from PIL import Image
+from matplotlib.axes import Axes
 
-from .. import checks
+from ..core import checks
+from ..core.model import Model, picture_of, require_model
 from ..lab import files
 from ..lab.recording import frames_in, require_memory
-from ..model import Model, picture_of, require_model
 from . import films
 from .painter import bare_axes, paint
 
@@ -47,6 +44,8 @@ def animate(
     """Film a copy of `model` for `seconds`, as a .gif, .mp4 or .html; with no path, to play here.
 
     `width` is in pixels. At `speed=0.25` the film is in slow motion, and four times as long.
+
+    >>> vn.animate(vn.Rope(), "rope.gif", seconds=0.5, width=320)
     """
     require_model(model)
     kind = ".gif" if path is None else _kind_of(path)
@@ -58,11 +57,10 @@ def animate(
     if kind == ".gif":
         count = min(count, max(1, int(duration * GIF_FPS + 1e-9)))
 
-    shots = _shots(model.copy(), seconds, count, width)
-    first = next(shots)
-    size = count * first.width * first.height * BYTES_A_PIXEL[kind]
+    ax = bare_axes(picture_of(model), width)
+    size = count * ax.figure.bbox.width * ax.figure.bbox.height * BYTES_A_PIXEL[kind]
     require_memory("this animation", size, "Use fewer seconds, a lower fps or width, or .mp4.")
-    shots = itertools.chain([first], shots)
+    shots = _shots(model.copy(), seconds, count, ax)
 
     if path is None:
         return Movie(films.gif(shots, duration), repr(model))
@@ -72,7 +70,7 @@ def animate(
         files.write(path, films.page(shots, duration, repr(model)))
     else:
         with files.atomic(path) as scratch:
-            films.write_mp4(shots, first.size, count / duration, scratch)
+            films.write_mp4(ax.figure, shots, count / duration, scratch)
     return None
 
 
@@ -85,14 +83,13 @@ def _kind_of(path: files.FilePath) -> str:
     return kind
 
 
-def _shots(model: Model, seconds: float, count: int, width: int) -> Iterator[Any]:
-    ax, stepped = bare_axes(picture_of(model), width), 0
-    canvas = FigureCanvasAgg(ax.figure)  # type: ignore[arg-type]
+def _shots(model: Model, seconds: float, count: int, ax: Axes) -> Iterator[Any]:
+    """The figure, showing each moment in turn."""
+    stepped = 0
     for shot in range(count):
         due = round(shot * seconds / count / model.dt)
         model.step(due - stepped)
         artists, stepped = paint(ax, picture_of(model)), due
-        canvas.draw()
-        yield Image.fromarray(np.asarray(canvas.buffer_rgba())).convert("RGB")
+        yield ax.figure
         for artist in artists:
             artist.remove()

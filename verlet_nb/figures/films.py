@@ -1,16 +1,21 @@
-"""Turn a series of Pillow images into a GIF, a web page or an MP4."""
+"""Turn shots of a figure into a GIF, a web page or an MP4.
+
+Only the MP4 uses matplotlib's writer. Its GIFs have one delay for all frames, so they run at the
+wrong speed, and its web page fetches a style sheet from the internet.
+"""
 
 import base64
 import html
 import io
 import json
-import shutil
 import subprocess
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from matplotlib.animation import FFMpegWriter
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from PIL import Image
 
 PAGE = """<!doctype html>
@@ -42,7 +47,7 @@ place.oninput = () => setPlaying(false);
 
 def gif(shots: Iterator[Any], duration: float) -> bytes:
     """A GIF that loops every `duration` seconds."""
-    images = _indexed(list(shots))
+    images = _indexed(list(_images(shots)))
     # Delays come in hundredths of a second: round the times, not the delays, to keep the total.
     delays = 10 * np.diff(np.round(np.linspace(0, 100 * duration, len(images) + 1))).astype(int)
     out, delay = io.BytesIO(), delays.tolist() if len(images) > 1 else int(delays[0])
@@ -75,7 +80,7 @@ def _indexed(images: list[Any]) -> list[Any]:
 def page(shots: Iterator[Any], duration: float, title: str) -> bytes:
     """A web page that needs no other file, with a pause button and a slider."""
     addresses = []
-    for image in shots:
+    for image in _images(shots):
         out = io.BytesIO()
         image.save(out, "JPEG", quality=90, subsampling=0)
         addresses.append("data:image/jpeg;base64," + base64.b64encode(out.getvalue()).decode())
@@ -86,25 +91,27 @@ def page(shots: Iterator[Any], duration: float, title: str) -> bytes:
 
 
 def require_ffmpeg() -> None:
-    if not shutil.which("ffmpeg"):
+    if not FFMpegWriter.isAvailable():
         raise RuntimeError(
             "MP4 needs the program ffmpeg, which is not on the PATH. Install it (apt install "
             "ffmpeg, brew install ffmpeg or winget install ffmpeg), or write .gif or .html."
         )
 
 
-def write_mp4(shots: Iterator[Any], size: tuple[int, int], fps: float, path: Path) -> None:
-    """Pipe the shots, each of `size` pixels, through ffmpeg."""
-    source = f"-f rawvideo -pix_fmt rgb24 -s {size[0]}x{size[1]} -r {fps:.6f} -i -"
-    command = f"ffmpeg -y -loglevel error {source} -pix_fmt yuv420p -movflags +faststart -f mp4"
-    pipe = subprocess.PIPE
-    with subprocess.Popen([*command.split(), str(path)], stdin=pipe, stderr=pipe) as ffmpeg:
-        assert ffmpeg.stdin
-        try:
-            for image in shots:
-                ffmpeg.stdin.write(image.tobytes())
-        except BrokenPipeError:
-            pass  # it has quit, and says why below
-        complaint = ffmpeg.communicate()[1].decode(errors="replace").strip()
-    if ffmpeg.returncode:
-        raise RuntimeError(f"ffmpeg could not write the MP4: {complaint}")
+def write_mp4(figure: Any, shots: Iterator[Any], fps: float, path: Path) -> None:
+    options = "-pix_fmt yuv420p -movflags +faststart -f mp4"
+    writer = FFMpegWriter(fps, codec="h264", bitrate=-1, extra_args=options.split())  # type: ignore[arg-type]
+    try:
+        with writer.saving(figure, path, figure.dpi):
+            for _ in shots:
+                writer.grab_frame(facecolor=figure.get_facecolor())
+    except subprocess.CalledProcessError as error:
+        raise RuntimeError(f"ffmpeg could not write the MP4: {error.stderr.strip()}") from None
+
+
+def _images(shots: Iterator[Any]) -> Iterator[Any]:
+    canvas = None
+    for figure in shots:
+        canvas = canvas or FigureCanvasAgg(figure)
+        canvas.draw()
+        yield Image.fromarray(np.asarray(canvas.buffer_rgba())).convert("RGB")

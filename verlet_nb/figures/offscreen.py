@@ -5,8 +5,8 @@ from typing import Any
 
 from matplotlib.figure import Figure
 
+from ..core.model import Model, picture_of
 from ..lab.run import Run
-from ..model import Model, picture_of
 from .painter import bare_axes, paint
 from .plots import plot
 

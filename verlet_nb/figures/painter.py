@@ -8,7 +8,7 @@ from matplotlib.collections import EllipseCollection, LineCollection, PolyCollec
 from matplotlib.figure import Figure
 from matplotlib.text import Text
 
-from ..picture import Discs, Labels, Lines, Picture, Polygons, Shape
+from ..core.picture import Discs, Labels, Lines, Picture, Polygons, Shape, line_width, text_size
 
 
 def _points_per_metre(ax: Any) -> float:
@@ -61,7 +61,7 @@ def _artists(ax: Axes, picture: Picture, shape: Shape) -> list[Any]:
         lines = _Strokes(
             shape.split(), colors=tones, linestyles=style, capstyle="round", joinstyle="round"
         )
-        lines.metres = picture._line_width(shape)
+        lines.metres = line_width(picture, shape)
         return [lines]
     if isinstance(shape, Polygons):
         return [PolyCollection(shape.split(), facecolors=tones, linewidths=0)]
@@ -74,7 +74,7 @@ def _artists(ax: Axes, picture: Picture, shape: Shape) -> list[Any]:
     texts = []
     for (x, y), text, tone in zip(shape.positions, shape.texts, np.resize(tones, (shape.count, 3))):
         texts.append(_Words(x, y, text, color=tone, ha=shape.align, va="center", parse_math=False))
-        texts[-1].metres = picture._text_size(shape)
+        texts[-1].metres = text_size(picture, shape)
     return texts
 
 

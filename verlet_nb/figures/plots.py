@@ -7,12 +7,12 @@ import numpy as np
 from matplotlib import colormaps
 from matplotlib.axes import Axes
 
-from .. import checks, colors
-from ..checks import Array, brief
+from ..core import checks, colors
+from ..core.checks import Array, brief
+from ..core.params import describe, label
 from ..lab.results import Sweep
 from ..lab.run import Run
-from ..params import describe, label
-from .paper import axes_for
+from .axes import axes_for
 
 DASHES = ("-", "--", "-.", ":")
 Curve = tuple[Any, Any, str]  # x, y and the words for the legend
@@ -31,6 +31,10 @@ def plot(
     Of a Run, `x` is time unless given. Of a Sweep, a measurement gives a curve for each run; a
     result of `reduce` is plotted against the swept parameter, or as a heat map if there are two
     and `x` names neither. `theory` is a function of x, laid over as a dashed line.
+
+    >>> ax = vn.plot(vn.record(vn.Pendulum(), seconds=4), "angle")
+    >>> ax.get_ylabel()
+    'angle (°)'
     """
     if theory is not None and not callable(theory):
         raise TypeError(f"theory must be a function of the x values, not {brief(theory)}")

@@ -1,22 +1,24 @@
 """Draw a model, or a strobe picture of a run."""
 
-import numpy as np
 from matplotlib.axes import Axes
 
-from .. import checks
-from ..lab.run import Run
-from ..model import Model, picture_of, require_model
-from ..picture import Labels, Picture
+from ..core import checks
+from ..core.model import Model, picture_of, require_model
+from ..core.picture import Labels, Picture
+from ..lab.run import Run, replay
+from .axes import axes_for
 from .painter import paint
-from .paper import axes_for
 
 
 def draw(subject: Model | Picture | Run, ax: Axes | None = None, *, flashes: int = 10) -> Axes:
-    """Draw a model as it is now. A Run becomes a strobe picture of `flashes` moments."""
+    """Draw a model as it is now. A Run becomes a strobe picture of `flashes` moments.
+
+    >>> ax = vn.draw(vn.record(vn.Pendulum(), seconds=1), flashes=6)
+    >>> ax.figure.savefig("strobe.png")
+    """
     if isinstance(subject, Run):
-        first = max(subject.time[0], subject._states[0]["time"])
-        times = np.linspace(subject.time[-1], first, checks.integer("flashes", flashes, 1, 200))
-        pictures = [picture_of(model) for model in subject._replay(times[::-1])]
+        models = replay(subject, checks.integer("flashes", flashes, 1, 200))
+        pictures = [picture_of(model) for model in models]
     elif isinstance(subject, Picture):
         pictures = [subject]
     else:

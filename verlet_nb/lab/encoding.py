@@ -5,33 +5,86 @@ import dataclasses
 import math
 import random
 from collections import deque
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
 
-from ..checks import Array, brief, integer
-from ..verlet.builders import Body
+from ..core.checks import Array, brief, integer
+from ..core.copying import offset, owner
+from ..world.parts import Body
 
 NUMBERS = [f"{kind}{bits}" for kind in ("int", "uint") for bits in (8, 16, 32, 64)]
 NUMBERS += ["bool", "float16", "float32", "float64", "complex64", "complex128"]
 GENERATORS = {kind.__name__: kind for kind in (np.random.PCG64, np.random.MT19937, np.random.SFC64)}
 
 
+EDITABLE = (list, dict, set, deque, np.ndarray, np.random.Generator, random.Random, Body)
+
+
 def encode(value: Any) -> Any:
     """`value` as plain JSON data, or TypeError."""
+    return Encoder().encode(value, "")
+
+
+class Encoder:
+    """Writes values that may share parts. A part that was written already is named by its path."""
+
+    def __init__(self, slices: Iterable[Array] = ()) -> None:
+        self.slices = {id(array): array for array in slices}  # arrays that share their memory
+        self.written: dict[int, tuple[str, Any]] = {}  # by id; it keeps them, so that ids hold
+
+    def encode(self, value: Any, path: str) -> Any:
+        if not isinstance(value, EDITABLE):
+            return self._encode(value, path)
+        if id(value) in self.written:
+            return {"same_as": self.written[id(value)][0]}
+        data = self._encode(value, path)
+        self.written[id(value)] = path, value
+        return data
+
+    def _items(self, items: Iterable[Any], path: str) -> list[Any]:
+        return [self.encode(item, f"{path}[{i}]") for i, item in enumerate(items)]
+
+    def _encode(self, value: Any, path: str) -> Any:
+        kind = type(value)
+        if kind is list:
+            return self._items(value, path)
+        if kind in (tuple, set):
+            return {kind.__name__: self._items(value, path)}
+        if kind is deque:
+            return {"deque": self._items(value, path), "maxlen": value.maxlen}
+        if kind is dict:
+            return {"dict": self._items(map(list, value.items()), path)}
+        if id(value) in self.slices and value is not owner(value):
+            whole = owner(value)
+            if whole.flags.c_contiguous and not whole.dtype.names:
+                return {
+                    "slice_of": self.encode(whole, f"{path}.slice_of"), "dtype": value.dtype.name,
+                    "shape": [*value.shape], "offset": offset(value), "strides": [*value.strides],
+                }  # fmt: skip
+            if any(np.shares_memory(value, a) for a in self.slices.values() if a is not value):
+                raise TypeError("it is a column or slice of another array; keep a .copy() of it")
+        return _encode_leaf(value)
+
+
+def arrays_in(value: Any, seen: set[int]) -> Iterator[Array]:
+    """The arrays in a value that a file can hold as slices."""
+    if isinstance(value, (list, tuple, deque, dict, np.ndarray)) and id(value) not in seen:
+        seen.add(id(value))
+        if not isinstance(value, np.ndarray):
+            for item in value.values() if isinstance(value, dict) else value:
+                yield from arrays_in(item, seen)
+        elif value.size <= owner(value).nbytes:  # unlike what np.broadcast_to makes
+            yield value
+
+
+def _encode_leaf(value: Any) -> Any:
     kind = type(value)
     if value is None or kind in (bool, int, str):
         return value
     if isinstance(value, float):
         return float(value) if math.isfinite(value) else {"float": repr(float(value))}
-    if kind is list:
-        return [encode(item) for item in value]
-    if kind in (tuple, set):
-        return {kind.__name__: encode(list(value))}
-    if kind is deque:
-        return {"deque": encode(list(value)), "maxlen": value.maxlen}
-    if kind is dict:
-        return {"dict": [[encode(key), encode(item)] for key, item in value.items()]}
     if kind is range:
         return {"range": [value.start, value.stop, value.step]}
     if kind is complex:
@@ -64,14 +117,44 @@ def _flat(array: Array) -> Any:
 
 def decode(data: Any) -> Any:
     """The value that `encode` turned into `data`. Nothing named in it is imported or called."""
-    if isinstance(data, list):
-        return [decode(item) if isinstance(item, (list, dict)) else item for item in data]
-    if not isinstance(data, dict):
+    return Decoder().decode(data, "")
+
+
+class Decoder:
+    """Reads what one Encoder wrote, in the same order."""
+
+    def __init__(self) -> None:
+        self.read: dict[str, Any] = {}  # by path
+
+    def decode(self, data: Any, path: str) -> Any:
+        if isinstance(data, (list, dict)):
+            data = self.read[path] = self._decode(data, path)
         return data
-    for tag, read in READERS.items():
-        if tag in data:
-            return read(data[tag], data)
-    raise ValueError(f"{brief(data)} is of no known kind ({', '.join(READERS)})")
+
+    def _decode(self, data: Any, path: str) -> Any:
+        if isinstance(data, list):
+            return [
+                self.decode(item, f"{path}[{i}]") if isinstance(item, (list, dict)) else item
+                for i, item in enumerate(data)
+            ]
+        if "same_as" in data:
+            return self.read[data["same_as"]]
+        if "slice_of" in data:
+            return _slice(self.decode(data["slice_of"], f"{path}.slice_of"), data)
+        for tag, make in CONTAINERS.items():
+            if tag in data:
+                return make(self._decode(data[tag], path), data)
+        for tag, read in READERS.items():
+            if tag in data:
+                return read(data[tag], data)
+        raise ValueError(f"{brief(data)} is of no known kind ({', '.join(CONTAINERS | READERS)})")
+
+
+def _slice(whole: Array, data: dict[str, Any]) -> Array:
+    shape, strides = _whole(data["shape"]), _whole(data["strides"])
+    if data["dtype"] not in NUMBERS or math.prod(shape) > whole.nbytes:
+        raise ValueError(f"a slice cannot be {shape} of {brief(data['dtype'])}")
+    return np.ndarray(shape, data["dtype"], whole, integer("offset", data["offset"], 0), strides)
 
 
 def _array(flat: Any, data: dict[str, Any]) -> Array:
@@ -100,7 +183,10 @@ def _whole(numbers: Any) -> list[int]:
 
 
 def _table(columns: Any, _: Any) -> Array:
-    arrays = {name: decode(column) for name, column in columns.items()}
+    return table_from({name: decode(column) for name, column in columns.items()})
+
+
+def table_from(arrays: dict[str, Array]) -> Array:
     lengths = {name: len(column) for name, column in arrays.items()}
     if len(set(lengths.values())) != 1:
         raise ValueError(f"the columns of a table differ in length: {lengths}")
@@ -124,12 +210,14 @@ def _random(state: Any, _: Any) -> random.Random:
     return generator
 
 
+CONTAINERS: dict[str, Any] = {
+    "tuple": lambda items, _: tuple(items),
+    "set": lambda items, _: set(items),
+    "deque": lambda items, data: deque(items, data["maxlen"]),
+    "dict": lambda pairs, _: dict(pairs),
+}
 READERS: dict[str, Any] = {
     "float": lambda text, _: float(text),
-    "tuple": lambda items, _: tuple(decode(items)),
-    "set": lambda items, _: set(decode(items)),
-    "deque": lambda items, data: deque(decode(items), data["maxlen"]),
-    "dict": lambda pairs, _: dict(decode(pairs)),
     "range": lambda numbers, _: range(*_whole(numbers)),
     "complex": lambda parts, _: complex(*decode(parts)),
     "array": _array,

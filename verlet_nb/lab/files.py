@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from ..checks import brief
+from ..core.checks import brief
 
 FilePath = str | os.PathLike[str]
 

@@ -4,9 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from .. import checks
-from ..model import MAX_FRAMES, Model, require_model
-from ..state import State, is_finite
+from ..core import checks, slips, undo
+from ..core.model import MAX_FRAMES, Model, require_model
+from ..core.state import Snapshot, cache, restore, snapshot, turned_non_finite
 from .rows import Rows
 from .run import Run
 
@@ -15,7 +15,12 @@ REMEDY = "Use fewer seconds, every=10 to keep one frame in ten, or positions=Fal
 
 
 def record(model: Model, seconds: float = 10, *, positions: bool = False, every: int = 1) -> Run:
-    """Run a copy of `model` on from where it is, measuring now and every `every` frames."""
+    """Run a copy of `model` on from where it is, measuring now and every `every` frames.
+
+    >>> run = vn.record(vn.Pendulum(length=1, angle=10), seconds=10)
+    >>> print(f"{run.period('angle'):.3f} s")
+    2.010 s
+    """
     require_model(model)
     return record_in_place(model.copy(), seconds, positions, every)
 
@@ -24,17 +29,18 @@ def record_in_place(runner: Any, seconds: float, positions: bool, every: int) ->
     """`record`, of a copy that the Run may keep."""
     require_memory("this recording", recording_size(runner, seconds, positions, every), REMEDY)
     frames, every = frames_in(runner, seconds), int(every)
-    start, rows, places, size = runner._snapshot(), Rows(frames // every + 1), [], 0
-    step = runner._quick_step()
-    for frame in range(frames + 1):
-        if frame % every == 0:
-            rows.add(runner)
-            if positions:
-                places.append(np.array(runner.positions, float).reshape(-1, 2))
-                size += places[-1].nbytes  # their number may grow, as in rain
-                require_memory("this recording", size, REMEDY)
-        if frame < frames:
-            step()
+    start, rows, places, size = snapshot(runner), Rows(frames // every + 1), [], 0
+    undo.switch_off(runner)
+    with slips.watching_class(runner):
+        for frame in range(frames + 1):
+            if frame % every == 0:
+                rows.add(runner)
+                if positions:
+                    places.append(np.array(runner.positions, float).reshape(-1, 2))
+                    size += places[-1].nbytes  # their number may grow, as in rain
+                    require_memory("this recording", size, REMEDY)
+            if frame < frames:
+                runner.step()
     _rewind(runner, start, frames)
     run = Run(runner, rows, [start])
     if positions:
@@ -42,14 +48,13 @@ def record_in_place(runner: Any, seconds: float, positions: bool, every: int) ->
     return run
 
 
-def _rewind(runner: Model, start: State, frames: int) -> None:
-    """Go back to the start. Quick steps do not look for NaN, so look now."""
-    end = vars(runner)
-    spoilt = any(is_finite(was) and not is_finite(end.get(name)) for name, was in start.items())
-    runner._restore(start)
+def _rewind(runner: Model, start: Snapshot, frames: int) -> None:
+    """Go back to the start. Steps with no undo do not look for NaN, so look now."""
+    spoilt = turned_non_finite(vars(runner), start.state)
+    restore(runner, start)
+    cache(runner).clear()
     if spoilt:
         runner.copy().step(frames)  # ordinary steps, which say where it went wrong
-    runner._cache.clear()
 
 
 def frames_in(model: Model, seconds: float) -> int:

@@ -7,14 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from .. import checks
-from ..checks import Array, brief
-from ..model import Model
-from ..params import label
+from ..core import checks
+from ..core.checks import Array, brief
+from ..core.model import Model
+from ..core.params import label
 from . import files, tabular
 from .run import Run
-
-Settings = dict[str, Any]
+from .starts import Settings
 
 
 class Sweep:
@@ -82,39 +81,39 @@ class Sweep:
         if self.results or not runs:
             return self._columns()
         columns = {name: [s[name] for s, run in runs for _ in run.time] for name in self.values}
-        for name in dict.fromkeys(name for _, run in runs for name in run._columns):
+        for name in dict.fromkeys(name for _, run in runs for name in ("time", *run.names)):
             key = f"measured_{name}" if name in self.values else name  # a pendulum has two "angle"s
-            parts = [run._columns.get(name, run.time * math.nan) for _, run in runs]
+            parts = [run[name] if name in run.units else run.time * math.nan for _, run in runs]
             columns[key] = np.concatenate(parts).tolist()
             self.units[key] = runs[0][1].units.get(name, "")
         return columns
 
-    def _add(self, settings: Settings, get: Callable[[], Run], reduce: Any) -> None:
-        run, results, error = None, {}, ""
-        try:
-            run = get()
-            results = self._named(reduce(run), reduce) if reduce else {}
-        except Exception as failure:
-            error = f"{type(failure).__name__}: {failure}"
-        rows = (self.settings, self.runs, self.errors, self._results)
-        try:
-            for column, value in zip(rows, (settings, run, error, results)):
-                column.append(value)  # type: ignore[attr-defined]
-        finally:  # an interrupt must not leave half a row
-            for column in rows:
-                del column[len(self._results) :]
 
-    def _named(self, returned: Any, reduce: Any) -> dict[str, float]:
-        if not isinstance(returned, dict):
-            name = getattr(returned, "name", "") or getattr(reduce, "__name__", "<lambda>")
-            returned = {name.replace("<lambda>", "result"): returned}
-        results = {}
-        for name, value in returned.items():
-            if not isinstance(value, (numbers.Real, np.bool_)):
-                raise TypeError(
-                    f"reduce must return a number or a dict of numbers, not {brief(value)}"
-                )
-            key = f"measured_{name}" if name in self.values or name == "error" else str(name)
-            results[key] = float(value)
-            self.units.setdefault(key, getattr(value, "unit", self.units.get(name, "")))
-        return results
+def add_row(table: Sweep, settings: Settings, get: Callable[[], Run], reduce: Any) -> None:
+    run, results, error = None, {}, ""
+    try:
+        run = get()
+        results = _named(table, reduce(run), reduce) if reduce else {}
+    except Exception as failure:
+        error = f"{type(failure).__name__}: {failure}"
+    rows = (table.settings, table.runs, table.errors, table._results)
+    try:
+        for column, value in zip(rows, (settings, run, error, results)):
+            column.append(value)  # type: ignore[attr-defined]
+    finally:  # an interrupt must not leave half a row
+        for column in rows:
+            del column[len(table._results) :]
+
+
+def _named(table: Sweep, returned: Any, reduce: Any) -> dict[str, float]:
+    if not isinstance(returned, dict):
+        name = getattr(returned, "name", "") or getattr(reduce, "__name__", "<lambda>")
+        returned = {name.replace("<lambda>", "result"): returned}
+    results = {}
+    for name, value in returned.items():
+        if not isinstance(value, (numbers.Real, np.bool_)):
+            raise TypeError(f"reduce must return a number or a dict of numbers, not {brief(value)}")
+        key = f"measured_{name}" if name in table.values or name == "error" else str(name)
+        results[key] = float(value)
+        table.units.setdefault(key, getattr(value, "unit", table.units.get(name, "")))
+    return results

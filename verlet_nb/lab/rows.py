@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
-from ..checks import Array, brief
-from ..model import Model
+from ..core.checks import Array, brief
+from ..core.model import Model
 
 
 class Rows:

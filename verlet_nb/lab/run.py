@@ -5,14 +5,14 @@ from typing import Any
 
 import numpy as np
 
-from .. import checks
-from ..checks import Array, brief
-from ..model import Model
-from ..params import label
-from ..state import State
+from ..core import checks
+from ..core.checks import Array, brief
+from ..core.model import Model
+from ..core.params import label
+from ..core.state import Snapshot, restore
 from . import files, tabular
+from .oscillation import oscillation
 from .rows import Rows
-from .swings import oscillation
 
 
 class Quantity(float):
@@ -28,8 +28,8 @@ class Quantity(float):
 class Run:
     """What `record` returns: `run.time`, and `run["energy"]` for each measurement."""
 
-    def __init__(self, model: Model, rows: Rows, states: list[State]) -> None:
-        self._model, self._states = model, states  # enough to play it again, for a strobe picture
+    def __init__(self, model: Model, rows: Rows, moments: list[Snapshot]) -> None:
+        self._model, self._moments = model, moments  # enough to `replay` it
         self._columns = rows.columns()
         self.time: Array = self._columns["time"]
         self.names: list[str] = list(self._columns)[1:]
@@ -74,7 +74,7 @@ class Run:
     def to_csv(self, path: files.FilePath, *, decimal_comma: bool = False) -> None:
         """Write a table with units in its header. `decimal_comma` writes 1,5;2 for 1.5,2."""
         files.destination(path)
-        files.write(path, self._csv(decimal_comma))
+        files.write(path, csv_bytes(self, decimal_comma))
 
     def to_dataframe(self) -> Any:
         """A pandas DataFrame, with the units in `attrs["units"]`."""
@@ -88,19 +88,21 @@ class Run:
                 columns[name], units[name] = self.positions[:, i, axis], "m"
         return columns, units
 
-    def _csv(self, decimal_comma: bool = False) -> bytes:
-        columns, units = self._table()
-        rows = (row.tolist() for row in np.column_stack(list(columns.values())))
-        header = [label(name, units[name]) for name in columns]
-        return tabular.csv_bytes(header, rows, decimal_comma)
 
-    def _replay(self, times: Array) -> Iterator[Model]:
-        """The model at each of these times, which must be in order."""
-        model, restored = self._model.copy(), None
-        for time in times:
-            earlier = [state for state in self._states if state["time"] <= time + 1e-9]
-            state = earlier[-1] if earlier else self._states[0]
-            if state is not restored:
-                model._restore(restored := state)
-            model.step(max(0, round((time - model.time) / model.dt)))
-            yield model
+def csv_bytes(run: Run, decimal_comma: bool = False) -> bytes:
+    columns, units = run._table()
+    rows = (row.tolist() for row in np.column_stack(list(columns.values())))
+    header = [label(name, units[name]) for name in columns]
+    return tabular.csv_bytes(header, rows, decimal_comma)
+
+
+def replay(run: Run, count: int) -> Iterator[Model]:
+    """The model at `count` even times, in order, ending where the run does."""
+    model, moments, restored = run._model.copy(), run._moments, None
+    for time in np.linspace(run.time[-1], max(run.time[0], moments[0].time), count)[::-1]:
+        earlier = [moment for moment in moments if moment.time <= time + 1e-9]
+        moment = earlier[-1] if earlier else moments[0]
+        if moment is not restored:
+            restore(model, restored := moment)
+        model.step(max(0, round((time - model.time) / model.dt)))
+        yield model

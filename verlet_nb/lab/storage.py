@@ -4,52 +4,67 @@ import contextlib
 import json
 from typing import Any
 
-import numpy as np
+from ..core import checks
+from ..core.checks import brief
+from ..core.copying import State, entangled
+from ..core.model import Model, require_consistent, require_model
+from ..core.params import checked
+from ..scenes.catalog import BUILT_IN
+from . import files, saved_state
+from .encoding import Decoder, Encoder, arrays_in, encode
+from .migrations import VERSION, Context, Saved, migrated
 
-from .. import checks
-from ..catalog import BUILT_IN
-from ..checks import brief
-from ..model import Model, require_model
-from ..state import State, is_finite
-from ..verlet.tables import rows
-from . import files
-from .encoding import decode, encode
-
-FORMAT, VERSION = "verlet_nb", 1
+FORMAT = "verlet_nb"
 MAX_FILE = 500_000_000  # bytes
-KEYS = ("format", "version", "model", "built_in", "parameters", "built_with", "state")
+SECTIONS = ("parameters", "built_with", "state", "attributes")
+KEYS = ("format", "version", "model", "built_in", *SECTIONS)
 
 
 def save(model: Model, path: files.FilePath) -> None:
-    """Write `model` to a JSON file. An existing file is replaced only once the new one is whole."""
+    """Write `model` to a JSON file. An existing file is replaced only once the new one is whole.
+
+    >>> rope = vn.Rope(gravity=1.62)
+    >>> rope.step(30)
+    >>> vn.save(rope, "rope.json")
+    >>> vn.load("rope.json")
+    Rope(gravity=1.62)
+    """
     require_model(model)
     files.destination(path)
     files.write(path, to_json(model))
 
 
 def to_json(model: Model) -> bytes:
-    def section(values: dict[str, Any]) -> str:  # a line for each entry, to be easy to edit
-        lines = []
-        for name, value in values.items():
-            try:
-                lines.append(f"\n  {json.dumps(name)}: {json.dumps(encode(value))}")
-            except (TypeError, RecursionError) as error:
-                raise TypeError(f"cannot save {type(model).__name__}.{name}: {error}") from None
-        return "{" + ",".join(lines) + "\n }"
-
-    cls, settings = type(model), model.settings()
+    cls, settings, saved = type(model), model.settings(), saved_state.read(model)
     try:  # a file that `load` would refuse must not replace a good one
-        _read_state(model, model._state())
-        model._check_state()
+        saved_state.checked(model, saved)
+        require_consistent(model)
     except ValueError as error:
         raise ValueError(f"cannot save this {cls.__name__}: {error}") from None
-    head = map(json.dumps, (FORMAT, VERSION, cls.__name__, cls in BUILT_IN.values()))
     built_with = {name: v for name, v in settings.items() if model.parameters[name].rebuild}
-    parts = zip(KEYS, (*head, section(settings), section(built_with), section(model._state())))
+    shared = Encoder(entangled(arrays_in(saved, set())))
+    sections = [
+        _section(cls, values, key, shared if key in Saved._fields else Encoder())
+        for key, values in zip(SECTIONS, (settings, built_with, *saved))
+    ]
+    head = map(json.dumps, (FORMAT, VERSION, cls.__name__, cls in BUILT_IN.values()))
+    parts = zip(KEYS, (*head, *sections))
     text = "{\n" + ",\n".join(f' "{key}": {part}' for key, part in parts) + "\n}\n"
     if len(text) > MAX_FILE:
         raise ValueError(f"that would be {len(text):,} bytes, and the limit is {MAX_FILE:,}")
     return text.encode()
+
+
+def _section(cls: type, values: State, key: str, encoder: Encoder) -> str:
+    """A line for each entry, to be easy to edit."""
+    lines = []
+    for name, value in values.items():
+        try:
+            data = encoder.encode(value, f"{key}.{name}")
+            lines.append(f"\n  {json.dumps(name)}: {json.dumps(data)}")
+        except (TypeError, RecursionError) as error:
+            raise TypeError(f"cannot save {cls.__name__}.{name}: {error}") from None
+    return "{" + ",".join(lines) + "\n }"
 
 
 def load(path: files.FilePath, cls: type[Model] | None = None) -> Model:
@@ -100,7 +115,7 @@ def _require_our_format(data: Any) -> None:
         raise ValueError(f"it is of version {version}, newer than {VERSION}: update verlet_nb")
     for key in data:
         checks.choice("a key", key, KEYS)
-    for key in KEYS[-3:]:
+    for key in SECTIONS:
         if not isinstance(data.get(key, {}), dict):
             raise ValueError(f"{key} must be an object, not {brief(data[key])}")
 
@@ -125,11 +140,11 @@ def _class_for(data: dict[str, Any], cls: type[Model] | None) -> type[Model]:
     return cls or BUILT_IN[checks.choice("model", name, BUILT_IN)]
 
 
-def _decoded(section: dict[str, Any]) -> dict[str, Any]:
+def _decoded(file: dict[str, Any], key: str, decoder: Decoder) -> dict[str, Any]:
     values = {}
-    for name, data in section.items():
+    for name, data in file.get(key, {}).items():
         try:
-            values[name] = decode(data)
+            values[name] = decoder.decode(data, f"{key}.{name}")
         except KeyError as error:
             raise ValueError(f"{name} lacks, or has an unknown, {error}") from None
         except Exception as error:
@@ -138,13 +153,13 @@ def _decoded(section: dict[str, Any]) -> dict[str, Any]:
 
 
 def _rebuild(cls: type[Model], data: dict[str, Any]) -> Model:
-    model = cls(**_decoded(data.get("parameters", {})))
+    model = cls(**_decoded(data, "parameters", Decoder()))
     if "state" not in data:
         return model
-    _require_unchanged(model, _decoded(data.get("built_with", {})))
-    model._restore(_read_state(model, _decoded(data["state"])))
+    _require_unchanged(model, _decoded(data, "built_with", Decoder()))
+    saved_state.write(model, saved_state.checked(model, _up_to_date(model, data)))
     try:
-        model._check_state()
+        require_consistent(model)
         if cls in BUILT_IN.values():  # a scene's own state has no checks, so try it out on a copy
             trial = model.copy()
             trial.measure(), trial.picture()
@@ -155,46 +170,24 @@ def _rebuild(cls: type[Model], data: dict[str, Any]) -> Model:
     return model
 
 
+def _up_to_date(fresh: Model, data: dict[str, Any]) -> Saved:
+    decoder = Decoder()
+    saved = Saved(*(_decoded(data, key, decoder) for key in Saved._fields))
+    bases = [name for name, cls in BUILT_IN.items() if isinstance(fresh, cls)]
+    try:
+        return migrated(saved, int(data["version"]), Context(bases, saved_state.read(fresh).state))
+    except KeyError as error:
+        raise ValueError(f"its state lacks {error}") from None
+    except (LookupError, AttributeError, TypeError, ValueError) as error:
+        raise ValueError(f"its state is damaged: {error}") from None
+
+
 def _require_unchanged(model: Model, built_with: dict[str, Any]) -> None:
     """A parameter that restarts the model cannot have been edited under a saved state."""
     for name in sorted(built_with.keys() & model.parameters.keys()):
         was, now = built_with[name], getattr(model, name)
-        if encode(model.parameters[name]._check(was)) != encode(now):
+        if encode(checked(model.parameters[name], was)) != encode(now):
             raise ValueError(
                 f"{name} is now {brief(now)}, but the state was made with {brief(was)}. "
                 'Change it back, or delete "state" to start afresh.'
             )
-
-
-def _read_state(model: Model, state: State) -> State:
-    """`state`, checked against that of a fresh model. A user's model may have gained attributes."""
-    fresh, cls = model._state(), type(model)
-    built_in = cls in BUILT_IN.values()
-    if missing := fresh.keys() - state.keys():
-        raise ValueError(f"its state lacks {min(missing)!r}")
-    for name in sorted(state.keys() - fresh.keys()):
-        if built_in or name in model._not_state or callable(getattr(cls, name, None)):
-            raise ValueError(f"its state has an unknown {name!r}")
-    state["time"] = checks.number("time", state["time"], 0)
-    if built_in:
-        return {name: _like(name, value, fresh[name]) for name, value in state.items()}
-    return state
-
-
-def _like(name: str, value: Any, fresh: Any) -> Any:
-    """`value`, if it is finite and the kind of thing that a fresh model has under this name."""
-    if isinstance(fresh, float):
-        return checks.number(name, value)
-    if type(fresh) is int:
-        return checks.integer(name, value)
-    if fresh is not None and type(value) is not type(fresh):
-        raise ValueError(f"{name} must be a {type(fresh).__name__}, not {brief(value)}")
-    if isinstance(fresh, np.ndarray):
-        if fresh.dtype.names and set(value.dtype.names or ()) == set(fresh.dtype.names):
-            columns = {n: _like(f"{name}.{n}", value[n], fresh[n]) for n in fresh.dtype.names}
-            return rows(fresh.dtype, len(value), **columns)
-        if (value.dtype, value.ndim) != (fresh.dtype, fresh.ndim):
-            raise ValueError(f"{name} must have {fresh.ndim} dimension(s) of {fresh.dtype}")
-    if not is_finite(value):
-        raise ValueError(f"{name} holds a NaN or an infinity")
-    return value

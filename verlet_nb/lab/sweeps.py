@@ -12,13 +12,15 @@ from typing import Any
 
 import numpy as np
 
-from ..checks import brief
-from ..model import Model, require_model
-from ..params import describe
-from ..state import size_of
+from ..core.checks import brief
+from ..core.model import Model, require_model
+from ..core.params import describe
+from ..core.slips import no_such_parameter
+from ..core.state import size_of, state_of
 from .recording import record_in_place, recording_size, require_memory
-from .results import Settings, Sweep
+from .results import Sweep, add_row
 from .run import Run
+from .starts import Settings, Starts
 
 MAX_RUNS = 100_000
 
@@ -39,6 +41,12 @@ def sweep(
     `reduce` turns each Run into a number or a dict of numbers, whose `units` you may name.
     `executor` is any `concurrent.futures.Executor`. A combination that fails gets an error in
     its row, and an interrupt returns the rows that were finished.
+
+    >>> def period(run):
+    ...     return run.period("angle")
+    >>> table = vn.sweep(vn.Pendulum(angle=10), seconds=10, length=[0.25, 1], reduce=period)
+    >>> table["period"].round(3).tolist()
+    [1.005, 2.01]
     """
     require_model(model)
     if reduce is not None and not callable(reduce):
@@ -54,10 +62,17 @@ def sweep(
         raise ValueError(
             f"that is {total:,} runs, and the limit is {MAX_RUNS:,}. Use fewer values."
         )
-    size = recording_size(model, seconds, positions, every) // 2 + 2 * size_of(model._state())
+    size = recording_size(model, seconds, positions, every) // 2 + 2 * size_of(state_of(model))
     require_memory("this sweep", total * size, "Use fewer values or seconds, or every=10.")
     combinations = [dict(zip(values, row)) for row in itertools.product(*table.values.values())]
-    _work(table, model.copy(), combinations, (seconds, positions, every), reduce, executor)
+    _work(
+        table,
+        Starts(model, table.values),
+        combinations,
+        (seconds, positions, every),
+        reduce,
+        executor,
+    )
     _report(table, total)
     return table
 
@@ -68,7 +83,7 @@ def _lists(model: Model, values: dict[str, Any]) -> dict[str, list[Any]]:
     lists = {}
     for name, given in values.items():
         if name not in model.parameters:
-            raise TypeError(model._no_such(name))
+            raise TypeError(no_such_parameter(model, name))
         single = isinstance(given, (str, dict)) or not isinstance(given, Iterable)
         listed = [given] if single else list(itertools.islice(given, MAX_RUNS + 1))
         if not listed:
@@ -77,15 +92,13 @@ def _lists(model: Model, values: dict[str, Any]) -> dict[str, list[Any]]:
     return lists
 
 
-def _run_one(model: Model, settings: Settings, seconds: float, positions: bool, every: int) -> Run:
-    fresh = model.copy(**settings)
-    fresh.reset()
-    return record_in_place(fresh, seconds, positions, every)
+def _run_one(starts: Starts, row: Settings, seconds: float, positions: bool, every: int) -> Run:
+    return record_in_place(starts.make(row), seconds, positions, every)
 
 
 def _work(
     table: Sweep,
-    model: Model,
+    starts: Starts,
     todo: list[Settings],
     how: tuple[Any, ...],
     reduce: Any,
@@ -95,17 +108,17 @@ def _work(
     try:
         if executor:
             for settings in todo:
-                futures.append(executor.submit(_run_one, model, settings, *how))
+                futures.append(executor.submit(_run_one, starts, settings, *how))
         with _progress(len(todo)) as tick:
             for i, settings in enumerate(todo):
-                here = functools.partial(_run_one, model, settings, *how)
-                table._add(settings, futures[i].result if futures else here, reduce)
+                here = functools.partial(_run_one, starts, settings, *how)
+                add_row(table, settings, futures[i].result if futures else here, reduce)
                 tick()
     except KeyboardInterrupt:
         table.interrupted = True
         for settings, future in list(zip(todo, futures))[len(table) :]:
             if not future.cancel() and future.done():
-                table._add(settings, future.result, reduce)
+                add_row(table, settings, future.result, reduce)
 
 
 @contextlib.contextmanager

@@ -6,7 +6,7 @@ import math
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from ..checks import flag
+from ..core.checks import flag
 
 
 def csv_bytes(header: Sequence[str], rows: Iterable[Sequence[Any]], decimal_comma: bool) -> bytes:

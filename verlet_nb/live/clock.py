@@ -12,22 +12,10 @@ FRAME = 1 / 30  # s
 PING_EVERY, OVERDUE, GIVE_UP = 0.4, 0.2, 60.0  # s
 
 
-class Clock:
-    """Calls `tick` thirty times a second for as long as `wanted()`; `wake` starts it again.
+class Kernel:
+    """The kernel's thread and its event loop."""
 
-    Pushing frames blindly floods a slow browser, and goes on after its tab has closed. So the
-    clock pings: the browser copies `ping` to `pong`, and no frame is sent while that is overdue.
-    """
-
-    def __init__(self, tick: Callable[[], None], wanted: Callable[[], bool]) -> None:
-        self._tick, self._wanted = tick, wanted
-        self.ping, self.pong = widgets.IntText(), widgets.IntText()
-        self.link = widgets.jsdlink((self.ping, "value"), (self.pong, "value"))
-        self.pong.observe(self.deferred(lambda _: self._answered()), "value")
-        self.interval = FRAME
-        self._asked_at, self._due, self._waiting = 0.0, 0.0, False
-        self._timer: asyncio.TimerHandle | None = None
-        self._ticking = False  # or else the timer, if any, only repeats a ping
+    def __init__(self) -> None:
         self._thread = threading.get_ident()
         try:
             self._loop: asyncio.AbstractEventLoop | None = asyncio.get_running_loop()
@@ -51,6 +39,25 @@ class Clock:
             callback()
         else:
             self._loop.call_later(seconds, callback)
+
+
+class Clock(Kernel):
+    """Calls `tick` thirty times a second for as long as `wanted()`; `wake` starts it again.
+
+    Pushing frames blindly floods a slow browser, and goes on after its tab has closed. So the
+    clock pings: the browser copies `ping` to `pong`, and no frame is sent while that is overdue.
+    """
+
+    def __init__(self, tick: Callable[[], None], wanted: Callable[[], bool]) -> None:
+        super().__init__()
+        self._tick, self._wanted = tick, wanted
+        self.ping, self.pong = widgets.IntText(), widgets.IntText()
+        self.link = widgets.jsdlink((self.ping, "value"), (self.pong, "value"))
+        self.pong.observe(self.deferred(lambda _: self._answered()), "value")
+        self.interval = FRAME
+        self._asked_at, self._due, self._waiting = 0.0, 0.0, False
+        self._timer: asyncio.TimerHandle | None = None
+        self._ticking = False  # or else the timer, if any, only repeats a ping
 
     def wake(self) -> None:
         if not self._ticking and self._wanted():

@@ -7,9 +7,9 @@ from typing import Any
 
 import ipywidgets as widgets
 
-from .. import checks
-from ..model import Model, same
-from ..params import Parameter, label
+from ..core import checks
+from ..core.model import Model
+from ..core.params import Parameter, has_control, label, same
 
 OWN = "(your own)"  # a dropdown's entry for a value that is not on its list
 
@@ -82,7 +82,7 @@ def _choose(models: list[Model], chosen: Any) -> tuple[list[str], list[str]]:
     """The parameters to show, and those to tuck away under "More settings"."""
     first = models[0]
     shared = [name for name in first.parameters if all(name in m.parameters for m in models)]
-    offered = [name for name in shared if first.parameters[name]._has_control]
+    offered = [name for name in shared if has_control(first.parameters[name])]
     if chosen is not None:
         return checks.names("controls", chosen, offered), []
     offered = [name for name in offered if agreed(models, name)]  # the others are being compared

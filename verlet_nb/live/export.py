@@ -5,10 +5,10 @@ import html
 
 import numpy as np
 
-from ..catalog import BUILT_IN
-from ..lab.run import Run
+from ..core.model import Model, has_additions, unusual_settings
+from ..lab.run import Run, csv_bytes
 from ..lab.storage import to_json
-from ..model import Model
+from ..scenes.catalog import BUILT_IN
 
 MAX_DOWNLOAD = 50_000_000  # bytes
 KINDS = {  # the end of the file's name, and its type
@@ -36,7 +36,7 @@ def links(
     elif what == "graph":
         contents = [offscreen.graph(runs, graphed, captions, extension)]
     elif what == "data":
-        contents = [run._csv(decimal_comma="comma" in kind) for run in runs]
+        contents = [csv_bytes(run, decimal_comma="comma" in kind) for run in runs]
     else:
         contents = [to_json(model) for model in models]
     numbers = [""] if len(contents) == 1 else [f"-{i + 1}" for i in range(len(contents))]
@@ -56,13 +56,13 @@ def code(models: list[Model], graphed: list[str]) -> str:
     """The line that makes a view with these settings. A comment names what it leaves out."""
     arguments, left_out = [], []
     for model in models:
-        cls, settings = type(model), model._unusual()
+        cls, settings = type(model), unusual_settings(model)
         arrays = [name for name, value in settings.items() if isinstance(value, np.ndarray)]
         given = ", ".join(f"{name}={v!r}" for name, v in settings.items() if name not in arrays)
         prefix = "vn." if cls in BUILT_IN.values() else ""
         arguments.append(f"{prefix}{cls.__name__}({given})")
         left_out += [f"your own {name}" for name in arrays]
-        if getattr(model, "_by_hand", False):
+        if has_additions(model):
             left_out.append("the parts that you added")
     if graphed:
         arguments.append(f"graph={graphed!r}")

@@ -4,11 +4,11 @@ import itertools
 
 import numpy as np
 
-from .. import colors
+from ..core import colors
+from ..core.model import Model
+from ..core.params import label
+from ..core.picture import Labels, Lines, Picture, Shape
 from ..lab.rows import Rows
-from ..model import Model
-from ..params import label
-from ..picture import Labels, Lines, Picture, Shape
 
 WINDOW = 10.0  # s
 LEFT, RIGHT, PANEL, LINE, TEXT = 62, 292, 100, 16, 12

@@ -4,10 +4,10 @@ from collections import deque
 
 import numpy as np
 
+from ..core.model import Model
+from ..core.state import Snapshot, restore, size_of, snapshot
 from ..lab.rows import Rows
 from ..lab.run import Run
-from ..model import Model
-from ..state import State, size_of
 
 SPAN = 20.0  # s that can be scrubbed
 MEMORY = 32e6  # bytes for that; a large model gets fewer moments, not more memory
@@ -23,7 +23,7 @@ class History:
 
     def clear(self) -> None:
         self.rows = [Rows(keep=KEPT_ROWS) for _ in self.models]
-        self.moments: deque[list[State]] = deque()
+        self.moments: deque[list[Snapshot]] = deque()
         self.now = -1.0  # the time that was last noted or sought
         self._gap = 0.0
 
@@ -32,34 +32,34 @@ class History:
         time = self.models[0].time
         if time < self.now:  # the model was reset
             self.clear()
-        while self.moments and self.moments[-1][0]["time"] > self.now:
+        while self.moments and self.moments[-1][0].time > self.now:
             self.moments.pop()
         for model, rows in zip(self.models, self.rows):
             if rows.count and rows.times()[-1] >= model.time:
                 rows.count = int(np.searchsorted(rows.times(), model.time - 1e-9))
             rows.add(model)
         self.now = time
-        if not self.moments or time >= self.moments[-1][0]["time"] + self._gap:
+        if not self.moments or time >= self.moments[-1][0].time + self._gap:
             self.keep()
 
     def keep(self) -> None:
         """Remember the present state, however recent the last one is."""
-        moment = [model._snapshot() for model in self.models]
-        self._gap = max(0.03, SPAN * sum(map(size_of, moment)) / MEMORY)
+        moment = [snapshot(model) for model in self.models]
+        self._gap = max(0.03, SPAN * sum(size_of(each.state) for each in moment) / MEMORY)
         self.moments.append(moment)
-        while self.moments[0][0]["time"] < moment[0]["time"] - SPAN:
+        while self.moments[0][0].time < moment[0].time - SPAN:
             self.moments.popleft()
 
     def latest(self) -> float:
-        return max(self.models[0].time, self.moments[-1][0]["time"] if self.moments else 0)
+        return max(self.models[0].time, self.moments[-1][0].time if self.moments else 0)
 
     def seek(self, time: float) -> None:
         """Put the models back to the nearest remembered moment, keeping their parameters."""
-        if not self.moments or self.models[0].time > self.moments[-1][0]["time"]:
+        if not self.moments or self.models[0].time > self.moments[-1][0].time:
             self.keep()  # so that there is a way back to the present
-        moment = min(self.moments, key=lambda states: abs(states[0]["time"] - time))
+        moment = min(self.moments, key=lambda states: abs(states[0].time - time))
         for model, state in zip(self.models, moment):
-            model._restore(state)
+            restore(model, state)
             model.release()
         self.now = self.models[0].time
 

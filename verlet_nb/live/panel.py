@@ -4,10 +4,10 @@ from typing import Any
 
 import ipywidgets as widgets
 
+from ..core.model import Model, picture_of
+from ..core.params import describe, has_control, label
+from ..core.picture import Picture
 from ..lab.rows import Rows
-from ..model import Model, picture_of
-from ..params import describe, label
-from ..picture import Picture
 from . import surface
 from .controls import agreed, button, row, text
 from .export import KINDS
@@ -115,7 +115,7 @@ def _differences(models: list[Model]) -> list[str]:
     if len(set(map(type, models))) > 1:
         return [type(model).__name__ for model in models]
     specs = models[0].parameters.values()
-    varied = [spec for spec in specs if spec._has_control and not agreed(models, spec.name)]
+    varied = [spec for spec in specs if has_control(spec) and not agreed(models, spec.name)]
     return [", ".join(describe(s.name, getattr(m, s.name), s.unit) for s in varied) for m in models]
 
 

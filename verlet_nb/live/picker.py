@@ -5,8 +5,9 @@ from typing import Any
 
 import ipywidgets as widgets
 
-from .. import checks
-from ..catalog import SCENES
+from ..core import checks
+from ..scenes.catalog import SCENES
+from .clock import Kernel
 from .controls import row, text
 from .panel import close_all
 from .view import View
@@ -22,8 +23,9 @@ class Gallery(widgets.VBox):
         self._header = row(self.picker, self._about)
         if large:
             self.add_class("vn-large")
+        self._kernel = Kernel()
         self._show()
-        self.picker.observe(self.view._clock.deferred(lambda _: self._show()), "value")
+        self.picker.observe(self._kernel.deferred(lambda _: self._show()), "value")
 
     def _show(self) -> None:
         old, scene = getattr(self, "view", None), SCENES[self.picker.value]
@@ -32,7 +34,7 @@ class Gallery(widgets.VBox):
         self.children = [self._header, self.view]
         if old:  # a message that is still on its way to a closed widget is logged as a warning
             old.pause()
-            old._clock.after(2, old.close)
+            self._kernel.after(2, old.close)
 
     def close(self) -> None:
         if getattr(self, "comm", None) is not None:

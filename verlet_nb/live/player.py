@@ -3,8 +3,8 @@
 import traceback
 from pathlib import Path
 
-from .. import compiled
-from ..model import Model
+from ..core import jit
+from ..core.model import Model
 from .clock import Pace
 from .history import History
 
@@ -40,9 +40,11 @@ class Player:
         if self.pace.share > 0.9:
             return ""
         slow = f"Too much to compute: slowed to {self.pace.share:.0%} of the chosen speed."
-        if compiled.compiling():
+        if jit.compiling():
             return f"{slow} Faster code is being compiled; that happens only once."
-        return slow if compiled.wanted() else f"{slow} Installing Numba may speed it up."
+        if jit.failure():
+            return f"{slow} It runs as plain Python: {jit.failure()}."
+        return slow if jit.wanted() else f"{slow} Installing Numba may speed it up."
 
     def reset(self) -> None:
         self.history.clear()

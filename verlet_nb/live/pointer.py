@@ -5,10 +5,10 @@ import math
 from collections.abc import Callable
 from typing import Any
 
-from .. import colors
-from ..checks import XY
-from ..model import Model
-from ..picture import Discs, Labels, Lines, Picture, Polygons
+from ..core import colors
+from ..core.checks import XY
+from ..core.model import Model
+from ..core.picture import Discs, Labels, Lines, Picture, Polygons, span
 from .screen import Screen
 
 HINTS = {
@@ -84,7 +84,7 @@ class Pointer:
 
     def marked(self, picture: Picture) -> Picture:
         """The picture with the ring, the blade or the ruler on it."""
-        unit = picture._span / 100
+        unit = span(picture) / 100
         if self.tool == "ruler" and len(self._stroke) == 2:
             return _ruler(picture, self._stroke[0], self._stroke[1], unit * self._zoom)
         if self.tool == "cut" and self.down:

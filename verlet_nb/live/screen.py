@@ -6,9 +6,19 @@ import ipywidgets as widgets
 import numpy as np
 import PIL.Image
 
-from ..checks import XY, Array
-from ..colors import css
-from ..picture import Discs, Labels, Lines, Paths, Picture, Shape
+from ..core.checks import XY, Array
+from ..core.colors import css
+from ..core.picture import (
+    Discs,
+    Labels,
+    Lines,
+    Paths,
+    Picture,
+    Shape,
+    line_width,
+    stored_pixels,
+    text_size,
+)
 from . import surface
 
 FULL = 1280  # pixels across a canvas that has the stage to itself
@@ -85,7 +95,7 @@ class Screen:
         return np.clip(pixels, -FAR, FAR).astype(np.float32)
 
     def _shape(self, picture: Picture, shape: Shape) -> None:
-        canvas, width = self.canvas, min(picture._line_width(shape) * self._scale, FAR)
+        canvas, width = self.canvas, min(line_width(picture, shape) * self._scale, FAR)
         plain = len(shape.colors) == 1
         canvas.global_alpha, canvas.line_width = shape.alpha, max(width, 0.5)
         canvas.fill_style = canvas.stroke_style = css(shape.colors[0])
@@ -99,7 +109,7 @@ class Screen:
                 styled = canvas.stroke_styled_circles if shape.ring else canvas.fill_styled_circles
                 styled(*circles, shape.colors)
         elif isinstance(shape, Labels):
-            size = min(picture._text_size(shape, self.zoom) * self._scale, 2000)
+            size = min(text_size(picture, shape, self.zoom) * self._scale, 2000)
             canvas.font, canvas.text_align = f"{size:.1f}px sans-serif", shape.align
             for i, (x, y) in enumerate(self._place(shape.positions).tolist()):
                 if not plain:
@@ -125,7 +135,7 @@ class Screen:
 
 def _jpeg(picture: Picture) -> bytes:
     assert picture.image
-    pixels, out = picture.image._stored, io.BytesIO()
+    pixels, out = stored_pixels(picture.image), io.BytesIO()
     rows, columns, channels = pixels.shape
     mode = "RGBX"[:channels]
     image = PIL.Image.frombuffer(mode, (columns, rows), pixels, "raw", mode, 0, 1)

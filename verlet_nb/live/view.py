@@ -9,18 +9,18 @@ from typing import Any
 import ipywidgets as widgets
 from IPython.core.getipython import get_ipython
 
-from .. import checks, compiled
+from ..core import checks, jit, notices
+from ..core.model import Model, picture_of, require_model
+from ..core.params import label
 from ..lab.run import Run
-from ..model import Model, picture_of, require_model
-from ..params import label
 from . import export
 from .clock import Clock
 from .controls import Controls, text
 from .panel import CODE, Panel, close_all
 from .player import Player, explain
 from .pointer import Pointer
-from .poster import poster
 from .presence import Presence
+from .thumbnail import thumbnail
 
 MAX_MODELS = 6
 
@@ -30,6 +30,10 @@ class View(widgets.VBox):
 
     `controls` names the parameters that get a control, `graph` the measurements to graph, and
     `labels` the captions. The view plays the models themselves, not copies.
+
+    >>> view = vn.View(vn.Pendulum(), vn.Pendulum(gravity=1.62), graph="angle")
+    >>> view.code
+    "vn.View(vn.Pendulum(), vn.Pendulum(gravity=1.62), graph=['angle'])"
     """
 
     def __init__(
@@ -52,7 +56,7 @@ class View(widgets.VBox):
 
         super().__init__()
         self._player, self._clock = Player(self.models), Clock(self._tick, self._is_watched)
-        with compiled.uncompiled():
+        with jit.uncompiled():
             panel = self._panel = Panel(self.models, labels, self._controls.box)
         self._pointers = [Pointer(m, s, self._on_input) for m, s in zip(self.models, panel.screens)]
         on_page = self._clock.deferred(self._on_page)
@@ -67,7 +71,7 @@ class View(widgets.VBox):
         self._on_tool()
         self.speed = speed
         self._set_playing(playing)
-        compiled.compile_in_background()
+        jit.compile_in_background()
 
     # What a program can do with it
 
@@ -130,8 +134,7 @@ class View(widgets.VBox):
             self._view_count = None  # or the browser reports its going to a closed widget
             self._clock.stop()
             self._player.history.clear()
-            for model in self.models:
-                model._watchers.discard(self)
+            self._watcher.stop()
             for widget in (self._clock.link, self._clock.ping, self._clock.pong, self):
                 close_all(widget)
 
@@ -140,8 +143,8 @@ class View(widgets.VBox):
 
     def _repr_mimebundle_(self, **options: Any) -> Any:
         bundle = super()._repr_mimebundle_(**options)
-        with compiled.uncompiled(), contextlib.suppress(Exception):  # playing will show the error
-            still = poster([picture_of(model) for model in self.models])
+        with jit.uncompiled(), contextlib.suppress(Exception):  # playing will show the error
+            still = thumbnail([picture_of(model) for model in self.models])
             bundle["image/png"] = base64.b64encode(still).decode()
         return bundle
 
@@ -165,8 +168,7 @@ class View(widgets.VBox):
         on_ready = self._clock.deferred(lambda: self._guarded(self._first_paint))
         for screen in (*panel.screens, panel.graph):
             screen.canvas.on_client_ready(on_ready)
-        for model in self.models:
-            model._watchers.add(self)
+        self._watcher = notices.Watcher(self.models, self._model_changed)
 
     def _on_input(self, action: Callable[..., None], *args: Any) -> None:
         self._presence.used_at = time.monotonic()
@@ -236,7 +238,10 @@ class View(widgets.VBox):
             return
         self._stale = True
         try:
-            action(*args)
+            with notices.collected() as heard:
+                action(*args)
+            if heard:
+                self._panel.output.value = text(str(heard[-1]), "vn-error")
         except (Exception, KeyboardInterrupt) as error:
             self.pause()
             self.error, self._stale = explain(error), False
@@ -255,7 +260,7 @@ class View(widgets.VBox):
         return self.playing and not self._presence.crowded_out
 
     def _first_paint(self) -> None:
-        with compiled.uncompiled():  # loading Numba takes half a second, so it comes after
+        with jit.uncompiled():  # loading Numba takes half a second, so it comes after
             self._paint(True)
 
     def _frame(self) -> None:
@@ -310,7 +315,7 @@ def _read_speed(speed: Any) -> float:
 def _read_graph(graph: Any, models: list[Model]) -> tuple[str, ...]:
     if graph is None or (isinstance(graph, (list, tuple)) and not graph):
         return ()
-    with compiled.uncompiled():  # loading Numba here would hold up the first picture
+    with jit.uncompiled():  # loading Numba here would hold up the first picture
         return tuple(checks.names("graph", graph, _measured(models)))
 
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from PIL import Image
 
-from ..checks import Array
+from ..core.checks import Array
 from .scenery import Scenery, dimmed
 
 SIZE_STEP = 1.1  # radii are rounded to powers of this

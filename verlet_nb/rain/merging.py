@@ -1,14 +1,27 @@
 """Merge the drops that touch, until none do. Vectors are complex numbers, x + iy."""
 
-from typing import TYPE_CHECKING
+from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 
-from ..checks import Array, number
-from ..grid import Grid
+from ..core.checks import Array, number
+from ..core.grid import Grid
 
-if TYPE_CHECKING:
-    from .rain import Rain
+CROWD = 1000  # new drops: fewer are never too many to test pair by pair
+
+
+class Drops(NamedTuple):
+    places: Array
+    velocities: Array
+    radii: Array
+
+
+class Rule(NamedTuple):
+    """How two drops become one."""
+
+    radius: Callable[[float, float], float]
+    to_center: bool  # of mass; or else to the lower one
 
 
 def xy(vectors: Array) -> Array:
@@ -17,16 +30,11 @@ def xy(vectors: Array) -> Array:
 
 
 def merge_all(
-    rain: "Rain",
-    drops: tuple[Array, Array, Array],
-    moving: Array,
-    moves: Array,
-    checked_drops: int,
-    landed_from: int,
+    rule: Rule, drops: Drops, moving: Array, moves: Array, checked_drops: int, landed_from: int
 ) -> tuple[Array, float]:
     """Merge in place. Returns which drops are left, and the Σr³ that the rule made from nothing.
 
-    `drops` is (places, velocities, radii) after the `moving` ones have made their `moves`. The
+    `drops` are as they lie after the `moving` ones have made their `moves`. The
     first `checked_drops` did not overlap before that, and those from index `landed_from` on were
     not there during the moves. Only a drop that moved, is new or has grown can touch another.
     """
@@ -35,25 +43,42 @@ def merge_all(
     active[moving] = active[checked_drops:] = True
     if not active.any():
         return alive, made
-    # First, each moving drop stands for a disc round its whole path, so that it jumps over none.
+    while len((crowded := _crowded_pairs(drops, alive, checked_drops))[0]):
+        made += _merge_pairs(rule, drops, alive, *crowded)[1]
+    # Each moving drop stands for a disc round its whole path, so that it jumps over none.
     grid = Grid(xy(places.copy()), radii.copy())
     grid.move(moving, xy(places[moving] - moves / 2), radii[moving] + np.abs(moves) / 2)
-    i, j = grid.touching(active)
-    paths = np.zeros(len(radii), complex)
+    paths, found = np.zeros(len(radii), complex), []
     paths[moving] = moves
-    closing = np.where(np.maximum(i, j) < landed_from, paths[i] - paths[j], 0)
-    met = _nearest(places[i] - places[j], closing) <= radii[i] + radii[j]
-    i, j = i[met], j[met]
+    for i, j in grid.touching_batches(active, alive):
+        closing = np.where(np.maximum(i, j) < landed_from, paths[i] - paths[j], 0)
+        met = _nearest(places[i] - places[j], closing) <= radii[i] + radii[j]
+        found.append((i[met], j[met]))
+    i, j = map(np.concatenate, zip(*found))
     grid.move(moving, xy(places[moving]), radii[moving])
     while len(i):
-        grown, more = _merge_pairs(rain, drops, alive, i, j)
+        grown, more = _merge_pairs(rule, drops, alive, i, j)
         made += more
         grid.move(grown, xy(places[grown]), radii[grown])
         active[:] = False
         active[grown] = True
-        i, j = grid.touching(active)
-        i, j = i[alive[i] & alive[j]], j[alive[i] & alive[j]]
+        i, j = grid.touching(active, alive)
     return alive, made
+
+
+def _crowded_pairs(drops: Drops, alive: Array, first_new: int) -> tuple[Array, Array]:
+    """If new drops lie in heaps, some pairs of them that surely touch. All pairs would be n²."""
+    new = first_new + np.flatnonzero(alive[first_new:])
+    if len(new) < CROWD:
+        return new[:0], new[:0]
+    least = 2 ** np.floor(
+        np.log2(drops.radii[new])
+    )  # drops of like size in a cell this small touch
+    cells = np.column_stack([least, np.floor(xy(drops.places[new] / (1.4 * least)))])
+    order = np.lexsort(cells.T)
+    shares_cell = (cells[order[1:]] == cells[order[:-1]]).all(axis=1)
+    shares_cell &= shares_cell.mean() > 1 / 3  # or else it is no heap
+    return new[order[:-1][shares_cell]], new[order[1:][shares_cell]]
 
 
 def _nearest(apart: Array, closing: Array) -> Array:
@@ -62,9 +87,7 @@ def _nearest(apart: Array, closing: Array) -> Array:
     return np.abs(apart - np.clip(back, 0, 1) * closing)
 
 
-def _merge_pairs(
-    rain: "Rain", drops: tuple[Array, Array, Array], alive: Array, i: Array, j: Array
-) -> tuple[Array, float]:
+def _merge_pairs(rule: Rule, drops: Drops, alive: Array, i: Array, j: Array) -> tuple[Array, float]:
     """Merge each i with its j, or with whatever that has become. Returns the survivors."""
     involved = np.unique(np.concatenate([i, j]))
     left = dict(zip(involved.tolist(), zip(*(array[involved].tolist() for array in drops))))
@@ -76,12 +99,12 @@ def _merge_pairs(
             continue
         a, b = (a, b) if a < b else (b, a)
         (p, u, r), (q, v, s) = left[a], left.pop(b)
-        radius = rain.merged_radius(r, s)
+        radius = rule.radius(r, s)
         if type(radius) is not float or not 1e-9 <= radius <= 1e6:  # a rule of the user's
             radius = number("the merged radius", radius, 1e-9, 1e6, "m")
         share = s**3 / (r**3 + s**3)
         lower = p if p.imag <= q.imag else q
-        place = p + share * (q - p) if rain.merge == "volume" else lower
+        place = p + share * (q - p) if rule.to_center else lower
         left[a], went_into[b] = (place, u + share * (v - u), radius), a
         made += radius**3 - r**3 - s**3
     survivors = np.array(list(left))

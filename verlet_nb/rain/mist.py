@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..checks import XY, Array
+from ..core.checks import XY, Array
 
 CELLS = 240  # along the longer side
 BANDS = 10

@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from .. import checks, picture
-from ..checks import Array, brief
+from ..core import checks, picture
+from ..core.checks import Array, brief
 
 MAX_PIXELS = 120_000_000
 KEPT = 1280  # pixels along the longer side: the view shows no more, and all of it out of focus

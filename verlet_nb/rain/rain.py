@@ -1,19 +1,22 @@
 """Rain: drops land on a pane, stick, merge, slide and drain away."""
 
 import math
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
-from .. import checks
-from ..checks import XY, Array, brief, read_only
-from ..grid import Grid
-from ..model import Model
-from ..params import param
-from ..picture import Picture
+from ..core import checks, notices
+from ..core.checks import XY, Array, brief, read_only
+from ..core.grid import Grid
+from ..core.model import Model, is_busy
+from ..core.params import param
+from ..core.picture import Picture
+from ..core.state import cache
 from ..theory import CAP_VOLUME, critical_radius
-from . import looks, mist, motion
-from .merging import merge_all, xy
+from . import drawing, mist, motion
+from .merging import Drops, Rule, merge_all, xy
+from .motion import Conditions
 from .photo import read_background
 
 MAX_DROPS = 2_000_000
@@ -24,6 +27,12 @@ class Rain(Model):
     """Drops stick, merge and run down a window. Click to add one.
 
     The pane's bottom left corner is (0, 0), and a drop's radius is that of its footprint.
+
+    >>> rain = vn.Rain(rate=0)
+    >>> rain.add([(0.05, 0.05), (0.051, 0.05)], radius=0.001)
+    >>> rain.step()
+    >>> rain.radii.round(5).tolist()
+    [0.00126]
     """
 
     rate: float = param(90, 0, 600, unit="1/s", valid=(0, 1e5), help="New drops a second")
@@ -59,6 +68,11 @@ class Rain(Model):
         "fallen": "m³", "on_glass": "m³", "drained": "m³", "created": "m³",
         "mean_radius": "m", "largest_radius": "m", "top_speed": "m/s",
     }  # fmt: skip
+    _saved_ = {
+        "positions": "_places", "velocities": "_velocities", "radii": "_radii",
+        "checked_drops": "_checked_drops", "added_drops": "_placed", "random": "_random",
+        "fallen": "_fallen", "drained": "_drained", "created": "_created", "mist": "_mist",
+    }  # fmt: skip
 
     def reset(self) -> None:
         self._random = np.random.default_rng(self.seed)
@@ -69,10 +83,20 @@ class Rain(Model):
         self._mist = mist.fresh(self.size)
         if self.rate > 0:
             self._wet()
-        # Drops that were added before time began are part of the set-up, and so come back.
-        self._placed: list[tuple[Array, Array, complex]] = vars(self).get("_placed", [])
-        for drops in self._placed:
-            self._land(*drops)
+        self._placed: list[tuple[Array, Array, complex]] = []  # from outside, before time began
+
+    def _restart_(self, reset: Callable[[], None]) -> None:
+        placed, lost = vars(self).get("_placed", []), 0
+        super()._restart_(reset)
+        self._placed = []
+        for places, radii, velocity in placed:
+            fits = (xy(places) <= self.size).all(axis=1)
+            lost += int((~fits).sum())
+            self._placed.append((places[fits], radii[fits], velocity))
+            self._land(*self._placed[-1])
+        if lost:
+            words = f"Reset could not put back {lost} added drop(s): the pane is now too small."
+            notices.say(words, notices.NotPutBack)
 
     @property
     def positions(self) -> Array:
@@ -108,7 +132,7 @@ class Rain(Model):
             )
         drops = places[:, 0] + 1j * places[:, 1], np.resize(radii, len(places)), speed
         self._land(*drops)
-        if self.time == 0:
+        if self.time == 0 and not is_busy(self):
             self._placed.append(drops)
 
     def merged_radius(self, r1: float, r2: float) -> float:
@@ -155,12 +179,20 @@ class Rain(Model):
         self._dab(position, 0.0012)
 
     def picture(self) -> Picture:
-        return looks.glass(self) if self.style == "glass" else looks.diagram(self)
+        drops = Drops(self._places, self._velocities, self._radii)
+        if self.style == "glass":
+            return drawing.glass(drops, self.size, self._mist, self.background, cache(self))
+        return drawing.diagram(drops, self.size, self.neighbours())
+
+    def __conditions(self) -> Conditions:
+        given = self.gravity, self.friction, self.wind, self.dirt, self.trails, self.seed
+        return Conditions(*given, self._random)
 
     def _slide(self, dt: float) -> tuple[Array, Array]:
         """Move the drops that the glass cannot hold. Returns which they are, and their moves."""
         law = motion.physical if self.motion == "physical" else motion.classic
-        moving, moves, velocities = law(self, self._places, self._velocities, self._radii, dt)
+        drops = self._places, self._velocities, self._radii
+        moving, moves, velocities = law(self.__conditions(), *drops, dt)
         self._velocities[moving] = velocities
         self._places[moving] += moves
         return moving[moves != 0], moves[moves != 0]
@@ -168,7 +200,7 @@ class Rain(Model):
     def _shed(self, moving: Array, moves: Array) -> None:
         """Leave droplets behind the sliding drops, which shrink by as much."""
         radii = self._radii[moving]
-        whose, places, small = motion.trail(self, self._places[moving], moves, radii)
+        whose, places, small = motion.trail(self.__conditions(), self._places[moving], moves, radii)
         shed = np.bincount(whose, small**3, len(moving))
         self._radii[moving] = np.where(shed > 0, np.cbrt(radii**3 - shed), radii)
         self._append(places, small, 0)
@@ -208,11 +240,12 @@ class Rain(Model):
         self._land(x * width + 1j * (0.6 + 0.4 * y) * height, ripe)
         self._merge_and_drain(np.zeros(0, int), np.zeros(0, complex), 0)
         # Those well past the critical size get a nudge, so that they have tails from the start.
-        self._velocities[self._radii > motion.smallest_mover(self) / 0.7] = -1e-3j
+        self._velocities[self._radii > motion.smallest_mover(self.__conditions()) / 0.7] = -1e-3j
 
     def _merge_and_drain(self, moving: Array, moves: Array, landed_from: int) -> None:
-        places, _, radii = drops = self._places, self._velocities, self._radii
-        alive, made = merge_all(self, drops, moving, moves, self._checked_drops, landed_from)
+        places, _, radii = drops = Drops(self._places, self._velocities, self._radii)
+        rule = Rule(self.merged_radius, to_center=self.merge == "volume")
+        alive, made = merge_all(rule, drops, moving, moves, self._checked_drops, landed_from)
         x, y, (width, height) = places.real, places.imag, self.size
         edge = np.flatnonzero((y < 0) | (x < 0) | (x > width) | (y > height))
         beyond = np.maximum.reduce([-y[edge], -x[edge], x[edge] - width, y[edge] - height])
@@ -224,7 +257,7 @@ class Rain(Model):
         self._places, self._velocities, self._radii = (array.take(left) for array in drops)
         self._checked_drops = len(self._radii)
 
-    def _check_state(self) -> None:
+    def _check_(self) -> None:
         count = len(self._radii)
         if not (self._places.shape == self._velocities.shape == self._radii.shape == (count,)):
             raise ValueError(f"it has {count} radii, but not as many places and velocities")

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from PIL import Image, ImageChops, ImageDraw, ImageFilter, ImageOps
 
-from .. import colors
-from ..checks import Array
+from ..core import colors
+from ..core.checks import Array
 
 SKY = ("#16264d", "#2f4f86", "#7c7fae", "#ee9c78", "#ffd79a", "#ffd79a", "#ffd79a")
 CELL = 4  # pixels across one cell of mist

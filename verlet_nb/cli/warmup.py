@@ -1,0 +1,21 @@
+"""Compile every loop into the cache: `python -m verlet_nb.cli.warmup`."""
+
+from ..chain.chain import Chain
+from ..core import jit
+from ..scenes.rope import Rope
+
+
+def main() -> None:
+    for solver in ("accurate", "classic"):
+        rope = Rope(solver=solver)
+        rope.step()
+    rope.measure()
+    rope.grab(rope.positions[-1])
+    rope.pose()
+    Chain().step()
+    if jit.wanted() and not jit.failure() and (folder := jit.cache_folder()):
+        (folder / "ready").touch()
+
+
+if __name__ == "__main__":
+    main()

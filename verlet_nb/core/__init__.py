@@ -1,0 +1,1 @@
+"""What every simulation stands on: the Model, its parameters, its state and its picture."""

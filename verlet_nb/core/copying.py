@@ -1,0 +1,255 @@
+"""Copy a model's attributes, so that the copy behaves as the original would.
+
+`copy.deepcopy` is too slow to run on every frame. It also leaves a lambda reading the original
+model, and parts a slice from its array.
+"""
+
+import contextlib
+import copy
+import copyreg
+import itertools
+import random
+import types
+from collections.abc import Callable, Iterable
+from typing import Any, ClassVar
+
+import numpy as np
+
+from .checks import Array
+
+State = dict[str, Any]
+
+PLAIN = {int, float, bool, str, bytes, complex, range, type(None), np.float64}
+_NEVER_COPIED = (type, types.ModuleType, np.ufunc)
+_GLOBAL_DICE = random.random.__self__  # type: ignore[attr-defined]
+
+
+class Shared:
+    """Marks a kind of object that snapshots share: it is no part of the motion."""
+
+
+_NOT_IN_SNAPSHOTS = (*_NEVER_COPIED, Shared)
+
+
+class Bundle:
+    """Holds many parts of a state, and knows which of them must be copied."""
+
+    motion: ClassVar[tuple[str, ...]]  # the attributes that a step or the pointer may edit
+
+    def copied(self, copy: Callable[[Any], Any], whole: bool) -> Any:
+        """A copy, for which `copy` copies each part. `whole` includes what is Shared."""
+        raise NotImplementedError
+
+
+def copy_attributes(model: Any, values: State, twin: Any, memo: dict[int, Any]) -> State:
+    """`values`, which are attributes of `model`, for its `twin`. Nothing that moves is shared."""
+    # Parameters go last, so that a function among them can be seen to use the state.
+    late = [name for name in values if name in model.parameters or name == "_started_with_"]
+    ordered = {name: v for name, v in values.items() if name not in late} | values
+    copies = Copier(model, twin, memo, whole=True).attributes(ordered)
+    return {name: copies[name] for name in values}
+
+
+def unshare_parameters(model: Any) -> None:
+    """After `self.x = self.start`, give the state its own list, so that the parameter stays."""
+    own, memo = vars(model), {}  # type: ignore[var-annotated]
+    for given in (own[name] for name in model.parameters):
+        if isinstance(given, (list, dict, set, np.ndarray)):
+            for name, value in own.items():
+                if name not in model.parameters and _overlap(value, given):
+                    own[name] = Copier(model, model, memo).copy(value)
+
+
+def _overlap(a: Any, b: Any) -> bool:
+    arrays = isinstance(a, np.ndarray) and isinstance(b, np.ndarray)
+    return a is b or (arrays and np.may_share_memory(a, b))
+
+
+def owner(array: Array) -> Array:
+    """The array whose memory this one uses: itself, unless it is a slice."""
+    return array.base if type(array.base) is np.ndarray else array
+
+
+def entangled(arrays: Iterable[Array]) -> list[Array]:
+    """Those of the arrays whose owner has parts that overlap, so that an edit may show in two."""
+    families: dict[int, list[Array]] = {}
+    for array in arrays:
+        if array.size and owner(array).flags.forc and not array.dtype.hasobject:
+            families.setdefault(id(owner(array)), []).append(array)
+    return [array for family in families.values() if _any_overlap(family) for array in family]
+
+
+def _any_overlap(family: list[Array]) -> bool:
+    neighbours = itertools.pairwise(sorted(family, key=_lowest)) if len(family) > 1 else ()
+    return any(np.may_share_memory(a, b) for a, b in neighbours)
+
+
+def _lowest(array: Array) -> int:
+    backwards = (min(0, (n - 1) * stride) for n, stride in zip(array.shape, array.strides))
+    return offset(array) + sum(backwards)
+
+
+def offset(array: Array) -> int:
+    """Where in its owner an array begins, in bytes."""
+    return array.ctypes.data - owner(array).ctypes.data
+
+
+class Copier:
+    """Makes one copy. Whatever led to `model` leads to `twin` in it.
+
+    A `whole` copy is a new model. Any other is a snapshot, which shares what cannot be copied.
+    """
+
+    def __init__(self, model: Any, twin: Any, memo: dict[int, Any], whole: bool = False) -> None:
+        self.model, self.memo, self.whole = model, memo, whole
+        self.arrays: list[Array] = []  # all that it has met
+        self.lists: list[list[Any]] = []  # likewise
+        self.met_slice = False
+        self.shared = _NEVER_COPIED if whole else _NOT_IN_SNAPSHOTS
+        memo[id(model)] = twin
+
+    def attributes(self, values: State) -> State:
+        known = self.memo.copy()
+        copies = self._each(values)
+        if self.met_slice and (slices := entangled(self.arrays)):  # so begin again, with those
+            self.memo.clear()
+            self.memo.update(known)
+            for array in slices:
+                memory, start = self.copy_owner(array), offset(array)
+                if array is not owner(array):
+                    part = np.ndarray(array.shape, array.dtype, memory, start, array.strides)
+                    self.memo[id(array)] = part
+            copies = self._each(values)
+        return copies
+
+    def copy_owner(self, array: Array) -> Array:
+        whole = owner(array)
+        if id(whole) not in self.memo:
+            self.memo[id(whole)] = whole.copy("K")
+        return self.memo[id(whole)]
+
+    def _each(self, values: State) -> State:
+        copies = values.copy()
+        for name, value in values.items():
+            if type(value) not in PLAIN:
+                try:
+                    copies[name] = self.copy(value)
+                except _Uncopyable as error:
+                    raise TypeError(
+                        f"cannot copy {type(self.model).__name__}.{name}: {error}. Keep numbers, "
+                        "lists, dicts and arrays in a model, and files and widgets outside it."
+                    ) from None
+        return copies
+
+    def copy(self, value: Any) -> Any:
+        kind, memo = type(value), self.memo
+        if kind in PLAIN:
+            return value
+        if (key := id(value)) in memo:  # two names for one object stay so
+            return memo[key]
+        twin: Any
+        if kind is np.ndarray and not value.dtype.hasobject:
+            self.arrays.append(value)
+            self.met_slice |= value.base is not None
+            twin = value.copy()
+        elif kind is tuple:
+            return value if PLAIN.issuperset(map(type, value)) else tuple(map(self.copy, value))
+        elif kind is list:
+            self.lists.append(value)
+            twin = memo[key] = []
+            twin += value if PLAIN.issuperset(map(type, value)) else map(self.copy, value)
+        elif kind is dict:
+            twin = memo[key] = {}
+            twin.update(zip(map(self.copy, value), map(self.copy, value.values())))
+        elif isinstance(value, Bundle):
+            twin = value.copied(self.copy, self.whole)
+        elif kind is np.random.Generator:  # several times as fast as the general way
+            twin = np.random.Generator(type(value.bit_generator)(0))
+            twin.bit_generator.state = value.bit_generator.state
+        elif isinstance(value, self.shared) or value is _GLOBAL_DICE:
+            return value
+        else:
+            twin = self._function(value) if kind is types.FunctionType else self._object(value)
+        memo[key] = twin
+        memo.setdefault(id(memo), []).append(value)  # or its id could pass to another object
+        return twin
+
+    def _object(self, value: Any) -> Any:
+        """Any other object, by the protocol that `copy` and `pickle` use."""
+        try:
+            if isinstance(value, types.MethodType):
+                return types.MethodType(value.__func__, self._captured(value.__self__))
+            if isinstance(value, types.BuiltinMethodType):
+                target = self._captured(value.__self__)
+                return value if target is value.__self__ else getattr(target, value.__name__)
+            if hasattr(value, "__deepcopy__") or isinstance(value, np.generic):
+                return copy.deepcopy(value, self.memo)
+            return self._rebuilt(value)
+        except Exception as error:
+            if self.whole:
+                raise _Uncopyable(error) from None
+            self.memo.pop(id(value), None)
+            return value
+
+    def _rebuilt(self, value: Any) -> Any:
+        reducer = copyreg.dispatch_table.get(type(value))
+        recipe: Any = reducer(value) if reducer else value.__reduce_ex__(4)
+        if isinstance(recipe, str):
+            return value
+        make, arguments = recipe[:2]
+        state, items, pairs = [*recipe[2:], None, None, None][:3]
+        twin = self.memo[id(value)] = make(*self.copy(arguments))
+        state = self.copy(state)
+        if state is not None and hasattr(twin, "__setstate__"):
+            twin.__setstate__(state)
+        elif state is not None:
+            for part in state if isinstance(state, tuple) else [state]:  # its dict, and its slots
+                for name, item in (part or {}).items():
+                    object.__setattr__(twin, name, item)
+        for item in items or ():
+            twin.append(self.copy(item))
+        for name, item in pairs or ():
+            twin[self.copy(name)] = self.copy(item)
+        return twin
+
+    def _captured(self, value: Any) -> Any:
+        """A copy of what a function uses; or the thing itself, if it is such as an open file."""
+        try:
+            return self.copy(value)
+        except _Uncopyable:
+            self.memo[id(value)] = value
+            return value
+
+    def _function(self, old: Any) -> Any:
+        """The function, using the copy of the model. One that the model made owns its variables."""
+        given = any(old is getattr(self.model, name) for name in self.model.parameters)
+        owns = "<locals>" in old.__qualname__ and not given
+        named = {n: old.__globals__[n] for n in old.__code__.co_names if n in old.__globals__}
+        renamed = {n: self.memo[id(value)] for n, value in named.items() if id(value) in self.memo}
+        if not (owns or renamed or any(id(value) in self.memo for value in captured_by(old))):
+            return old
+        old_cells = old.__closure__ or ()
+        cells = tuple(self.memo.setdefault(id(cell), types.CellType()) for cell in old_cells)
+        names = old.__globals__ | renamed if renamed else old.__globals__
+        new = self.memo[id(old)] = types.FunctionType(old.__code__, names, None, None, cells)
+        moved = self._captured if owns else lambda value: self.memo.get(id(value), value)
+        for cell, old_cell in zip(cells, old_cells):
+            with contextlib.suppress(ValueError):  # the variable has no value yet
+                cell.cell_contents = moved(old_cell.cell_contents)
+        new.__defaults__ = tuple(map(moved, old.__defaults__ or ()))
+        new.__kwdefaults__ = {n: moved(value) for n, value in (old.__kwdefaults__ or {}).items()}
+        new.__name__, new.__qualname__, new.__dict__ = old.__name__, old.__qualname__, vars(old)
+        return new
+
+
+class _Uncopyable(Exception):
+    pass
+
+
+def captured_by(function: Any) -> list[Any]:
+    """The values that a function took along from where it was made."""
+    values = [*(function.__defaults__ or ()), *(function.__kwdefaults__ or {}).values()]
+    for cell in function.__closure__ or ():
+        with contextlib.suppress(ValueError):
+            values.append(cell.cell_contents)
+    return values

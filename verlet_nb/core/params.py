@@ -1,0 +1,149 @@
+"""A parameter is declared once; sliders, checks, sweeps, labels and files all read that."""
+
+import copy
+import dataclasses
+import math
+import numbers
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
+
+import numpy as np
+
+from . import checks
+
+
+@dataclasses.dataclass(frozen=True)
+class Parameter:
+    """All that `param` was told, and the descriptor through which a model's value is set.
+
+    `kind` is float, int, bool or tuple; None takes any value.
+    """
+
+    default: Any
+    low: float | None = None
+    high: float | None = None
+    unit: str = ""
+    help: str = ""
+    valid: tuple[float, float] = (-math.inf, math.inf)
+    choices: tuple[Any, ...] = ()
+    rebuild: bool = False
+    convert: Callable[[Any], Any] | None = None
+    name: str = ""
+    kind: type | None = None
+
+    def __get__(self, model: Any, owner: type | None = None) -> Any:
+        return self.default if model is None else model.__dict__.get(self.name, self.default)
+
+    def __set__(self, model: Any, value: Any) -> None:
+        if "time" in vars(model):
+            model.set(**{self.name: value})
+        else:  # it is still being made, by a constructor that @dataclass wrote
+            vars(model)[self.name] = checked(self, value)
+
+
+def param(
+    default: Any,
+    low: float | None = None,
+    high: float | None = None,
+    *,
+    unit: str = "",
+    help: str = "",
+    valid: tuple[float, float] = (-math.inf, math.inf),
+    choices: Sequence[Any] = (),
+    rebuild: bool = False,
+    convert: Callable[[Any], Any] | None = None,
+) -> Any:
+    """Declare a parameter of a Model: `gravity: float = param(9.81, 0, 25, unit="m/s²")`.
+
+    `low` and `high` are the ends of its slider; code may set anything within `valid`.
+    `choices` makes a dropdown, and a default of True or False a checkbox. With `rebuild`, a
+    change restarts the model. `convert` is your own check: it returns the value to keep.
+
+    >>> class Planet(vn.Model):
+    ...     mass: float = vn.param(1, 0.1, 10, unit="kg", valid=(0, 100))
+    >>> Planet().mass = -1
+    Traceback (most recent call last):
+    ValueError: mass must be a number from 0 to 100 kg, not -1
+    """
+    if low is not None or high is not None:
+        low, high = checks.number("low", low), checks.number("high", high)
+        if low >= high:
+            raise ValueError(f"a slider needs low < high, not {low:g} and {high:g}")
+    if isinstance(choices, str) or not isinstance(choices, Iterable):
+        raise TypeError(f"choices must be a list of values, not {checks.brief(choices)}")
+    if convert is not None and not callable(convert):
+        raise TypeError(f"convert must be a function, not {checks.brief(convert)}")
+    rules = _read_valid(valid), tuple(choices), checks.flag("rebuild", rebuild), convert
+    return Parameter(default, low, high, str(unit), str(help), *rules)
+
+
+def _read_valid(valid: Any) -> tuple[float, float]:
+    """Unlike other pairs, this one may hold an infinity."""
+    if isinstance(valid, (tuple, list)) and len(valid) == 2:
+        least, most = valid
+        if all(isinstance(end, numbers.Real) for end in valid) and least <= most:
+            return least, most
+    raise ValueError(f"valid must be (least, most), not {checks.brief(valid)}")
+
+
+def named(spec: Parameter, name: str, annotation: Any) -> Parameter:
+    """A declaration, once its class has given it a name and a type."""
+    value = spec.default
+    kind: type | None = None
+    if isinstance(value, bool):
+        kind = bool
+    elif isinstance(value, numbers.Real):
+        kind = int if annotation in (int, "int") else float
+    elif isinstance(value, (tuple, list)) and len(value) == 2:
+        kind = tuple if all(isinstance(x, numbers.Real) for x in value) else None
+    if spec.low is not None and kind not in (int, float):
+        raise TypeError(f"{name} has a slider, so it needs a number, not {value!r}")
+    return with_default(dataclasses.replace(spec, name=name, kind=kind), value)
+
+
+def with_default(spec: Parameter, value: Any) -> Parameter:
+    return dataclasses.replace(spec, default=checked(spec, value))
+
+
+def checked(spec: Parameter, value: Any) -> Any:
+    """`value` in its proper type, or an error that says what is allowed."""
+    if spec.convert:
+        return spec.convert(value)
+    if spec.choices:
+        return checks.choice(spec.name, value, spec.choices)
+    if spec.kind is bool:
+        return checks.flag(spec.name, value)
+    if spec.kind is int:
+        return checks.integer(spec.name, value, *spec.valid)
+    if spec.kind is float:
+        return checks.number(spec.name, value, *spec.valid, spec.unit)
+    if spec.kind is tuple:
+        return checks.pair(spec.name, value, *spec.valid, spec.unit)
+    return value
+
+
+def default(spec: Parameter) -> Any:
+    """The value for a new model. A list is copied, so that no model can edit the class's."""
+    editable = isinstance(spec.default, (list, dict, set, np.ndarray)) and not spec.choices
+    return copy.deepcopy(spec.default) if editable else spec.default
+
+
+def has_control(spec: Parameter) -> bool:
+    return bool(spec.choices) or spec.kind is bool or spec.low is not None
+
+
+def same(a: Any, b: Any) -> bool:
+    """Equality that is safe on arrays: they are the same only if they are one object."""
+    return a is b or (isinstance(a, (int, float, str, tuple)) and type(a) is type(b) and a == b)
+
+
+def label(name: str, unit: str = "") -> str:
+    """A name as people read it: "segment length (m)"."""
+    words = str(name).replace("_", " ")
+    return f"{words} ({unit})" if unit else words
+
+
+def describe(name: str, value: Any, unit: str = "") -> str:
+    """A setting as people read it: "gravity = 1.62 m/s²"."""
+    text = f"{value:.4g}" if isinstance(value, float) else str(value)
+    return f"{label(name)} = {text}{'' if unit == '°' else ' '}{unit}".rstrip()

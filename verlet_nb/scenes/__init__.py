@@ -1,0 +1,1 @@
+"""Ready-made models. All but Race are Worlds with parameters, as a student could write."""

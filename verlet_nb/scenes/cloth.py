@@ -1,0 +1,32 @@
+"""A curtain that can be torn."""
+
+import math
+
+from ..core.params import param
+from ..world.world import World
+
+
+class Cloth(World):
+    """A net on a row of pins, coloured by strain. Pull hard to tear it, or use the cut tool."""
+
+    friction = 0.5
+    solver = "classic"  # its stretch makes the colours, and it keeps real time without Numba
+    color_by = "strain"
+    columns: int = param(16, 2, 40, valid=(2, 500), rebuild=True, help="Points across")
+    rows: int = param(10, 2, 24, valid=(2, 500), rebuild=True, help="Points down")
+    stiffness: float = param(0.6, 0.2, 1, valid=(0, 1), rebuild=True, help="Of each link")
+    tear: float = param(
+        0.7, 0, 3, unit="m/m", valid=(0, 1e3), rebuild=True, help="Breaking strain; 0 is never"
+    )
+
+    controls = ("gravity", "friction", "steps", "wind", "solver")
+
+    def build(self) -> None:
+        width, height = self.size
+        spacing = min(0.6 * width / (self.columns - 1), 0.62 * height / (self.rows - 1))
+        corner = (width - spacing * (self.columns - 1)) / 2, 0.92 * height
+        tear = self.tear * max(1, self.rows / 10) ** 2  # a finer net has more weight on each pin
+        net = corner, self.columns, self.rows, spacing, self.stiffness
+        self.cloth(*net, tear=min(tear, 1e3) or None, dots=0)
+        drop, lean = corner[1] - self.positions[:, 1], math.radians(25)
+        self.positions += drop[:, None] * (math.sin(lean), 1 - math.cos(lean))

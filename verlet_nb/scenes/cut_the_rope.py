@@ -1,0 +1,126 @@
+"""A puzzle in the manner of ZeptoLab's Cut the Rope."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from ..core import colors
+from ..core.checks import XY
+from ..core.colors import RED
+from ..core.params import param
+from ..core.picture import Discs, Labels, Picture, Polygons, Shape
+from ..world.world import World
+from .levels import LEVELS, read_level
+
+SWEET, STAR, GOAL = 0.17, 0.2, 0.45  # radii, m
+
+
+class CutTheRope(World):
+    """Swipe through ropes so that the sweet gathers the stars and lands in the mouth."""
+
+    walls = False
+    gravity = 5.0  # gentler than Earth's, to leave time to aim
+    bounce = 0.8
+    ground_friction = 0.0
+    steps = 8
+    level: Any = param(
+        1, choices=tuple(LEVELS), convert=read_level, rebuild=True, help="The puzzle"
+    )
+
+    controls = ("level", "gravity", "solver")
+    tools = ("cut", "grab")
+    units = {"x": "m", "y": "m"}
+    _saved_ = {"status": "status", "end_time": "_ended", "stars": "_stars"}
+
+    def _layout(self) -> dict[str, Any]:
+        return self.level if isinstance(self.level, dict) else LEVELS[self.level]
+
+    def reset(self) -> None:
+        self.status, self._ended = "playing", 0.0  # or "won" or "lost", and when
+        self._stars = list(self._layout()["stars"])  # those still to gather
+        super().reset()
+
+    def build(self) -> None:
+        level = self._layout()
+        with self.body(dots=0):
+            self.point(level["sweet"], radius=SWEET)
+        for pin, length in level["ropes"]:
+            length = max(length, math.dist(pin, level["sweet"]))
+            links = min(40, max(3, round(length / 0.22)))
+            rope = self.rope(
+                pin, 0, links, length=length, mass=0.02, slack=True, color=colors.BROWN, dots=0
+            )
+            self.pin(rope.points[0])
+        for center, radius in level.get("bumpers", ()):
+            self.disc(center, radius)
+        self.traced = [0]
+
+    def cut(self, p: XY, q: XY) -> list[int]:
+        if self.status != "playing" and self.time > self._ended + 0.5:
+            self.reset()  # a click after the end is a retry
+            return []
+        cut = super().cut(p, q)
+        for rope in self.bodies:  # the stub drops off too, so that a free sweet flies alone
+            if any(link in rope.links for link in cut):
+                self.unlink(rope.links[-1])
+        return cut
+
+    def advance(self, dt: float) -> None:
+        if self.status != "playing" and self.time > self._ended + 5:
+            return  # or the loose ends would fall for ever
+        super().advance(dt)
+        x, y = sweet = self.positions[0].tolist()
+        if self.status == "playing":
+            self._stars = [star for star in self._stars if math.dist(star, sweet) > STAR + SWEET]
+            tied = any(self.intact[rope.links[-1]] for rope in self.bodies if rope.links)
+            if math.dist(sweet, self._layout()["goal"]) < GOAL:
+                self.status, self._ended = "won", self.time
+                self.pin(0)
+            elif not tied and self.held != 0 and (y < -0.5 or not -1 < x < self.size[0] + 1):
+                self.status, self._ended = "lost", self.time
+
+    def measure(self) -> dict[str, float]:
+        (x, y), stars = self.positions[0].tolist(), len(self._layout()["stars"]) - len(self._stars)
+        own = {"x": x, "y": y, "stars": stars, "won": int(self.status == "won")}
+        return own | super().measure()
+
+    def picture(self) -> Picture:
+        sweet, won, (width, height) = self.positions[0], self.status == "won", self.size
+        scenery = [*_eater(np.array(self._layout()["goal"]), sweet, won), _stars(self._stars)]
+        picture = super().picture().add(Labels((width / 2, height + 0.05), self._words()))
+        if won:
+            return picture.add(*scenery)
+        stripes = Discs([sweet] * 3, SWEET * np.array([1, 0.66, 0.36]), [RED, "white", RED])
+        return picture.add(*scenery, behind=True).add(stripes)
+
+    def bounds(self) -> tuple[float, float, float, float]:
+        return -0.25, 0, self.size[0] + 0.25, self.size[1] + 0.3
+
+    def _words(self) -> str:
+        total = len(self._layout()["stars"])
+        score = f"{total - len(self._stars)} of {total} stars"
+        return {
+            "playing": f"{score}. Swipe across a rope to cut it.",
+            "won": f"Delicious! {score}. Click to play again.",
+            "lost": "Missed. Click to try again.",
+        }[self.status]
+
+
+def _eater(goal: np.ndarray, sweet: np.ndarray, fed: bool) -> list[Shape]:
+    """A face that watches the sweet, and gapes as it nears."""
+    far = math.dist(sweet, goal)
+    eyes, look = goal + np.array([(-0.19, 0.3), (0.19, 0.3)]), (sweet - goal) / (far + 1e-9)
+    gape = 0.07 if fed else np.interp(far, (0.6, 2.5), (0.27, 0.13))
+    return [
+        Discs(goal, GOAL, colors.GREEN),
+        Discs(goal - (0, 0.1), gape, "#4a1d2b"),
+        Discs(eyes, 0.12, "white"),
+        Discs(eyes + 0.05 * look, 0.055, colors.INK),
+    ]
+
+
+def _stars(places: list[XY]) -> Shape:
+    points = np.resize([1, 0.45], 10) * STAR * np.exp(1j * np.pi * (np.arange(10) / 5 + 0.5))
+    star = np.column_stack([points.real, points.imag])
+    return Polygons([star + at for at in places], colors.ORANGE)

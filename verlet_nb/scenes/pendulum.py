@@ -1,0 +1,96 @@
+"""One pendulum, and two double ones."""
+
+import math
+
+from .. import theory
+from ..core import colors
+from ..core.params import param
+from ..core.picture import Discs, Lines, Picture
+from ..world.world import World
+from .exact import with_exact
+
+
+def bob_at(length: float, angle: float) -> tuple[float, float]:
+    """Where (m) a Pendulum's bob is at this angle (°)."""
+    turn = math.radians(angle)
+    return length * math.sin(turn), length * (1 - math.cos(turn))
+
+
+class Pendulum(World):
+    """A mass on a rigid rod. Height, and so energy, counts from the bottom of the swing."""
+
+    walls = False
+    length: float = param(1, 0.25, 5, unit="m", valid=(1e-3, 1e3), rebuild=True, help="Of the rod")
+    angle: float = param(  # type: ignore[assignment]
+        45, 0, 179, unit="°", valid=(-180, 180), rebuild=True, help="Where it is let go"
+    )
+    mass: float = param(1, 0.1, 10, unit="kg", valid=(1e-6, 1e9), rebuild=True, help="Of the bob")
+
+    controls = ("length", "angle", "gravity", "friction", "steps", "solver")
+    units = {"angle": "°", "angular_velocity": "°/s"}
+
+    def build(self) -> None:
+        pivot = self.point((0, self.length), self.mass)
+        with self.body(dots=self.bounds()[2] / 28):
+            self.link(pivot, self.point(bob_at(self.length, self.angle), self.mass))
+        self.pin(pivot)
+
+    def measure(self) -> dict[str, float]:
+        (x0, y0), (x1, y1) = self.positions[:2].tolist()
+        (vx, vy), x, y = self.velocities[1].tolist(), x1 - x0, y1 - y0
+        spin = (x * vy - y * vx) / (x * x + y * y + 1e-300)
+        own = {"angle": math.degrees(math.atan2(x, -y)), "angular_velocity": math.degrees(spin)}
+        return own | super().measure()
+
+    def bounds(self) -> tuple[float, float, float, float]:
+        half = 1.2 * max(self.length, 0.8)
+        return -1.6 * half, self.length - half, 1.6 * half, self.length + half
+
+    def picture(self) -> Picture:
+        picture = super().picture()
+        if self.friction or self.wind or self.gravity <= 0 or abs(self.angle) == 180:
+            return with_exact(self, picture, unless="no exact solution for these settings")
+        bob = bob_at(
+            self.length, theory.pendulum_angle(self.time, self.length, self.angle, self.gravity)
+        )
+        rod = Lines([(0, self.length), bob], colors.ORANGE, dashed=True)
+        return with_exact(self, picture, rod, Discs(bob, picture.width / 40, colors.ORANGE))
+
+
+class DoublePendulum(World):
+    """Two rods and two 1 kg masses, and a twin that starts a hair away. Energy counts both."""
+
+    walls = False
+    show_trail = True
+    length: float = param(1, 0.25, 3, unit="m", valid=(1e-3, 1e3), rebuild=True, help="Of each rod")
+    upper: float = param(120, 0, 180, unit="°", rebuild=True, help="Where the upper rod starts")
+    lower: float = param(150, 0, 180, unit="°", rebuild=True, help="Where the lower rod starts")
+    offset: float = param(
+        0.01, 0, 0.5, unit="°", rebuild=True, help="How much higher the twin starts"
+    )
+
+    controls = ("upper", "lower", "offset", "gravity", "friction", "solver")
+    units = {"upper_angle": "°", "lower_angle": "°", "separation": "m"}
+
+    def build(self) -> None:
+        for offset, color in ((0, colors.BLUE), (self.offset, colors.RED)):
+            places = [(0.0, 0.0)]
+            for angle in map(math.radians, (self.upper, self.lower + offset)):
+                x, y = places[-1]
+                places.append(
+                    (x + self.length * math.sin(angle), y - self.length * math.cos(angle))
+                )
+            self.pin(self.line(places, color=color).points[0])
+        self.traced = [2, 5]
+
+    def measure(self) -> dict[str, float]:
+        (x0, y0), (x1, y1), (x2, y2), _, _, twin = self.positions[:6].tolist()
+        return {
+            "upper_angle": math.degrees(math.atan2(x1 - x0, y0 - y1)),
+            "lower_angle": math.degrees(math.atan2(x2 - x1, y1 - y2)),
+            "separation": math.dist((x2, y2), twin),
+        } | super().measure()
+
+    def bounds(self) -> tuple[float, float, float, float]:
+        half = 2.2 * self.length
+        return -1.6 * half, -half, 1.6 * half, half

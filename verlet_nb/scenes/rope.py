@@ -1,0 +1,39 @@
+"""A rope on a pin."""
+
+import math
+
+import numpy as np
+
+from ..core.params import param
+from ..world.world import World
+
+WINCH = 2.0  # m/s
+
+
+class Rope(World):
+    """A rope of 1 kg points, let go from one side. Drag any point, or the pin."""
+
+    friction = 0.25
+    segment_length: float = param(
+        0.16, 0.02, 0.3, unit="m", valid=(1e-3, 100), help="Changing it pays the rope out or in"
+    )
+    segments: int = param(20, 1, 140, valid=(1, 100_000), rebuild=True, help="How many links")
+    end_mass: float = param(
+        3, 1, 100, unit="kg", valid=(1e-3, 1e6), rebuild=True, help="Every other point is 1 kg"
+    )
+
+    controls = ("gravity", "friction", "steps", "segment_length", "solver")
+
+    def build(self) -> None:
+        width, height = self.size
+        length = self.segments * self.segment_length
+        top, lean = (width / 2, 0.9 * height), math.radians(60)
+        reach = min(length, 0.54 * width, 1.7 * height)  # a longer rope starts in a loop
+        end = (top[0] + reach * math.sin(lean), top[1] - reach * math.cos(lean))
+        rope = self.rope(top, end, self.segments, length=length, end_mass=self.end_mass)
+        self.pin(rope.points[0])
+
+    def advance(self, dt: float) -> None:
+        lengths, most = self.lengths[: self.segments], WINCH * dt / self.segments
+        lengths += np.clip(self.segment_length - lengths, -most, most)
+        super().advance(dt)

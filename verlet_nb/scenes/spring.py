@@ -1,0 +1,69 @@
+"""A mass on a spring."""
+
+import numpy as np
+
+from .. import theory
+from ..core import colors
+from ..core.params import param
+from ..core.picture import Discs, Lines, Picture
+from ..world.world import World
+from .exact import with_exact
+
+
+class Spring(World):
+    """A mass hangs from a spring, and is let go below its resting place at y = 0."""
+
+    walls = False
+    k: float = param(
+        20, 5, 200, unit="N/m", valid=(1e-3, 1e9), rebuild=True, help="Spring constant"
+    )
+    mass: float = param(1, 0.1, 5, unit="kg", valid=(1e-6, 1e9), rebuild=True, help="What hangs")
+    damping: float = param(
+        0, 0, 10, unit="N·s/m", valid=(0, 1e9), rebuild=True, help="In the spring"
+    )
+    amplitude: float = param(
+        0.6, 0, 1.2, unit="m", valid=(0, 1e3), rebuild=True, help="The first pull"
+    )
+
+    controls = ("k", "mass", "damping", "amplitude", "steps", "solver")
+    units = {"displacement": "m", "velocity": "m/s"}
+    _saved_ = {"hanging_length": "_hanging"}
+
+    def build(self) -> None:
+        self._hanging = 1.5 * max(1, self.amplitude) + max(0, self._sag())  # its length at rest
+        top = self.point((0, self._hanging), self.mass)
+        bob = self.point((0, -self.amplitude), self.mass)
+        self.spring(top, bob, self.k, self._hanging - self._sag(), self.damping)
+        self.pin(top)
+
+    def _sag(self) -> float:
+        """How far (m) the weight stretches the spring."""
+        return self.mass * self.gravity / self.k
+
+    def changed(self, name: str) -> None:
+        super().changed(name)
+        if name == "gravity" and self.time == 0:  # so that it still rests at y = 0
+            self.reset()
+
+    def measure(self) -> dict[str, float]:
+        own = {
+            "displacement": float(self.positions[1, 1]),
+            "velocity": float(self.velocities[1, 1]),
+        }
+        return own | super().measure()
+
+    def bounds(self) -> tuple[float, float, float, float]:
+        low, high = -1.4 * max(1, self.amplitude), 1.15 * self._hanging
+        return -0.8 * (high - low), low, 0.8 * (high - low), high
+
+    def picture(self) -> Picture:
+        # The exact motion to come is drawn as a wave that runs towards the mass.
+        right, damping = self.bounds()[2], self.damping + self.friction * self.mass
+        ahead = np.linspace(0, 3, 181)
+        ys = theory.spring(self.time + ahead, -self.amplitude, self.k, self.mass, damping)
+        wave = Lines(np.column_stack([0.3 * right * ahead, ys]), colors.ORANGE)
+        rest = Lines([(-right, 0), (right, 0)], colors.GREY, dashed=True, alpha=0.5)
+        ghost = Discs((0, ys[0]), right / 26, colors.ORANGE)
+        picture = super().picture().add(rest, behind=True)
+        unless = "no exact solution in a wind" if self.wind else ""
+        return with_exact(self, picture, wave, ghost, unless=unless)

@@ -1,1 +1,0 @@
-"""Points and links: the World, its two solvers, its builders and its scenes."""

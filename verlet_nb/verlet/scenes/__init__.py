@@ -1,1 +1,0 @@
-"""Worlds with parameters. Each is a short subclass that uses only what a student could."""

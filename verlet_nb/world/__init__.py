@@ -1,0 +1,1 @@
+"""Points and links: the World, its structure and its two solvers."""

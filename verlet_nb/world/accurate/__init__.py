@@ -1,0 +1,1 @@
+"""The solver that keeps energy and lengths. Start at `substeps.substep`."""

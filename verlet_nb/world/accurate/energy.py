@@ -1,0 +1,77 @@
+"""Add up a World's energy."""
+
+from ...core.jit import Floats, Vectors, helper, kernel
+from ..frame import Fields
+from ..geometry import direction, joint_error
+from .rows import Angle, Link, Nodes, Plan, Spring, Workspace
+
+
+@helper
+def add_up(
+    work: Plan | Workspace, lengths: Floats, tensions: Floats, gravity: float, wind: float
+) -> tuple[float, float]:
+    """Set each island's energy, and return the kinetic and potential energy of all (J).
+
+    Height counts from y = 0, and pins have none.
+    """
+    nodes, islands, kinetic, potential = work.nodes, work.islands, 0.0, 0.0
+    for island in islands:
+        island.energy = 0.0
+    for p in nodes:
+        if p.w > 0:
+            moving = p.mass * (p.vx * p.vx + p.vy * p.vy) / 2
+            raised = p.mass * (gravity * p.y - wind * p.x)
+            kinetic, potential = kinetic + moving, potential + raised
+            islands[p.island].energy += moving + raised
+    for link in work.links:
+        if link.k > 0:
+            potential += credit(work, link, link.k, excess(nodes, link, lengths, link.slack))
+        elif link.k_used > 0:  # rigid, but between two pins, so that it gives a little
+            potential += credit(work, link, link.k_used, tensions[link.index] / link.k_used)
+    for spring in work.springs:
+        potential += credit(work, spring, spring.k, excess(nodes, spring, lengths, False))
+    for angle in work.angles:
+        a, b, c = nodes[angle.a], nodes[angle.b], nodes[angle.c]
+        error = joint_error(angle, a.x - b.x, a.y - b.y, c.x - b.x, c.y - b.y)
+        potential += credit(work, angle, angle.k, error)
+    return kinetic, potential
+
+
+@helper
+def credit(work: Plan | Workspace, part: Link | Spring | Angle, k: float, x: float) -> float:
+    """Add ½kx² to the island of a link, spring or angle, and return it."""
+    stored = k * x * x / 2
+    work.islands[work.nodes[part.b].island].energy += stored
+    return stored
+
+
+@helper
+def excess(nodes: Nodes, link: Link | Spring, lengths: Floats, slack: bool) -> float:
+    """How much longer (m) a link or spring is than at rest. A slack one is never too short."""
+    a, b = nodes[link.a], nodes[link.b]
+    longer = direction(b.x - a.x, b.y - a.y)[2] - lengths[link.index]
+    return max(longer, 0.0) if slack else longer
+
+
+@kernel
+def survey(
+    positions: Vectors,
+    velocities: Vectors,
+    lengths: Floats,
+    tensions: Floats,
+    gravity: float,
+    tables: Fields,
+) -> tuple[float, float, float, float]:
+    """Kinetic and potential energy (J), the worst strain of a link and the greatest tension (N)."""
+    plan, stretch, tension = Plan(*tables), 0.0, 0.0
+    for i, p in enumerate(plan.nodes):
+        p.x, p.y, p.vx, p.vy = positions[i, 0], positions[i, 1], velocities[i, 0], velocities[i, 1]
+    kinetic, potential = add_up(plan, lengths, tensions, gravity, 0.0)
+    for link in plan.links:
+        tension = max(tension, tensions[link.index])
+        if lengths[link.index] > 0:
+            strain = excess(plan.nodes, link, lengths, link.slack) / lengths[link.index]
+            stretch = max(stretch, abs(strain))
+    for spring in plan.springs:
+        tension = max(tension, tensions[spring.index])
+    return kinetic, potential, stretch, tension

@@ -1,0 +1,1 @@
+"""The game solver, after verlet-js. Start at `relaxation.advance`."""

@@ -1,0 +1,181 @@
+"""The picture of a World: ground, obstacles, bodies and the optional overlays."""
+
+import math
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from ..core import colors
+from ..core.checks import XY, Array
+from ..core.picture import Arrows, Discs, Labels, Lines, Picture, Polygons, Shape
+from .parts import Body
+from .structure import Structure
+
+SHADES = 12  # links of one shade join into one path, which a browser draws far faster
+MAX_ARROWS = 40
+
+
+class Options(NamedTuple):
+    """What the picture needs, besides the Structure."""
+
+    bounds: tuple[float, float, float, float]
+    walls: XY | None  # the size of the room, if it has a floor
+    color_by: str
+    gravity: float
+    show_grid: bool
+    show_velocity: bool
+    show_forces: bool
+    trail: Array  # (frames, points, 2)
+    tensions: Array  # N, if they are shown
+
+
+def picture(s: Structure, options: Options) -> Picture:
+    left, bottom, right, top = bounds = options.bounds
+    unit = max(right - left, 1.6 * (top - bottom)) / 100  # sizes are shares of the picture
+    shapes = [*_grid(bounds)] if options.show_grid else []
+    shapes += _scenery(s, options)
+    if len(options.trail) > 1:
+        shapes.append(Lines(options.trail.swapaxes(0, 1), colors.ORANGE, 0.25 * unit, alpha=0.8))
+    shapes += _bodies(s, options, unit)
+    pins = s.positions[s.pinned]
+    size = unit * (0.85 if len(pins) < 15 else 0.5)
+    shapes += [Discs(pins, size, colors.INK), Discs(pins, 0.4 * size, colors.PAPER)]
+    return Picture(*shapes, *_arrows(s, options, unit), bounds=bounds)
+
+
+def _grid(bounds: tuple[float, ...]) -> Iterator[Shape]:
+    left, bottom, right, top = bounds
+    gap = 10.0 ** max(0, math.ceil(math.log10(max(right - left, top - bottom) / 30)))
+    xs = np.arange(math.ceil(left / gap), right / gap) * gap
+    ys = np.arange(math.ceil(bottom / gap), top / gap) * gap
+    yield Lines([[(x, bottom), (x, top)] for x in xs], colors.FAINT)
+    yield Lines([[(left, y), (right, y)] for y in ys], colors.FAINT)
+    margin = (right - left) / 100
+    yield Labels(
+        (right - margin, top - 2.5 * margin), f"grid: {gap:g} m", colors.GREY, align="right"
+    )
+
+
+def _scenery(s: Structure, options: Options) -> Iterator[Shape]:
+    if options.walls:
+        width, depth = options.walls[0], -10 * options.walls[1]
+        yield Polygons([(0, 0), (width, 0), (width, depth), (0, depth)], "#d9d4c5")
+    for px, py, qx, qy, radius in s.obstacles[["px", "py", "qx", "qy", "radius"]].tolist():
+        yield Lines([(px, py), (qx, qy)], colors.GREY, 2 * radius)
+        yield Discs([(px, py), (qx, qy)], radius, colors.GREY)
+
+
+def _bodies(s: Structure, options: Options, unit: float) -> Iterator[Shape]:
+    shades, key = _shades(s, options)
+    point_free, link_free = np.ones(len(s.points), bool), ~s.cut
+    groups: list[tuple[Body, Array, Array]] = []
+    for body in s.bodies[::-1]:  # an outer body, finished later, gives its look to inner ones
+        points, links = (np.arange(span.start, span.stop) for span in (body.points, body.links))
+        groups.insert(0, (body, points[point_free[points]], links[link_free[links]]))
+        point_free[points], link_free[links] = False, False
+    loose = Body(range(0), range(0))
+    groups.append((loose, np.flatnonzero(point_free), np.flatnonzero(link_free)))
+    for body, points, links in groups:
+        if body.fill and len(points) > 2:
+            yield Polygons(_outline(s.positions[points]), body.fill)
+        if body.width != 0 and len(links):
+            yield from _links(s, body, links, shades, unit)
+    for body, points, _ in groups:
+        yield _dots(s, body, points, unit)
+    if key:
+        yield from _key(options, key, unit)
+
+
+def _shades(s: Structure, options: Options) -> tuple[Array | None, str]:
+    """Each link's shade, and the words for the hottest."""
+    if options.color_by == "body":
+        return None, ""
+    strain = options.color_by == "strain"
+    values = np.maximum(s.strains(), 0) if strain else np.abs(options.tensions)
+    tears = s.links["tear"].max(initial=0) if strain else 0
+    most = max(values.max(initial=0), 0.01 if strain else 1e-6)
+    decade = 10.0 ** math.floor(math.log10(most))
+    full = tears or next(m * decade for m in (1, 2, 5, 10) if m * decade >= most)
+    # The square root spreads out the small values, which are most of them.
+    shades = np.minimum(np.sqrt(values / full) * SHADES, SHADES - 1).astype(int)
+    return shades, f"{full:.0%} strain" if strain else f"{full:g} N, pull or push"
+
+
+def _key(options: Options, words: str, unit: float) -> Iterator[Shape]:
+    left, bottom = options.bounds[:2]
+    xs, y = left + unit * (4.5 + np.arange(SHADES + 1)), bottom + 4.5 * unit
+    bar = np.column_stack([xs, np.full(SHADES + 1, y)])
+    yield Lines(np.stack([bar[:-1], bar[1:]], 1), colors.ramp(np.linspace(0, 1, SHADES)), unit)
+    yield Labels((xs[0] - 1.2 * unit, y), "0", colors.GREY, align="right")
+    yield Labels((xs[-1] + 1.2 * unit, y), words, colors.GREY, align="left")
+
+
+def _links(
+    s: Structure, body: Body, links: Array, shades: Array | None, unit: float
+) -> Iterator[Shape]:
+    table, positions = s.links, s.positions
+    width = body.width or unit * min(0.45, max(0.07, 5 / math.sqrt(len(links))))
+    sprung = table["k"][links] > 0
+    if sprung.any():
+        ends = positions[s.ends()[links[sprung]]]
+        yield Lines(_coils(ends, 1.2 * unit), colors.GREY, 0.6 * width)
+        links = links[~sprung]
+    a, b = table["a"][links], table["b"][links]
+    shade = np.zeros(len(links), int) if shades is None else shades[links]
+    first = np.ones(len(links), bool)  # of a path: it does not carry on from the link before
+    first[1:] = (a[1:] != b[:-1]) | (shade[1:] != shade[:-1])
+    starts = np.flatnonzero(first)
+    path = np.insert(b, starts, a[starts])
+    color = body.color if shades is None else colors.ramp(shade[starts] / (SHADES - 1))
+    counts = np.diff(starts, append=len(links)) + 1
+    yield Lines(positions.take(path, 0), color, width, counts=counts)
+
+
+def _coils(ends: Array, half_width: float) -> Array:
+    """A zigzag for each pair of ends."""
+    along = np.concatenate([[0], np.linspace(0.1, 0.9, 16), [1]])
+    aside = np.concatenate([[0, 0], np.resize([1, -1], 14), [0, 0]]) * half_width
+    p, q = (ends[:, side, 0, None] + 1j * ends[:, side, 1, None] for side in (0, 1))
+    zigzag = p + (q - p) * along + 1j * np.exp(1j * np.angle(q - p)) * aside
+    return np.stack([zigzag.real, zigzag.imag], axis=-1)
+
+
+def _dots(s: Structure, body: Body, points: Array, unit: float) -> Shape:
+    radii, masses = s.points["radius"][points], s.points["mass"][points]
+    usual: Array | float | None = body.dots
+    if usual is None:  # heavier points look bigger, and a crowd is left out
+        heft = np.clip(np.cbrt(masses / masses.min(initial=np.inf)), 1, 3)
+        usual = unit * heft * (1.1 if len(points) < 8 else 0.6) * ((len(points) <= 60) | (heft > 1))
+    radii = np.where((radii > 0) & (body.dots is None), radii, usual)
+    return Discs(s.positions[points[radii > 0]], radii[radii > 0], body.color)
+
+
+def _outline(places: Array) -> Array:
+    """The points in order round their middle, leaving out a hub."""
+    offsets = places - places.mean(axis=0)
+    far = np.hypot(*offsets.T)
+    rim = far >= 0.5 * np.median(far)
+    return places[rim][np.argsort(np.arctan2(offsets[rim, 1], offsets[rim, 0]))]
+
+
+def _arrows(s: Structure, options: Options, unit: float) -> Iterator[Shape]:
+    if not (options.show_velocity or options.show_forces):
+        return
+    free = np.flatnonzero(~s.pinned)
+    free = free[:: -(len(free) // MAX_ARROWS + 1)]
+    at, width = s.positions[free], 0.28 * unit
+    if options.show_velocity:
+        yield Arrows(at, s.velocities[free] * 2.5 * unit, colors.GREEN, width)
+    if options.show_forces and len(free):
+        a, b = s.ends().T
+        along = s.positions[b] - s.positions[a]
+        along *= (options.tensions / (np.hypot(*along.T) + 1e-12))[:, None]
+        pulls = np.zeros_like(s.positions)
+        np.add.at(pulls, a, along)
+        np.add.at(pulls, b, -along)
+        scale = 0.7 * unit / s.points["mass"][free].max()  # m for each newton
+        yield Arrows(
+            at, s.points["mass"][free, None] * (0, -options.gravity * scale), colors.GREY, width
+        )
+        yield Arrows(at, pulls[free] * scale, colors.RED, width)

@@ -1,0 +1,70 @@
+"""Small pieces of plane geometry."""
+
+import math
+from typing import Protocol
+
+import numpy as np
+
+from ..core.checks import XY, Array
+from ..core.jit import helper
+from .parts import Obstacle
+
+Line = tuple[float, float, float]  # (nx, ny, surface): the points p with (nx, ny)·p = surface
+
+
+class Joint(Protocol):
+    """A row for an angle, of either solver."""
+
+    rest: float
+    play: float
+
+
+@helper
+def joint_offset(joint: Joint, ux: float, uy: float, vx: float, vy: float) -> float:
+    """The angle from arm u to arm v, less the joint's rest angle: radians, from -π to π."""
+    offset = math.atan2(ux * vy - uy * vx, ux * vx + uy * vy) - joint.rest
+    return offset - 2 * math.pi * math.floor(offset / (2 * math.pi) + 0.5)
+
+
+@helper
+def joint_error(joint: Joint, ux: float, uy: float, vx: float, vy: float) -> float:
+    """How far (radians) the joint is bent beyond its free play."""
+    offset = joint_offset(joint, ux, uy, vx, vy)
+    return offset - min(max(offset, -joint.play), joint.play)
+
+
+@helper
+def away_from(obstacle: Obstacle, x: float, y: float) -> Line:
+    """The obstacle's tangent line that faces (x, y)."""
+    ex, ey = obstacle.qx - obstacle.px, obstacle.qy - obstacle.py
+    along = ((x - obstacle.px) * ex + (y - obstacle.py) * ey) / (ex * ex + ey * ey + 1e-30)
+    along = min(max(along, 0.0), 1.0)
+    cx, cy = obstacle.px + along * ex, obstacle.py + along * ey
+    nx, ny, _ = direction(x - cx, y - cy)
+    return nx, ny, nx * cx + ny * cy + obstacle.radius
+
+
+@helper
+def direction(dx: float, dy: float) -> tuple[float, float, float]:
+    """A vector's direction and length. One with no length points up."""
+    size = math.sqrt(dx * dx + dy * dy)
+    if size < 1e-12:
+        return 0.0, 1.0, size
+    scale = 1 / size
+    return dx * scale, dy * scale, size
+
+
+def opening(a: Array, b: Array, c: Array) -> Array:
+    """The angle (radians) at each b, from a to c. All are (n, 2)."""
+    return np.angle(((c - b) @ (1, 1j)) * ((a - b) @ (1, -1j)))
+
+
+def crossed(starts: Array, ends: Array, p: XY, q: XY) -> Array:
+    """Which of the segments from `starts` to `ends` does the stroke from p to q cross or touch?"""
+
+    def side(a: Array | XY, b: Array | XY, c: Array | XY) -> Array:
+        u, v = np.subtract(b, a), np.subtract(c, a)
+        return np.sign(u[..., 0] * v[..., 1] - u[..., 1] * v[..., 0])
+
+    splits_ends = side(p, q, starts) != side(p, q, ends)
+    return splits_ends & (side(starts, ends, p) != side(starts, ends, q))

@@ -1,0 +1,219 @@
+"""Structure: all the data of a World. Solvers move it on, and `drawing` makes its picture."""
+
+import functools
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from ..core import checks
+from ..core.checks import FAR, TINY, Array, brief, require_within
+from ..core.copying import Bundle
+from ..core.jit import Column, Pairs, kernel
+from .parts import LOOK, Angle, Body, Link, Obstacle, Point
+from .tables import Room, table
+
+MOST = {"points": 250_000, "links": 500_000, "obstacles": 1000}
+MAX_MASS, MAX_SPEED = 1e9, 1e4  # kg, m/s
+HUGE = 1e15  # m or m/s: motion may pass the limits on input, but only a slip goes past this
+
+SAVED = """
+    points links angles obstacles bodies traced positions velocities pinned anchors lengths cut
+    tensions substeps compromise energy_removed
+    built_positions built_velocities built_lengths built_looks built_pinned built_traced
+    start_positions start_velocities start_lengths start_looks start_pinned begun
+""".split()  # noqa: SIM905
+
+
+class Structure(Bundle):
+    """Tables of parts, which are replaced and never edited, and the arrays of their state."""
+
+    motion = ("positions", "velocities", "lengths", "anchors", "pinned", "cut", "begun")
+
+    def __init__(self) -> None:
+        self.points, self.links = table(Point, 0), table(Link, 0)
+        self.angles, self.obstacles = table(Angle, 0), table(Obstacle, 0)
+        self.bodies: list[Body] = []
+        self.traced = [-1]
+
+        self.positions, self.velocities = np.zeros((0, 2)), np.zeros((0, 2))
+        self.pinned, self.anchors = (
+            np.zeros(0, bool),
+            np.zeros((0, 2)),
+        )  # an anchor is a pin's place
+        self.lengths, self.cut = np.zeros(0), np.zeros(0, bool)
+
+        # What the solver reported of the last frame, and all the energy that it has taken out.
+        self.tensions, self.substeps, self.compromise, self.energy_removed = (
+            np.zeros(0),
+            0,
+            0.0,
+            0.0,
+        )
+
+        # For Reset; see setup.py. The parts that `build` made come first in each table.
+        self.built_positions = self.start_positions = np.zeros((0, 2))
+        self.built_velocities = self.start_velocities = np.zeros((0, 2))
+        self.built_lengths = self.start_lengths = np.zeros(0)
+        self.built_looks: list[tuple[Any, ...]] = []
+        self.start_looks = self.built_looks
+        self.built_pinned, self.start_pinned = np.zeros(0, bool), np.zeros(0, bool)
+        self.built_traced = [-1]
+        self.begun = False  # has it been moved, so that its start is settled?
+
+        self.outside = False  # do the parts that are being added come from outside?
+        self.revision = object()  # replaced when parts, pins or cuts change: solvers then replan
+        self.rooms: dict[str, Room] = {}
+
+    def copied(self, copy: Callable[[Any], Any], whole: bool) -> "Structure":
+        twin = self.checkpoint()
+        twin.positions, twin.velocities = copy(self.positions), copy(self.velocities)
+        twin.lengths, twin.anchors, twin.rooms = copy(self.lengths), self.anchors.copy(), {}
+        if whole:
+            twin.bodies = copy(self.bodies)
+        return twin
+
+    def checkpoint(self) -> "Structure":
+        """A quick copy, good for taking back new parts, pins and cuts, but not motion."""
+        twin = object.__new__(Structure)
+        twin.__dict__ = self.__dict__.copy()
+        twin.pinned, twin.start_pinned = self.pinned.copy(), self.start_pinned.copy()
+        twin.cut, twin.bodies, twin.traced = self.cut.copy(), [*self.bodies], [*self.traced]
+        return twin
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"rooms": {}}
+
+    # Changing it. The values have been checked by now.
+
+    def add_points(self, points: Array, places: Array, speeds: Any, pinned: Any = False) -> range:
+        state = {"positions": places, "anchors": places, "velocities": speeds}
+        return self.add("points", points, **state, pinned=pinned, start_pinned=pinned)
+
+    def add_links(self, links: Array) -> range:
+        vars(self).pop("can_tear", None)
+        return self.add("links", links, lengths=links["length"], cut=False, tensions=0)
+
+    def add(self, kind: str, rows: Array, **state: Any) -> range:
+        """Lengthen a table and its state in one go, so that an interrupt cannot part them."""
+        first, longer = len(getattr(self, kind)), {}
+        require_room(kind, first + len(rows))
+        rows["added"] = self.outside
+        for name, values in (state | {kind: rows}).items():
+            room = self.rooms.get(name) or self.rooms.setdefault(name, Room())
+            longer[name] = room.extended(getattr(self, name), len(rows), values)
+        vars(self).update(longer, revision=object())
+        return range(first, first + len(rows))
+
+    def set_pinned(self, point: int, pinned: bool, from_start: bool) -> None:
+        """Pin a point or let it go. `from_start` says that Reset is to do so too."""
+        if self.pinned[point] != pinned:
+            self.revision = object()
+            self.pinned[point] = pinned
+        if from_start and self.outside:
+            self.start_pinned[point] = pinned
+
+    def cut_links(self, links: list[int]) -> None:
+        self.revision = object()
+        self.cut[links] = True
+
+    # Reading it
+
+    def index(self, name: str, value: Any) -> int:
+        """`value` as the index of a point, from 0."""
+        count = len(self.points)
+        if count == 0:
+            raise ValueError(f"{name} cannot be {brief(value)}: add points first, with point()")
+        return checks.integer(f"{name}, the index of a point,", value, -count, count - 1) % count
+
+    def ends(self) -> Array:
+        """The two points of each link: (m, 2)."""
+        return np.column_stack([self.links["a"], self.links["b"]])
+
+    def strains(self) -> Array:
+        """How much longer each link is than at rest, as a fraction; 0 if it is cut."""
+        links, positions, ratios = self.links, self.positions, np.ones(len(self.links))
+        dx, dy = (positions.take(links["b"], 0) - positions.take(links["a"], 0)).T
+        counts = (self.lengths > 0) & ~self.cut
+        np.divide(np.sqrt(dx * dx + dy * dy), self.lengths, out=ratios, where=counts)
+        return ratios - 1
+
+    @functools.cached_property
+    def can_tear(self) -> bool:
+        """Kept, since looking would cost as much as a small world's step."""
+        return bool(self.links["tear"].any())
+
+    def overstrained(self) -> Array:
+        """The links that are stretched past their `tear`."""
+        return np.flatnonzero((self.links["tear"] > 0) & (self.strains() > self.links["tear"]))
+
+    # Checking it
+
+    def require_sane(self) -> None:
+        """Users can edit the arrays in place, so look before the loops do."""
+        if _all_sane(self.positions, self.velocities, self.lengths):
+            return
+        for name, least in (("positions", -HUGE), ("velocities", -HUGE), ("lengths", 0)):
+            array = getattr(self, name)
+            if len(wrong := np.argwhere(~((array >= least) & (array <= HUGE)))):
+                where = tuple(wrong[0].tolist())
+                raise ValueError(
+                    f"{name}{list(where)} is {array[where]}: give it a finite value from "
+                    f"{least:g} to {HUGE:g}, or reset()"
+                )
+
+    def require_consistent(self) -> None:
+        """Compiled loops do not check their indices, so a wrong file must be stopped here."""
+        vars(self).pop("can_tear", None)
+        n, m = len(self.points), len(self.links)
+        built_n, built_m = min(len(self.built_pinned), n), min(len(self.built_lengths), m)
+        for shape, names in (
+            ((n, 2), "positions velocities anchors"),
+            ((n,), "pinned start_pinned"),
+            ((m,), "lengths cut tensions"),
+            ((built_n, 2), "built_positions built_velocities start_positions start_velocities"),
+            ((built_n,), "built_pinned"),
+            ((built_m,), "built_lengths start_lengths"),
+        ):
+            for name in names.split():
+                if getattr(self, name).shape != shape:
+                    raise ValueError(f"{name} has shape {getattr(self, name).shape}, not {shape}")
+        for name, rows, columns in (("links", self.links, "ab"), ("angles", self.angles, "abc")):
+            for end in columns:
+                require_within(f"a point in {name}", rows[end], 0, n - 1)
+            require_within(f"a stiffness in {name}", rows["stiffness"], 0, 1)
+            if (rows["a"] == rows["b"]).any():
+                raise ValueError(f"one of the {name} joins a point to itself")
+        require_within("a mass", self.points["mass"], TINY, MAX_MASS)
+        require_within("a radius", self.points["radius"], 0, FAR)
+        for lengths in (self.lengths, self.links["length"], self.start_lengths):
+            require_within("a length", lengths, 0, FAR)
+        for column in ("k", "damping", "tear"):
+            require_within(f"a link's {column}", self.links[column], 0, 1e9)
+        for point in self.traced if n else ():
+            self.index("each of traced", point)
+        for look in (*self.built_looks, *self.start_looks):
+            Body(range(0), range(0), **dict(zip(LOOK, look, strict=True)))
+        for body in self.bodies:
+            if not isinstance(body, Body):
+                raise ValueError(f"bodies holds {brief(body)}, which is no body")
+            for name, span, count in (("points", body.points, n), ("links", body.links, m)):
+                ends = np.array([span.start, span.stop])
+                require_within(f"an end of a body's {name}", ends, 0, count)
+
+
+def require_room(kind: str, total: int) -> None:
+    if total > MOST.get(kind, total):
+        raise ValueError(f"that would make {total:,} {kind}; a World holds at most {MOST[kind]:,}")
+
+
+@kernel
+def _all_sane(positions: Pairs[float], velocities: Pairs[float], lengths: Column[float]) -> bool:
+    """Is all within HUGE? NumPy would take longer to say than a small world takes to step."""
+    sane = 0  # a NaN fails every comparison
+    for i in range(len(positions)):
+        for axis in range(2):
+            sane += (abs(positions[i, axis]) <= HUGE) & (abs(velocities[i, axis]) <= HUGE)
+    for k in range(len(lengths)):
+        sane += (lengths[k] >= 0) & (lengths[k] <= HUGE)
+    return sane == 2 * len(positions) + len(lengths)

@@ -1,0 +1,58 @@
+"""Tables: NumPy arrays with named columns, whose rows are declared as annotated classes.
+
+Python reads a column, as `links["a"]`. A loop reads a row, as `link.a`, which mypy can check.
+"""
+
+import functools
+from typing import Annotated, Any, get_type_hints
+
+import numpy as np
+
+from ..core.checks import Array
+
+Index = Annotated[int, "unsigned"]  # so that Numba need not allow for -1, which takes time
+STORED: dict[Any, str] = {float: "f8", int: "i4", Index: "u4", bool: "?"}  # widest first: no gaps
+
+
+class Row:
+    """Subclass this, and annotate each column as float, int, Index or bool."""
+
+
+@functools.cache
+def dtype_of(row: type[Row]) -> np.dtype:
+    kinds = get_type_hints(row, include_extras=True)
+    fields = [(name, STORED[kind]) for kind in STORED for name in kinds if kinds[name] == kind]
+    return np.dtype(fields, align=True)
+
+
+def table(row: type[Row], count: int, /, **columns: Any) -> Array:
+    """A new table; columns that are not given are zero."""
+    rows = np.zeros(count, dtype_of(row))  # type: ignore[arg-type]
+    for name, value in columns.items():
+        rows[name] = value
+    return rows
+
+
+def edited(rows: Array, where: Any, /, **columns: Any) -> Array:
+    """A copy of a table with new values in some rows."""
+    rows = rows.copy()
+    for name, value in columns.items():
+        rows[name][where] = value
+    return rows
+
+
+class Room:
+    """Spare room behind an array, so that adding n rows one at a time costs n, not n²."""
+
+    def __init__(self) -> None:
+        self.buffer = self.last = np.empty(0)
+
+    def extended(self, array: Array, count: int, values: Any) -> Array:
+        """`array` with `count` more rows, which take these values."""
+        before, total = len(array), len(array) + count
+        if array is not self.last or total > len(self.buffer):
+            self.buffer = np.zeros((total + before, *array.shape[1:]), array.dtype)
+            self.buffer[:before] = array
+        self.buffer[before:total] = values
+        self.last = self.buffer[:total]
+        return self.last

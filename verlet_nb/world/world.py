@@ -1,0 +1,510 @@
+"""World: points and links under gravity, with a floor, walls and a hand.
+
+This file is its public face. The data is in a Structure, and a solver moves that on.
+"""
+
+import contextlib
+import inspect
+from collections.abc import Callable, Iterator
+from typing import Any, ClassVar
+
+import numpy as np
+
+from ..core import checks
+from ..core.checks import FAR, XY, Array, brief, read_only
+from ..core.model import Model, is_busy
+from ..core.params import param
+from ..core.picture import Picture
+from ..core.state import cache, replace_state, state_of
+from . import builders, drawing, hand, setup
+from .accurate.solver import AccurateSolver
+from .classic.solver import ClassicSolver
+from .frame import Frame
+from .geometry import crossed
+from .parts import LOOK, Body
+from .structure import MAX_SPEED, SAVED, Structure
+
+SOLVERS = {"accurate": AccurateSolver, "classic": ClassicSolver}
+TRAIL = 240  # frames
+
+
+class World(Model):
+    """Points joined by links, springs and angles. Lengths are in metres, with y up.
+
+    Fill one with `point`, `link`, `pin` and the builders, or subclass it and do that in `build`.
+    The floor is at y = 0 and the walls at x = 0 and x = size[0]; there is no ceiling.
+
+    >>> world = vn.World()
+    >>> top, bob = world.point((4, 4)), world.point((4, 3), mass=2)
+    >>> link = world.link(top, bob)
+    >>> world.pin(top)
+    >>> world.step(60)
+    >>> print(f"{world.tensions[link]:.2f} N")
+    19.62 N
+    """
+
+    gravity: float = param(
+        9.81, 0, 25, unit="m/s²", valid=(-1e4, 1e4), help="Earth 9.81, Moon 1.62"
+    )
+    friction: float = param(
+        0, 0, 3, unit="1/s", valid=(0, 1e4), help="Air drag: speed shrinks by exp(-friction × time)"
+    )
+    steps: int = param(
+        16,
+        1,
+        64,
+        valid=(1, 1024),
+        help="Substeps (accurate) or relaxation passes (classic) a frame",
+    )
+    solver: str = param(
+        "accurate",
+        choices=tuple(SOLVERS),
+        help="Accurate keeps energy and lengths; classic is the stretchy method of browser games",
+    )
+    ground_friction: float = param(
+        0.2, 0, 1, valid=(0, 10), help="Coulomb's μ (accurate), or the speed lost a frame (classic)"
+    )
+    bounce: float = param(
+        0.3, 0, 1, valid=(0, 1), help="The share of speed kept in a hit (accurate)"
+    )
+    wind: float = param(
+        0, -15, 15, unit="m/s²", valid=(-1e4, 1e4), help="A steady push to the right"
+    )
+    color_by: str = param(
+        "body", choices=("body", "strain", "tension"), help="What the colour of a link shows"
+    )
+    show_velocity: bool = param(False, help="Green arrows: where each point is heading")
+    show_forces: bool = param(False, help="Grey arrows: weight. Red: the pull of the links")
+    show_trail: bool = param(False, help="The recent path of the traced points")
+    show_grid: bool = param(False, help="Lines one metre apart")
+    size: XY = param((8, 5), unit="m", valid=(1e-3, FAR), rebuild=True, help="Width and height")
+    walls: bool = param(True, help="A floor and two walls")
+
+    controls: ClassVar[tuple[str, ...]] = ("gravity", "friction", "steps", "solver")
+    tools: ClassVar[tuple[str, ...]] = ("grab", "cut", "pin")
+    units = {
+        "kinetic": "J", "potential": "J", "energy": "J", "stretch": "m/m", "tension": "N",
+        "energy_removed": "J",
+    }  # fmt: skip
+
+    _saved_ = {name: f"_World__structure.{name}" for name in SAVED} | {
+        "held": "held", "hand": "_hand", "disturbed": "disturbed", "trail": "_trail",
+    }  # fmt: skip
+
+    def __post_init__(self) -> None:
+        self.__structure = Structure()  # two underscores, so that no subclass can use its name
+        super().__post_init__()
+
+    # Starting
+
+    def build(self) -> None:
+        """Add a scene's parts to the empty world. Runs at the start and at every reset."""
+
+    def reset(self) -> None:
+        """Clear the world, run `build`, and put back what was added from outside."""
+        self.__structure = Structure()
+        self.held: int | None = None  # the point in the hand
+        self.disturbed = False  # has anything but its own motion changed it since the start?
+        self._hand, self._trail = (0.0, 0.0), np.zeros((0, 0, 2))
+        self.build()
+
+    def _restart_(self, reset: Callable[[], None]) -> None:
+        old = self.__structure
+        setup.note_start(old)
+        super()._restart_(reset)
+        if self.__structure is not old:  # as it is, if a subclass's `reset` leaves out super()
+            setup.note_built(self.__structure)
+            setup.put_back(old, self.__structure)
+
+    def set(self, **values: Any) -> None:
+        """Change several parameters at once. If any value is refused, none changes."""
+        with contextlib.nullcontext() if is_busy(self) else setup.own_changes(self.__structure):
+            super().set(**values)
+
+    def changed(self, name: str) -> None:
+        if name in ("gravity", "friction", "wind") and self.time > 0:
+            self.disturbed = True
+
+    # One frame
+
+    def _before_frame_(self) -> None:
+        if not self.__structure.begun:
+            setup.note_start(self.__structure)
+            self.__structure.begun = True
+
+    def advance(self, dt: float) -> None:
+        s, solver = self.__structure, self.solver
+        s.require_sane()
+        if self.held is not None:
+            self.__move_held_pin(0 if solver == "classic" else dt)
+        self.__solver(solver).step(s, self.__frame(dt))
+        if s.can_tear and len(torn := s.overstrained()):
+            self.unlink(torn)
+        if self.show_trail or len(self._trail):
+            self.__extend_trail()
+
+    def wind_now(self) -> float:
+        """The sideways push (m/s²) in this frame. Override it for gusts."""
+        return self.wind
+
+    def __solver(self, name: str) -> Any:
+        solvers = cache(self)
+        return solvers.get(name) or solvers.setdefault(name, SOLVERS[name]())
+
+    def __frame(self, dt: float) -> Frame:
+        held = -1 if self.held is None or self.__structure.pinned[self.held] else self.held
+        return Frame(
+            dt, self.steps, self.gravity, float(self.wind_now()), self.friction,
+            self.ground_friction, self.bounce, self.walls, self.size[0], held, *self._hand,
+        )  # fmt: skip
+
+    def __extend_trail(self) -> None:
+        """Note where the traced points are; or drop the trail, if it is no longer shown."""
+        s = self.__structure
+        traced = [s.index("each of traced", point) for point in s.traced if len(s.points)]
+        now = s.positions[traced][None]
+        fits = self._trail.shape[1:] == now.shape[1:]
+        self._trail = np.concatenate([self._trail[1 - TRAIL :], now]) if fits else now
+        if not self.show_trail:
+            self._trail = self._trail[:0]
+
+    # Adding parts
+
+    def point(self, position: XY, mass: float = 1, velocity: XY = (0, 0), radius: float = 0) -> int:
+        """Add a point (m, kg, m/s) and return its index. Points with a `radius` (m) collide."""
+        place = np.array([checks.pair("position", position, unit="m")])
+        return builders.points(self.__to_edit(), place, mass, radius, velocity)[0]
+
+    def link(
+        self, a: int, b: int, stiffness: float = 1, length: float | None = None,
+        *, slack: bool = False, tear: float | None = None,
+    ) -> int:  # fmt: skip
+        """Keep two points `length` (m) apart, by default as they are now. Returns its index.
+
+        `stiffness` runs from 0 to 1, which is rigid. A `slack` link resists only stretching.
+        It breaks when its strain passes `tear` (0.5 is 50% longer).
+        """
+        style = builders.link_style(stiffness, slack, tear)
+        return builders.link(self.__to_edit(), a, b, length, style)
+
+    def spring(
+        self, a: int, b: int, k: float = 50, length: float | None = None, damping: float = 0
+    ) -> int:
+        """Join two points by a spring of `k` N/m and `damping` N·s/m. Returns its link index."""
+        return builders.link(self.__to_edit(), a, b, length, builders.spring_style(k, damping))
+
+    def angle(self, a: int, b: int, c: int, stiffness: float = 1, limits: XY | None = None) -> None:
+        """Keep the angle at `b` as it is now.
+
+        With `limits=(least, most)`, c may swing freely about b by that many degrees from here,
+        anticlockwise being positive.
+        """
+        builders.angle(self.__to_edit(), a, b, c, stiffness, limits)
+
+    def pin(self, point: int, position: XY | None = None) -> None:
+        """Fix a point where it is. With `position` (m), its pin moves there in the next step.
+
+        Reset keeps the pin, unless the point was caught in mid-motion.
+        """
+        s = self.__to_edit()
+        i = s.index("point", point)
+        place = checks.pair("position", s.positions[i] if position is None else position)
+        unmoved = not s.pinned[i] and (s.points["x"][i], s.points["y"][i]) == place
+        s.anchors[i] = place
+        s.set_pinned(i, True, from_start=self.time == 0 or unmoved)
+
+    def unpin(self, point: int) -> None:
+        """Let a pinned point go. Reset pins it again, unless it was let go before time began."""
+        s = self.__to_edit()
+        s.set_pinned(s.index("point", point), False, from_start=self.time == 0)
+
+    def disc(self, center: XY, radius: float) -> None:
+        """Add a fixed disc (m) that points cannot enter: a peg or a bumper."""
+        center = checks.pair("center", center, unit="m")
+        self.segment(center, center, radius)
+
+    def segment(self, start: XY, end: XY, radius: float = 0.03) -> None:
+        """Add a fixed bar, `radius` (m) thick on each side, that points cannot cross."""
+        builders.segment(self.__to_edit(), start, end, radius)
+
+    def __to_edit(self) -> Structure:
+        """The structure, told whether the change is the model's own or comes from outside."""
+        self.__structure.outside = not is_busy(self)
+        return self.__structure
+
+    # Builders. They return a Body, and take its look as keywords: color, width, dots and fill.
+
+    @contextlib.contextmanager
+    def body(self, **look: Any) -> Iterator[Body]:
+        """`with world.body(color="red"):` gives one look to all that the block adds.
+
+        If the block fails, nothing of it stays.
+        """
+        for name in look:
+            checks.choice("a body's look", name, LOOK)
+        body = Body(range(0), range(0), **look)
+        attributes, before = state_of(self), self.__structure.checkpoint()
+        try:
+            yield body
+        except BaseException:
+            replace_state(self, attributes)
+            self.__structure = before
+            raise
+        body.points = range(len(before.points), len(self.__structure.points))
+        body.links = range(len(before.links), len(self.__structure.links))
+        self.bodies.append(body)
+
+    def line(
+        self, positions: Any, stiffness: float = 1, *, closed: bool = False, mass: float = 1,
+        radius: float = 0, slack: bool = False, tear: float | None = None, **look: Any,
+    ) -> Body:  # fmt: skip
+        """Points of `mass` (kg) at `positions` (m), each linked to the next."""
+        style = builders.link_style(stiffness, slack, tear)
+        with self.__body_of(World.line, look) as body:
+            builders.line(self.__to_edit(), positions, closed, mass, radius, style)
+        return body
+
+    def rope(
+        self, start: XY | int, end: XY | int, segments: int = 20, stiffness: float = 1,
+        *, length: float | None = None, mass: float = 1, end_mass: float | None = None,
+        radius: float = 0, slack: bool = False, tear: float | None = None, **look: Any,
+    ) -> Body:  # fmt: skip
+        """A rope between two ends, each a position (m) or the index of a point to tie it to.
+
+        A `length` (m) longer than the gap makes it sag. `mass` (kg) is that of each new point,
+        and `end_mass` that of the last. Nothing is pinned.
+
+        >>> world = vn.World()
+        >>> rope = world.rope((4, 4), (6, 4), segments=10, color="teal")
+        >>> world.pin(rope.points[0])
+        >>> rope.points
+        range(0, 11)
+        """
+        s, style = self.__to_edit(), builders.link_style(stiffness, slack, tear)
+        with self.__body_of(World.rope, look) as body:
+            builders.rope(s, start, end, segments, length, mass, end_mass, radius, style)
+        return body
+
+    def cloth(
+        self, corner: XY, columns: int = 16, rows: int = 12, spacing: float = 0.2,
+        stiffness: float = 1, *, pin_every: int = 3, mass: float = 1, slack: bool = False,
+        tear: float | None = None, **look: Any,
+    ) -> Body:  # fmt: skip
+        """A net of points `spacing` (m) apart, row by row from its top left `corner`.
+
+        The top row is pinned at both ends and at every `pin_every`-th point; 0 pins nothing.
+        """
+        style = builders.link_style(stiffness, slack, tear)
+        with self.__body_of(World.cloth, look) as body:
+            builders.cloth(self.__to_edit(), corner, columns, rows, spacing, pin_every, mass, style)
+        return body
+
+    def tire(
+        self, center: XY, radius: float = 0.5, segments: int = 16, stiffness: float = 1,
+        *, spokes: float = 0.3, mass: float = 1, **look: Any,
+    ) -> Body:  # fmt: skip
+        """A ring of tread on a hub, which is its last point. `spokes` is their stiffness."""
+        style = builders.link_style(stiffness)
+        with self.__body_of(World.tire, look) as body:
+            builders.tire(self.__to_edit(), center, radius, segments, spokes, mass, style)
+        return body
+
+    def __body_of(self, builder: Any, look: dict[str, Any]) -> Any:
+        """`body` for a builder, where what is no look may be a misspelt argument."""
+        for name in look.keys() - LOOK:
+            known = [*list(inspect.signature(builder).parameters)[1:-1], *LOOK]
+            advice = checks.suggest(name, known)
+            raise TypeError(f"{builder.__name__}() has no argument {name!r}. {advice}")
+        return self.body(**look)
+
+    # Reading and changing
+
+    @property
+    def positions(self) -> Array:
+        """(n, 2), m. Change it in place or assign to it; each step makes a new array."""
+        return self.__structure.positions
+
+    @positions.setter
+    def positions(self, value: Any) -> None:
+        self.__structure.positions = self.__for_each_point("positions", value, FAR)
+
+    @property
+    def velocities(self) -> Array:
+        """(n, 2), m/s. Change it in place or assign to it; each step makes a new array."""
+        return self.__structure.velocities
+
+    @velocities.setter
+    def velocities(self, value: Any) -> None:
+        self.__structure.velocities = self.__for_each_point("velocities", value, MAX_SPEED)
+
+    def __for_each_point(self, name: str, value: Any, limit: float) -> Array:
+        array, count = checks.points(name, value), len(self.__structure.points)
+        if len(array) != count or (np.abs(array) > limit).any():
+            raise ValueError(f"{name} must be {count} pairs within ±{limit:g}, not {brief(value)}")
+        return np.ascontiguousarray(array)
+
+    @property
+    def lengths(self) -> Array:
+        """Each link's rest length, m. Change it in place to pay rope out, or to drive a spring."""
+        return self.__structure.lengths
+
+    @lengths.setter
+    def lengths(self, value: Any) -> None:
+        array = checks.floats("lengths", value)
+        if array.shape != self.lengths.shape:
+            raise ValueError(f"lengths must be {len(self.lengths)} numbers, not {brief(value)}")
+        checks.require_within("a length", array, 0, FAR)
+        self.__structure.lengths = array
+
+    @property
+    def bodies(self) -> list[Body]:
+        """What the builders have made."""
+        return self.__structure.bodies
+
+    @bodies.setter
+    def bodies(self, bodies: list[Body]) -> None:
+        self.__structure.bodies = bodies
+
+    @property
+    def traced(self) -> list[int]:
+        """The points that leave a trail."""
+        return self.__structure.traced
+
+    @traced.setter
+    def traced(self, points: Any) -> None:
+        given = np.ravel(points).tolist()
+        self.__structure.traced = [checks.integer("each of traced", point) for point in given]
+
+    @property
+    def masses(self) -> Array:
+        """A copy of each point's mass, kg."""
+        return read_only(self.__structure.points["mass"].copy())
+
+    @property
+    def pinned(self) -> Array:
+        """A copy of whether each point is pinned."""
+        return read_only(self.__structure.pinned.copy())
+
+    @property
+    def links(self) -> Array:
+        """(m, 2): a copy of the two points of each link and spring, cut ones included."""
+        return read_only(self.__structure.ends())
+
+    @property
+    def intact(self) -> Array:
+        """For each link, False once it is cut or torn."""
+        return read_only(~self.__structure.cut)
+
+    @property
+    def strains(self) -> Array:
+        """How much longer each link is than at rest, as a fraction; 0 if it is cut."""
+        return read_only(self.__structure.strains())
+
+    @property
+    def tensions(self) -> Array:
+        """The force in each link and spring in the last frame, N. Negative is a push."""
+        return read_only(np.where(self.__structure.cut, 0, self.__tensions()))
+
+    def __tensions(self) -> Array:
+        if self.solver == "classic":  # which has no forces, and so estimates them
+            return self.__solver("classic").tensions(self.__structure, self.steps, self.dt)
+        return self.__structure.tensions
+
+    def measure(self) -> dict[str, float]:
+        """Energies, the worst stretch and tension, and how hard the solver had to work.
+
+        `compromise` is the share of the last frame's substeps that left links over 0.1% out or had
+        to soften a spring. `energy_removed` is all that the solver has taken out to stay stable.
+        """
+        s, survey = self.__structure, self.__solver("accurate").survey
+        kinetic, potential, stretch, tension = survey(s, self.__tensions(), self.gravity)
+        return {
+            "kinetic": kinetic, "potential": potential, "energy": kinetic + potential,
+            "stretch": stretch, "tension": tension,
+            "substeps": s.substeps, "compromise": s.compromise, "energy_removed": s.energy_removed,
+        }  # fmt: skip
+
+    def bounds(self) -> tuple[float, float, float, float]:
+        """The part of the plane to show: left, bottom, right, top (m)."""
+        width, height = self.size
+        return 0, -0.03 * height if self.walls else 0, width, height
+
+    def picture(self) -> Picture:
+        forces_shown = self.show_forces or self.color_by == "tension"
+        options = drawing.Options(
+            self.bounds(), self.size if self.walls else None, self.color_by, self.gravity,
+            self.show_grid, self.show_velocity, self.show_forces,
+            self._trail, self.tensions if forces_shown else np.zeros(0),
+        )  # fmt: skip
+        return drawing.picture(self.__structure, options)
+
+    # The pointer
+
+    def nearest(self, position: XY) -> int | None:
+        """The point that a pointer here would take, or None if there is none in reach."""
+        place = checks.pair("position", position, unit="m")
+        return hand.nearest(self.__structure, place, self.bounds())
+
+    def hover(self, position: XY | None) -> XY | None:
+        point = self.nearest(position) if self.held is None and position is not None else self.held
+        return None if point is None else tuple(self.__structure.positions[point])
+
+    def grab(self, position: XY) -> int | None:
+        """Take hold of the nearest point or pin in reach, and return its index."""
+        self.held = self.nearest(position)
+        self.disturbed = self.disturbed or self.held is not None
+        self.drag(position)
+        return self.held
+
+    def drag(self, position: XY) -> None:
+        """Move the hand to `position` (m); the point follows as the world steps."""
+        self._hand = checks.pair("position", position, unit="m")
+
+    def release(self) -> None:
+        self.held = None
+
+    def pose(self) -> None:
+        if self.held is not None:
+            self.__structure.require_sane()
+            self._before_frame_()  # what the hand does is no part of the start
+            self.__move_held_pin(0)
+            self.__solver("accurate").pose(self.__structure, self.__frame(self.dt))
+
+    def __move_held_pin(self, dt: float) -> None:
+        if self.held is not None and self.__structure.pinned[self.held]:
+            goal = np.clip(self._hand, 0, (self.size[0], FAR)) if self.walls else self._hand
+            hand.move_pin(self.__structure, self.held, np.array(goal), dt)
+
+    def cut(self, p: XY, q: XY) -> list[int]:
+        """Cut every link that the stroke from p to q (m) crosses, and return their indices."""
+        s, p, q = self.__structure, checks.pair("p", p, unit="m"), checks.pair("q", q, unit="m")
+        starts, ends = s.positions[s.links["a"]], s.positions[s.links["b"]]
+        hit = np.flatnonzero(crossed(starts, ends, p, q) & ~s.cut).tolist()
+        if hit:
+            self.unlink(hit)
+        return hit
+
+    def unlink(self, links: Any) -> None:
+        """Cut one link, or a list of them, by index. Reset mends them."""
+        many, last = isinstance(links, (list, tuple, range, set)), len(self.__structure.links) - 1
+        given = links if many else np.ravel(links).tolist()
+        if last < 0 and len(given):
+            raise ValueError(f"there is no link {brief(links)}: this world has none yet")
+        self.__structure.cut_links([checks.integer("a link's index", k, 0, last) for k in given])
+        self.disturbed = True
+
+    def toggle_pin(self, position: XY) -> None:
+        """Pin the nearest point in reach, or unpin it. Reset undoes this."""
+        s, point = self.__structure, self.nearest(position)
+        if point is not None:
+            s.anchors[point], self.disturbed = s.positions[point], True
+            s.set_pinned(point, not s.pinned[point], from_start=False)
+
+    def _check_(self) -> None:
+        self.__structure.require_consistent()
+        if self.held is not None:
+            self.held = checks.integer("held", self.held, 0, len(self.__structure.points) - 1)
+        self._hand = checks.pair("hand", self._hand)
+
+    def _has_additions_(self) -> bool:
+        return setup.has_additions(self.__structure)
