@@ -1,5 +1,6 @@
 """Chain: the model, its paths and its picture."""
 
+import functools
 import math
 from typing import Any
 
@@ -32,6 +33,23 @@ def _read_limits(value: Any) -> tuple[XY | None, ...] | None:
         if limit and limit[0] > limit[1]:
             raise ValueError(f"each of limits must be (least, most), not {limit}")
     return limits
+
+
+@functools.lru_cache(maxsize=8)
+def _bend_ranges(segments: int, max_bend: float, limits: Any) -> tuple[Array, Array]:
+    """The least and the most bend at each point, in radians."""
+    low, high = np.full((2, segments + 1), [[-max_bend], [max_bend]])
+    if limits is not None and len(limits) != segments - 1:
+        raise ValueError(
+            f"limits must have one entry for each of the {segments - 1} joints between "
+            f"{segments} segments, not {len(limits)}"
+        )
+    for joint, limit in enumerate(limits or (), 1):
+        if limit:
+            low[joint], high[joint] = max(limit[0], low[joint]), min(limit[1], high[joint])
+            if low[joint] > high[joint]:
+                raise ValueError(f"max_bend={max_bend:g} rules out the limits {limit}")
+    return np.radians(low), np.radians(high)
 
 
 class Chain(Model):
@@ -165,19 +183,7 @@ class Chain(Model):
         self.target = tuple((goal + behind).tolist())
 
     def _ranges(self) -> tuple[Array, Array]:
-        """The least and the most bend at each point, in radians."""
-        low, high = np.full((2, self.segments + 1), [[-self.max_bend], [self.max_bend]])
-        if self.limits is not None and len(self.limits) != self.segments - 1:
-            raise ValueError(
-                f"limits must have one entry for each of the {self.segments - 1} joints between "
-                f"{self.segments} segments, not {len(self.limits)}"
-            )
-        for joint, limit in enumerate(self.limits or (), 1):
-            if limit:
-                low[joint], high[joint] = max(limit[0], low[joint]), min(limit[1], high[joint])
-                if low[joint] > high[joint]:
-                    raise ValueError(f"max_bend={self.max_bend:g} rules out the limits {limit}")
-        return np.radians(low), np.radians(high)
+        return _bend_ranges(self.segments, self.max_bend, self.limits)
 
     def _refit(self) -> None:
         """Make the chain obey its settings, keeping its shape as far as they allow."""

@@ -10,7 +10,7 @@ import copyreg
 import itertools
 import random
 import types
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from typing import Any, ClassVar
 
 import numpy as np
@@ -28,7 +28,7 @@ class Shared:
     """Marks a kind of object that snapshots share: it is no part of the motion."""
 
 
-_NOT_IN_SNAPSHOTS = (*_NEVER_COPIED, Shared)
+_SHARED = {True: _NEVER_COPIED, False: (*_NEVER_COPIED, Shared)}  # by whether a copy is whole
 
 
 class Bundle:
@@ -40,11 +40,16 @@ class Bundle:
         """A copy, for which `copy` copies each part. `whole` includes what is Shared."""
         raise NotImplementedError
 
+    def is_sane(self) -> bool:
+        """A quick look. If True, there is no NaN and no infinity."""
+        raise NotImplementedError
+
 
 def copy_attributes(model: Any, values: State, twin: Any, memo: dict[int, Any]) -> State:
     """`values`, which are attributes of `model`, for its `twin`. Nothing that moves is shared."""
     # Parameters go last, so that a function among them can be seen to use the state.
     late = [name for name in values if name in model.parameters or name == "_started_with_"]
+    memo.setdefault(id(memo), []).append(values)  # so that their ids hold, as in deepcopy
     ordered = {name: v for name, v in values.items() if name not in late} | values
     copies = Copier(model, twin, memo, whole=True).attributes(ordered)
     return {name: copies[name] for name in values}
@@ -70,8 +75,10 @@ def owner(array: Array) -> Array:
     return array.base if type(array.base) is np.ndarray else array
 
 
-def entangled(arrays: Iterable[Array]) -> list[Array]:
+def entangled(arrays: list[Array]) -> list[Array]:
     """Those of the arrays whose owner has parts that overlap, so that an edit may show in two."""
+    if len({id(a if a.base is None else a.base) for a in arrays}) == len(arrays):  # as is usual
+        return []
     families: dict[int, list[Array]] = {}
     for array in arrays:
         if array.size and owner(array).flags.forc and not array.dtype.hasobject:
@@ -105,7 +112,6 @@ class Copier:
         self.arrays: list[Array] = []  # all that it has met
         self.lists: list[list[Any]] = []  # likewise
         self.met_slice = False
-        self.shared = _NEVER_COPIED if whole else _NOT_IN_SNAPSHOTS
         memo[id(model)] = twin
 
     def attributes(self, values: State) -> State:
@@ -115,14 +121,14 @@ class Copier:
             self.memo.clear()
             self.memo.update(known)
             for array in slices:
-                memory, start = self.copy_owner(array), offset(array)
+                memory, start = self._copy_owner(array), offset(array)
                 if array is not owner(array):
                     part = np.ndarray(array.shape, array.dtype, memory, start, array.strides)
                     self.memo[id(array)] = part
             copies = self._each(values)
         return copies
 
-    def copy_owner(self, array: Array) -> Array:
+    def _copy_owner(self, array: Array) -> Array:
         whole = owner(array)
         if id(whole) not in self.memo:
             self.memo[id(whole)] = whole.copy("K")
@@ -143,17 +149,21 @@ class Copier:
 
     def copy(self, value: Any) -> Any:
         kind, memo = type(value), self.memo
-        if kind in PLAIN:
+        if kind in PLAIN or (kind is tuple and PLAIN.issuperset(map(type, value))):
             return value
         if (key := id(value)) in memo:  # two names for one object stay so
             return memo[key]
         twin: Any
         if kind is np.ndarray and not value.dtype.hasobject:
+            if value.size == 0 and not self.whole:
+                return value
             self.arrays.append(value)
             self.met_slice |= value.base is not None
             twin = value.copy()
+        elif isinstance(value, Bundle):
+            twin = value.copied(self.copy, self.whole)
         elif kind is tuple:
-            return value if PLAIN.issuperset(map(type, value)) else tuple(map(self.copy, value))
+            return tuple(map(self.copy, value))
         elif kind is list:
             self.lists.append(value)
             twin = memo[key] = []
@@ -161,17 +171,14 @@ class Copier:
         elif kind is dict:
             twin = memo[key] = {}
             twin.update(zip(map(self.copy, value), map(self.copy, value.values())))
-        elif isinstance(value, Bundle):
-            twin = value.copied(self.copy, self.whole)
         elif kind is np.random.Generator:  # several times as fast as the general way
             twin = np.random.Generator(type(value.bit_generator)(0))
             twin.bit_generator.state = value.bit_generator.state
-        elif isinstance(value, self.shared) or value is _GLOBAL_DICE:
+        elif value is _GLOBAL_DICE or isinstance(value, _SHARED[self.whole]):
             return value
         else:
             twin = self._function(value) if kind is types.FunctionType else self._object(value)
         memo[key] = twin
-        memo.setdefault(id(memo), []).append(value)  # or its id could pass to another object
         return twin
 
     def _object(self, value: Any) -> Any:
@@ -198,6 +205,9 @@ class Copier:
             return value
         make, arguments = recipe[:2]
         state, items, pairs = [*recipe[2:], None, None, None][:3]
+        items, pairs = [*(items or ())], [*(pairs or ())]
+        # Keep these alive, or their ids could pass to other objects.
+        self.memo.setdefault(id(self.memo), []).append((recipe, items, pairs))
         twin = self.memo[id(value)] = make(*self.copy(arguments))
         state = self.copy(state)
         if state is not None and hasattr(twin, "__setstate__"):
@@ -206,9 +216,9 @@ class Copier:
             for part in state if isinstance(state, tuple) else [state]:  # its dict, and its slots
                 for name, item in (part or {}).items():
                     object.__setattr__(twin, name, item)
-        for item in items or ():
+        for item in items:
             twin.append(self.copy(item))
-        for name, item in pairs or ():
+        for name, item in pairs:
             twin[self.copy(name)] = self.copy(item)
         return twin
 

@@ -8,6 +8,7 @@ from typing import Any
 from . import params
 from .params import Parameter
 from .slips import warn_of_misspelt_methods
+from .state import BOOKKEEPING
 
 
 def declare(cls: Any, root: type) -> None:
@@ -23,6 +24,7 @@ def declare(cls: Any, root: type) -> None:
         warn_of_misspelt_methods(cls, root)
     _make_dataclass(cls, own)
     cls.parameters, cls.units = parameters | own, units
+    cls._not_state_ = BOOKKEEPING | cls.parameters.keys()
     if not any("__init__" in vars(base) for base in cls.__mro__[: cls.__mro__.index(root)]):
         cls.__signature__ = _signature(cls.parameters)
 

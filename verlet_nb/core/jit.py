@@ -90,17 +90,23 @@ def kernel(function: F) -> F:
                         return result
                 if not _failure:
                     _give_up(f"Numba cannot compile {function.__name__} ({trouble})")
-        return function(*map(_for_python, args))
+        return function(*_for_python(args))
 
     return run  # type: ignore[return-value]
 
 
-def _for_python(arg: Any) -> Any:
+def _for_python(args: tuple[Any, ...]) -> list[Any]:
     """Python reads memoryviews and slotted objects several times faster than array elements."""
-    if not isinstance(arg, np.ndarray):
-        return tuple(map(_for_python, arg)) if type(arg) is tuple else arg
-    if not arg.dtype.names:
-        return arg.data
+    plain = list(args)
+    for i, arg in enumerate(args):
+        if type(arg) is np.ndarray:
+            plain[i] = _rows_of(arg) if arg.dtype.names else arg.data
+        elif type(arg) is tuple:
+            plain[i] = _for_python(arg)
+    return plain
+
+
+def _rows_of(arg: Any) -> list[Any]:
     if id(arg) not in _rows:
         row = _row_class(arg.dtype.names)
         # First, or an interrupt could leave these rows for the next array that gets this id.

@@ -32,7 +32,10 @@ class Parameter:
     kind: type | None = None
 
     def __get__(self, model: Any, owner: type | None = None) -> Any:
-        return self.default if model is None else model.__dict__.get(self.name, self.default)
+        try:
+            return model.__dict__[self.name]
+        except (AttributeError, KeyError):  # read on the class, or before `__init__` has run
+            return self.default
 
     def __set__(self, model: Any, value: Any) -> None:
         if "time" in vars(model):

@@ -1,6 +1,7 @@
 """A model's state: take a snapshot of it, put one back, compare it, and look for NaN in it."""
 
 import cmath
+import itertools
 import sys
 import types
 from collections import deque
@@ -15,10 +16,8 @@ BOOKKEEPING = {"_cache", "_busy", "_resetting_", "_started_with_"}
 
 def state_of(model: Any) -> State:
     """All its attributes but the parameters and the bookkeeping. They are not copied."""
-    state, parameters = vars(model).copy(), model.parameters
-    for name in (*parameters, *BOOKKEEPING):
-        state.pop(name, None)
-    return state
+    own = model.__dict__
+    return {name: own[name] for name in itertools.filterfalse(model._not_state_.__contains__, own)}
 
 
 def replace_state(model: Any, state: State) -> None:
@@ -99,18 +98,19 @@ def is_finite(value: Any, skip: dict[int, int] = {}) -> bool:  # noqa: B006
     `skip` gives, by the id of a list, how many of its first items need no second look.
     """
     if type(value) is np.ndarray:
-        if value.dtype.kind not in "fc":
+        if value.size == 0 or value.dtype.kind not in "fc":
             return True
         if value.size < 50 and cmath.isfinite(sum(value.ravel().tolist())):  # quickest when small
             return True
         return bool(np.isfinite(value).all())
     if isinstance(value, (float, complex, np.floating)):
         return cmath.isfinite(value)
-    if id(value) in skip:
+    if not isinstance(value, (list, tuple, deque, dict)):
+        return True
+    if id(value) in skip and isinstance(value, list):
         value = value[skip[id(value)] :]
     items = value.values() if isinstance(value, dict) else value
-    is_container = isinstance(value, (list, tuple, deque, dict))
-    return not is_container or all(is_finite(item, skip) for item in items)
+    return all(map(is_finite, items, itertools.repeat(skip)))
 
 
 def turned_non_finite(now: State, before: State, skip: dict[int, int] = {}) -> str:  # noqa: B006
@@ -120,7 +120,7 @@ def turned_non_finite(now: State, before: State, skip: dict[int, int] = {}) -> s
         if value is was:
             continue
         if isinstance(value, Bundle):
-            if found := turned_non_finite(vars(value), parts(was)):
+            if not value.is_sane() and (found := turned_non_finite(vars(value), parts(was))):
                 return found
         elif not is_finite(value, skip) and is_finite(was):
             return name
@@ -134,5 +134,5 @@ def size_of(value: Any) -> int:
     if isinstance(value, (list, tuple, deque)) and value:
         return sys.getsizeof(value) + len(value) * size_of(value[-1])
     if isinstance(value, Bundle):
-        return size_of(parts(value)) * 3 // 2  # with what it copies besides
+        return 2000 + size_of(parts(value))  # with its own attributes
     return sys.getsizeof(value) + sum(map(size_of, (parts(value) or {}).values()))

@@ -16,12 +16,18 @@ def whole_or_not_at_all(frame: Callable[[Any], None], model: Any) -> None:
     kept = cache(model)
     if "no undo" in kept:
         return frame(model)
-    copier = Copier(model, model, {})
-    logs = [log for log in kept.get("logs", ()) if log.catch_up(copier)]
+    copier, logs = Copier(model, model, {}), kept.get("logs", ())
+    if logs:
+        logs = kept["logs"] = [log for log in logs if log.catch_up(copier)]
     before = copier.attributes(state_of(model))
     try:
         frame(model)
-        _require_finite(model, before, logs)
+        seen = {id(log.items): len(log.copy) for log in logs} if logs else {}
+        if name := turned_non_finite(model.__dict__, before, seen):
+            raise FloatingPointError(
+                f"{name.lstrip('_')} became infinite or NaN at t = {before['time']:.3f} s, so that "
+                "step was undone.\nLook for a division by zero, or try a smaller dt."
+            )
     except BaseException:  # an interrupt too
         kept.pop("logs", None)
         restore(model, Snapshot(model, before))
@@ -30,21 +36,13 @@ def whole_or_not_at_all(frame: Callable[[Any], None], model: Any) -> None:
         raise
     for items in copier.lists:
         if len(items) > LONG and len(items) > len(earlier := copier.memo[id(items)]):
-            logs += filter(Log.only_grew, [Log(items, earlier, len(items) // 2)])
-    kept["logs"] = logs
+            new = Log(items, earlier, frames_left=len(items) // 2)
+            kept.setdefault("logs", []).extend([new] if new.only_grew() else [])
 
 
 def switch_off(model: Any) -> None:
     """For a copy that is thrown away if it fails: it then steps several times as fast."""
     cache(model)["no undo"] = True
-
-
-def _require_finite(model: Any, before: dict[str, Any], logs: list["Log"]) -> None:
-    if name := turned_non_finite(vars(model), before, {id(x.items): len(x.copy) for x in logs}):
-        raise FloatingPointError(
-            f"{name.lstrip('_')} became infinite or NaN at t = {before['time']:.3f} s, so that "
-            "step was undone.\nLook for a division by zero, or try a smaller dt."
-        )
 
 
 @dataclasses.dataclass

@@ -27,7 +27,7 @@ class Rows:
         if self.count == len(self.data):
             self._make_room()
         try:
-            self.data[self.count] = [model.time, *values.values()]
+            self.data[self.count] = (model.time, *values.values())
         except (TypeError, ValueError):
             raise TypeError(f"each measurement must be one number, not {brief(values)}") from None
         self.count += 1
@@ -42,7 +42,7 @@ class Rows:
         """A measurement that comes or goes is NaN while it is missing."""
         new = tuple(name for name in values if name not in self.names)
         if new:
-            self.data = np.pad(self.data, ((0, 0), (0, len(new))), constant_values=np.nan)
+            self.data = np.hstack([self.data, np.full((len(self.data), len(new)), np.nan)])
             self.names += new
         return {name: values.get(name, math.nan) for name in self.names}
 

@@ -54,8 +54,13 @@ class Starts:
 
     def _reset(self, model: Model, row: Settings) -> Model:
         later = {name: getattr(model, name) for name in self.earlier.keys() - row.keys()}
-        model.set(**self.earlier | row)
-        model.reset()
+        first = self.earlier | row
+        rebuilt = any(
+            model.parameters[n].rebuild and not _is_own(model, n, first[n]) for n in first
+        )
+        model.set(**first)
+        if not rebuilt:
+            model.reset()
         model.set(**later)
         return model
 

@@ -42,7 +42,7 @@ def to_json(model: Model) -> bytes:
     except ValueError as error:
         raise ValueError(f"cannot save this {cls.__name__}: {error}") from None
     built_with = {name: v for name, v in settings.items() if model.parameters[name].rebuild}
-    shared = Encoder(entangled(arrays_in(saved, set())))
+    shared = Encoder(entangled([*arrays_in(saved, set())]))
     sections = [
         _section(cls, values, key, shared if key in Saved._fields else Encoder())
         for key, values in zip(SECTIONS, (settings, built_with, *saved))

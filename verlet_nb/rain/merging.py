@@ -71,13 +71,13 @@ def _crowded_pairs(drops: Drops, alive: Array, first_new: int) -> tuple[Array, A
     new = first_new + np.flatnonzero(alive[first_new:])
     if len(new) < CROWD:
         return new[:0], new[:0]
-    least = 2 ** np.floor(
-        np.log2(drops.radii[new])
-    )  # drops of like size in a cell this small touch
-    cells = np.column_stack([least, np.floor(xy(drops.places[new] / (1.4 * least)))])
-    order = np.lexsort(cells.T)
-    shares_cell = (cells[order[1:]] == cells[order[:-1]]).all(axis=1)
-    shares_cell &= shares_cell.mean() > 1 / 3  # or else it is no heap
+    # Two drops of at least this radius must touch if they are in one cell 1.4 times as wide.
+    least = 2 ** np.floor(np.log2(drops.radii[new]))
+    column, row = np.floor(xy(drops.places[new] / (1.4 * least))).T
+    if np.count_nonzero(np.diff(np.sort(1e7 * column + row + least))) > 2 / 3 * len(new):
+        return new[:0], new[:0]  # most have a cell of their own
+    order = np.lexsort((column, row, least))
+    shares_cell = ~np.diff(np.column_stack([column, row, least])[order], axis=0).any(axis=1)
     return new[order[:-1][shares_cell]], new[order[1:][shares_cell]]
 
 

@@ -1,5 +1,6 @@
 """Race: the five integrators on one orbit or one spring."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -58,7 +59,7 @@ class Race(Model):
             return
         positions, velocities = self.positions.copy(), self.velocities.copy()
         for i, method in enumerate(METHODS.values()):
-            if np.hypot(*positions[i]) < LOST:
+            if math.hypot(*positions[i].tolist()) < LOST:
                 start = positions[i], velocities[i]
                 _, xs, vs = integrate(method, self.acceleration, *start, self.time_step, int(due))
                 positions[i], velocities[i] = xs[-1], vs[-1]

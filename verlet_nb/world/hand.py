@@ -28,4 +28,4 @@ def move_pin(s: Structure, point: int, goal: Array, dt: float) -> None:
         kicked = s.velocities[point] + PIN_RATE**2 * dt * (goal - here)
         velocity = kicked / (1 + PIN_RATE * dt) ** 2
         goal = here + velocity * dt * PIN_SPEED / max(math.hypot(*velocity), PIN_SPEED)
-    s.anchors[point] = goal
+    s.set_anchor(point, goal)

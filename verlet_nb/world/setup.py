@@ -33,7 +33,7 @@ def note_built(s: Structure) -> None:
 
 def note_start(s: Structure) -> None:
     """Take the present as the start, unless it has begun to move, or is beyond the limits."""
-    if s.begun:
+    if s.begun or _as_built(s):
         return
     places, velocities, lengths = _present(s).values()
     _note(s, "start_looks", _looks(s.bodies[: len(s.built_looks)]))
@@ -53,7 +53,7 @@ def own_changes(s: Structure) -> Iterator[None]:
     """What this block does to the built parts is the model's own work, as if `build` did it."""
     note_start(s)
     yield
-    if s.begun:
+    if s.begun or _as_built(s):
         return
     for name, now in _present(s).items():
         built, start = getattr(s, f"built_{name}"), getattr(s, f"start_{name}")
@@ -72,13 +72,15 @@ def has_additions(s: Structure) -> bool:
 
 def put_back(old: Structure, new: Structure) -> None:
     """Give `new`, which has just been built, all that `old` had from outside."""
+    if _nothing_from_outside(old):
+        return
     lost: collections.Counter[str] = collections.Counter()
     points, links = _matching(old, new)
     lost["starting position"] = _put_back_values(old, new, "positions", points)
     lost["starting velocity"] = _put_back_values(old, new, "velocities", points)
     lost["starting length"] = _put_back_values(old, new, "lengths", links)
-    lost["pin"] = _put_back_pins(old, new, points)
     new.outside = True
+    lost["pin"] = _put_back_pins(old, new, points)
     if has_additions(old):
         _put_back_parts(old, new, points, links, lost)
     lost["traced point"] = _put_back_traced(old, new, points)
@@ -96,6 +98,23 @@ def put_back(old: Structure, new: Structure) -> None:
         if any(spans):
             body.points, body.links = spans
             new.bodies.append(body)
+
+
+def _as_built(s: Structure) -> bool:
+    """The usual case, told quickly: it is just as `build` left it."""
+    unedited = all(equal(getattr(s, name), getattr(s, f"built_{name}")) for name in ARRAYS)
+    unmoved = equal(s.anchors, s.positions) and _looks(s.bodies) == s.built_looks
+    return unedited and unmoved and _starts_as_built(s)
+
+
+def _starts_as_built(s: Structure) -> bool:
+    names = (*ARRAYS, "looks")
+    return all(equal(getattr(s, f"start_{name}"), getattr(s, f"built_{name}")) for name in names)
+
+
+def _nothing_from_outside(s: Structure) -> bool:
+    same_bodies = len(s.bodies) == len(s.built_looks) and s.traced == s.built_traced
+    return same_bodies and _starts_as_built(s) and not has_additions(s)
 
 
 def _present(s: Structure) -> dict[str, Array]:
@@ -151,17 +170,16 @@ def _put_back_values(old: Structure, new: Structure, name: str, numbers: Array) 
     was = was[agree(now, built[was]) | agree(now, start[was])]
     getattr(new, name)[numbers[was]] = start[was]
     if name == "positions":
-        new.anchors[numbers[was]] = start[was]
+        new.set_anchor(numbers[was], start[was])
     return len(changed) - len(was)
 
 
 def _put_back_pins(old: Structure, new: Structure, points: Array) -> int:
     changed = np.flatnonzero(old.start_pinned[: len(old.built_pinned)] != old.built_pinned)
     kept = changed[points[changed] >= 0]
-    if len(kept):
-        now, new.revision = points[kept], object()
-        new.pinned[now] = new.start_pinned[now] = old.start_pinned[kept]
-        new.anchors[now] = new.positions[now]
+    for was, now in zip(kept, points[kept]):
+        new.set_anchor(now, new.positions[now])
+        new.set_pinned(now, old.start_pinned[was], from_start=True)
     return len(changed) - len(kept)
 
 

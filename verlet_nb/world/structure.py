@@ -63,22 +63,34 @@ class Structure(Bundle):
 
         self.outside = False  # do the parts that are being added come from outside?
         self.revision = object()  # replaced when parts, pins or cuts change: solvers then replan
+        self.lent = False  # does a snapshot share its pins and cuts?
         self.rooms: dict[str, Room] = {}
 
     def copied(self, copy: Callable[[Any], Any], whole: bool) -> "Structure":
-        twin = self.checkpoint()
+        """A snapshot is taken in every frame, so it borrows what seldom changes."""
+        if not whole:
+            self.lent = True
+        twin = object.__new__(Structure)
+        twin.__dict__ = self.__dict__.copy()
         twin.positions, twin.velocities = copy(self.positions), copy(self.velocities)
-        twin.lengths, twin.anchors, twin.rooms = copy(self.lengths), self.anchors.copy(), {}
+        twin.lengths, twin.traced, twin.rooms = copy(self.lengths), [*self.traced], {}
+        twin.bodies = copy(self.bodies) if whole else [*self.bodies]
         if whole:
-            twin.bodies = copy(self.bodies)
+            twin.stop_sharing(always=True)
         return twin
+
+    def stop_sharing(self, always: bool = False) -> None:
+        """Call this before editing pins or cuts in place."""
+        if self.lent or always:
+            names = "anchors", "pinned", "start_pinned", "cut"
+            vars(self).update({name: getattr(self, name).copy() for name in names}, lent=False)
 
     def checkpoint(self) -> "Structure":
         """A quick copy, good for taking back new parts, pins and cuts, but not motion."""
         twin = object.__new__(Structure)
         twin.__dict__ = self.__dict__.copy()
         twin.pinned, twin.start_pinned = self.pinned.copy(), self.start_pinned.copy()
-        twin.cut, twin.bodies, twin.traced = self.cut.copy(), [*self.bodies], [*self.traced]
+        twin.cut, twin.bodies = self.cut.copy(), [*self.bodies]
         return twin
 
     def __getstate__(self) -> dict[str, Any]:
@@ -107,13 +119,19 @@ class Structure(Bundle):
 
     def set_pinned(self, point: int, pinned: bool, from_start: bool) -> None:
         """Pin a point or let it go. `from_start` says that Reset is to do so too."""
+        self.stop_sharing()
         if self.pinned[point] != pinned:
             self.revision = object()
             self.pinned[point] = pinned
         if from_start and self.outside:
             self.start_pinned[point] = pinned
 
+    def set_anchor(self, point: Any, place: Any) -> None:
+        self.stop_sharing()
+        self.anchors[point] = place
+
     def cut_links(self, links: list[int]) -> None:
+        self.stop_sharing()
         self.revision = object()
         self.cut[links] = True
 
@@ -148,6 +166,9 @@ class Structure(Bundle):
         return np.flatnonzero((self.links["tear"] > 0) & (self.strains() > self.links["tear"]))
 
     # Checking it
+
+    def is_sane(self) -> bool:
+        return _all_sane(self.positions, self.velocities, self.lengths)
 
     def require_sane(self) -> None:
         """Users can edit the arrays in place, so look before the loops do."""

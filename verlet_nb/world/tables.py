@@ -54,5 +54,5 @@ class Room:
             self.buffer = np.zeros((total + before, *array.shape[1:]), array.dtype)
             self.buffer[:before] = array
         self.buffer[before:total] = values
-        self.last = self.buffer[:total]
+        self.last = self.buffer[:total] if total < len(self.buffer) else self.buffer
         return self.last

@@ -5,6 +5,7 @@ This file is its public face. The data is in a Structure, and a solver moves tha
 
 import contextlib
 import inspect
+import operator
 from collections.abc import Callable, Iterator
 from typing import Any, ClassVar
 
@@ -25,6 +26,9 @@ from .parts import LOOK, Body
 from .structure import MAX_SPEED, SAVED, Structure
 
 SOLVERS = {"accurate": AccurateSolver, "classic": ClassicSolver}
+SETTINGS = operator.itemgetter(  # all at once: one by one costs a tenth of a small frame
+    "steps", "gravity", "friction", "ground_friction", "bounce", "walls", "size"
+)
 TRAIL = 240  # frames
 
 
@@ -118,7 +122,9 @@ class World(Model):
 
     def set(self, **values: Any) -> None:
         """Change several parameters at once. If any value is refused, none changes."""
-        with contextlib.nullcontext() if is_busy(self) else setup.own_changes(self.__structure):
+        if is_busy(self) or not values:
+            return super().set(**values)
+        with setup.own_changes(self.__structure):
             super().set(**values)
 
     def changed(self, name: str) -> None:
@@ -149,20 +155,20 @@ class World(Model):
 
     def __solver(self, name: str) -> Any:
         solvers = cache(self)
-        return solvers.get(name) or solvers.setdefault(name, SOLVERS[name]())
+        if name not in solvers:
+            solvers[name] = SOLVERS[name]()
+        return solvers[name]
 
     def __frame(self, dt: float) -> Frame:
         held = -1 if self.held is None or self.__structure.pinned[self.held] else self.held
-        return Frame(
-            dt, self.steps, self.gravity, float(self.wind_now()), self.friction,
-            self.ground_friction, self.bounce, self.walls, self.size[0], held, *self._hand,
-        )  # fmt: skip
+        wind, (x, y), (*settings, size) = self.wind_now(), self._hand, SETTINGS(self.__dict__)
+        return Frame._make([dt, float(wind), held, x, y, *settings, size[0]])
 
     def __extend_trail(self) -> None:
         """Note where the traced points are; or drop the trail, if it is no longer shown."""
         s = self.__structure
         traced = [s.index("each of traced", point) for point in s.traced if len(s.points)]
-        now = s.positions[traced][None]
+        now = s.positions.take(traced, 0)[None]
         fits = self._trail.shape[1:] == now.shape[1:]
         self._trail = np.concatenate([self._trail[1 - TRAIL :], now]) if fits else now
         if not self.show_trail:
@@ -210,7 +216,7 @@ class World(Model):
         i = s.index("point", point)
         place = checks.pair("position", s.positions[i] if position is None else position)
         unmoved = not s.pinned[i] and (s.points["x"][i], s.points["y"][i]) == place
-        s.anchors[i] = place
+        s.set_anchor(i, place)
         s.set_pinned(i, True, from_start=self.time == 0 or unmoved)
 
     def unpin(self, point: int) -> None:
@@ -497,7 +503,8 @@ class World(Model):
         """Pin the nearest point in reach, or unpin it. Reset undoes this."""
         s, point = self.__structure, self.nearest(position)
         if point is not None:
-            s.anchors[point], self.disturbed = s.positions[point], True
+            self.disturbed = True
+            s.set_anchor(point, s.positions[point])
             s.set_pinned(point, not s.pinned[point], from_start=False)
 
     def _check_(self) -> None:

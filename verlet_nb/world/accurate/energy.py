@@ -1,7 +1,7 @@
 """Add up a World's energy."""
 
 from ...core.jit import Floats, Vectors, helper, kernel
-from ..frame import Fields
+from ..frame import Field
 from ..geometry import direction, joint_error
 from .rows import Angle, Link, Nodes, Plan, Spring, Workspace
 
@@ -60,7 +60,7 @@ def survey(
     lengths: Floats,
     tensions: Floats,
     gravity: float,
-    tables: Fields,
+    *tables: Field,
 ) -> tuple[float, float, float, float]:
     """Kinetic and potential energy (J), the worst strain of a link and the greatest tension (N)."""
     plan, stretch, tension = Plan(*tables), 0.0, 0.0

@@ -3,7 +3,7 @@
 import math
 
 from ...core.jit import Floats, Vectors, helper, kernel
-from ..frame import Fields, Frame
+from ..frame import Field, Fields, Frame
 from ..geometry import direction
 from .constraints import PROJECTING, solve_constraints
 from .contacts import overlap, prepare_contacts
@@ -70,7 +70,7 @@ def let_out(nodes: Nodes, links: Links, strand: Strand, lengths: Floats) -> floa
 
 
 @kernel
-def pose(positions: Vectors, anchors: Vectors, settings: Fields, tables: Fields) -> None:
+def pose(positions: Vectors, anchors: Vectors, settings: Fields, *tables: Field) -> None:
     """Bring the held point or pin towards the hand and let the links follow, in place."""
     frame, work = Frame(*settings), Workspace(*tables)
     for attempt in range(48):  # small strides, and then a few rounds for the links alone

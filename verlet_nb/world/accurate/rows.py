@@ -150,12 +150,12 @@ class Workspace(NamedTuple):
     obstacles: Column[Obstacle]
     pairs: Pairs[int]  # of points that might collide
     contacts: Column[Contact]  # room for them
-    lengths: Floats  # of each link in the Structure, m
-    tensions: Floats  # N
     longest: float  # substep: dt/steps, or less if the springs are stiff
     shortest: float  # substep, which bounds the work
     softening: float  # below 1 if the springs are too stiff even for the shortest substep
     held_mass: float  # kg of the island in the hand
+    lengths: Floats  # of each link in the Structure, m
+    tensions: Floats  # N
 
 
 @helper

@@ -1,5 +1,6 @@
 """Hand a Structure to the accurate solver's loops, and take the results back."""
 
+import functools
 import math
 
 import numpy as np
@@ -27,17 +28,20 @@ class AccurateSolver:
 
     def step(self, s: Structure, frame: Frame) -> None:
         """Move on by one frame, into new arrays."""
+        self.prepare(s, frame)
         positions, velocities, tensions = s.positions.copy(), s.velocities.copy(), s.tensions.copy()
-        work = self.workspace(s, frame, tensions)
-        count, sloppy, removed = substeps.advance(positions, velocities, s.anchors, frame[:], work)
+        count, sloppy, removed = substeps.advance(
+            positions, velocities, s.anchors, self.settings, *self.fields, s.lengths, tensions
+        )
         s.positions, s.velocities, s.tensions = positions, velocities, tensions
         s.substeps, s.compromise = count, sloppy / count
         s.energy_removed += removed
 
     def pose(self, s: Structure, frame: Frame) -> None:
         """Bring the held point or pin to the hand, with no time passing. What moves is at rest."""
-        positions = s.positions.copy()
-        projection.pose(positions, s.anchors, frame[:], self.workspace(s, frame, s.tensions.copy()))
+        self.prepare(s, frame)
+        positions, tensions = s.positions.copy(), s.tensions.copy()
+        projection.pose(positions, s.anchors, self.settings, *self.fields, s.lengths, tensions)
         s.velocities[np.hypot(*(positions - s.positions).T) > 1e-3] = 0
         s.positions = positions
 
@@ -45,7 +49,7 @@ class AccurateSolver:
         """Kinetic and potential energy, stretch and tension. It serves for either solver."""
         if self.revision is not s.revision:
             self.replan(s)
-        return energy.survey(s.positions, s.velocities, s.lengths, tensions, gravity, self.plan)
+        return energy.survey(s.positions, s.velocities, s.lengths, tensions, gravity, *self.plan)
 
     def replan(self, s: Structure) -> None:
         self.plan, self.solid = make_plan(s), solid_points(s)
@@ -53,32 +57,25 @@ class AccurateSolver:
         self.fastest, points = fastest_spring(nodes, springs), len(nodes)
         self.carried = islands["mass"][nodes["island"]]  # kg, by a hand that holds each point
         self.fixed_contacts = 3 * points + min(len(s.obstacles) * points, 16 * points + 4096)
-        self.limits_for: tuple[float, int] | None = None
+        self.settings: Fields = ()
         self.revision = s.revision
 
-    def workspace(self, s: Structure, frame: Frame, tensions: Array) -> Fields:
-        """The fields of a Workspace."""
+    def prepare(self, s: Structure, frame: Frame) -> None:
+        """Make the `fields` of a Workspace, but for the last two. The last frame's may do."""
         if self.revision is not s.revision:
             self.replan(s)
-        if self.limits_for != frame[:2]:
-            self.limits = _substep_limits(frame.dt, frame.steps, len(s.points), self.fastest)
-            self.limits_for = frame.dt, frame.steps
-        plan, pairs, held = self.plan, near_pairs(s, self.solid, frame), frame.held
+        if frame == self.settings and len(self.solid) < 2:
+            return
+        pairs = near_pairs(s, self.solid, frame)
         if len(self.contacts) < self.fixed_contacts + len(pairs):
             self.contacts = table(Contact, self.fixed_contacts + 2 * len(pairs))
-        held_mass = float(self.carried[held]) if held >= 0 else 1.0
-        return (
-            *plan,
-            s.obstacles,
-            pairs,
-            self.contacts,
-            s.lengths,
-            tensions,
-            *self.limits,
-            held_mass,
-        )
+        limits = _substep_limits(frame.dt, frame.steps, len(s.points), self.fastest)
+        held_mass = float(self.carried[frame.held]) if frame.held >= 0 else 1.0
+        self.fields = (*self.plan, s.obstacles, pairs, self.contacts, *limits, held_mass)
+        self.settings = tuple(frame)
 
 
+@functools.lru_cache
 def _substep_limits(dt: float, steps: int, points: int, fastest: float) -> tuple[float, ...]:
     """A Workspace's `longest`, `shortest` and `softening`."""
     most = max(steps, min(MAX_SUBSTEPS, MAX_WORK // (points or 1)))

@@ -7,7 +7,7 @@ See rows.py for the columns, such as a point's `w`, which is 1/mass.
 import math
 
 from ...core.jit import Vectors, helper, kernel
-from ..frame import Fields, Frame
+from ..frame import Field, Fields, Frame
 from .angles import prepare_angles
 from .constraints import solve_constraints
 from .contacts import bounce, prepare_contacts, resolve_impacts
@@ -133,7 +133,7 @@ def finish_links(work: Workspace, per_multiplier: float, h: float) -> None:
 
 @kernel
 def advance(
-    positions: Vectors, velocities: Vectors, anchors: Vectors, settings: Fields, tables: Fields
+    positions: Vectors, velocities: Vectors, anchors: Vectors, settings: Fields, *tables: Field
 ) -> tuple[int, int, float]:
     """One frame, in place. Returns what `run_substeps` does."""
     frame, work = Frame(*settings), Workspace(*tables)
