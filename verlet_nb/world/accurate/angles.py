@@ -5,11 +5,7 @@ import math
 from ...core.jit import Column, helper
 from ..geometry import joint_offset
 from .links import STEADY
-from .rows import (
-    SOFT_LAG,
-    Angle,
-    Nodes,
-)
+from .rows import SOFT_LAG, Angle, Nodes
 
 
 @helper

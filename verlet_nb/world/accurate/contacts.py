@@ -9,12 +9,7 @@ import math
 from ...core.jit import Column, helper
 from ..frame import Frame
 from ..geometry import Line, away_from, direction
-from .rows import (
-    Contact,
-    Node,
-    Nodes,
-    Workspace,
-)
+from .rows import Contact, Node, Nodes, Workspace
 
 MARGIN = 0.05  # m: links may yet move a point this far within the substep
 MAX_IMPACT_ROUNDS = 32  # rounds in a substep; any hits that are left are taken without a bounce
@@ -63,9 +58,10 @@ def init_contact(c: Contact, p: Node, i: int, line: Line, frame: Frame, h: float
     c.nx, c.ny, c.surface = nx, ny, surface + p.radius
     c.other = c.normal = c.tangent = 0.0
     # Use the speed with which it will arrive, so that an elastic bounce keeps its energy exactly.
-    gap, pull = max(0.0, nx * p.x0 + ny * p.y0 - surface - p.radius), -(nx * p.ax + ny * p.ay)
-    closing = max(0.0, -(nx * p.vx + ny * p.vy) - pull * h / 2)
-    c.rebound = rebound_speed(math.sqrt(max(0.0, closing * closing + 2 * pull * gap)), frame, h)
+    gap = max(0.0, nx * p.x0 + ny * p.y0 - surface - p.radius)
+    inward = -(nx * p.ax + ny * p.ay)  # its acceleration
+    closing = max(0.0, -(nx * p.vx + ny * p.vy) - inward * h / 2)
+    c.rebound = rebound_speed(math.sqrt(max(0.0, closing * closing + 2 * inward * gap)), frame, h)
 
 
 @helper

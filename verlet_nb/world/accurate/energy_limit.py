@@ -6,10 +6,7 @@ from ...core.jit import helper
 from ..frame import Frame
 from .energy import add_up
 from .forces import HAND_STRENGTH
-from .rows import (
-    Nodes,
-    Workspace,
-)
+from .rows import Nodes, Workspace
 
 HELD_SPEED = 25.0  # m/s: the limit for whatever is joined to the point in the hand
 

@@ -6,10 +6,7 @@ from ...core.jit import helper
 from ..frame import Frame
 from ..geometry import direction
 from .links import kick_pair
-from .rows import (
-    Node,
-    Workspace,
-)
+from .rows import Node, Workspace
 
 HAND_RATE = 30.0  # rad/s: the hand is a critically damped spring of this frequency,
 HAND_STRENGTH = 120.0  # m/s²: and besides bearing the weight, can speed up 20 points by this much

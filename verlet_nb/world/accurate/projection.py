@@ -8,13 +8,7 @@ from ..geometry import direction
 from .constraints import PROJECTING, solve_constraints
 from .contacts import overlap, prepare_contacts
 from .links import prepare_links
-from .rows import (
-    Links,
-    Nodes,
-    Strand,
-    Workspace,
-    load,
-)
+from .rows import Links, Nodes, Strand, Workspace, load
 
 SMALL = 1e-3  # m: shorter links are judged as if they were this long
 

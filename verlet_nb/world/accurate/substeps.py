@@ -15,11 +15,7 @@ from .energy_limit import note_energy, remove_gain
 from .forces import accelerate, damp_springs
 from .links import align_strand, prepare_links
 from .projection import project
-from .rows import (
-    Workspace,
-    load,
-    store,
-)
+from .rows import Workspace, load, store
 
 MAX_TURN = 0.1  # radians that a link may turn in a substep
 MAX_STRESS = 0.5  # tension × h² / (mass × length); a taut rope goes unstable near 2
@@ -126,9 +122,8 @@ def finish_links(work: Workspace, per_multiplier: float, h: float) -> None:
     for strand in work.strands:
         align_strand(work.nodes, work.links, strand)
     for link in work.links:
-        work.tensions[link.index] = link.multiplier * (
-            per_multiplier if link.k == 0 else 1 / (h * h)
-        )
+        newtons = per_multiplier if link.k == 0 else 1 / (h * h)
+        work.tensions[link.index] = link.multiplier * newtons
 
 
 @kernel
