@@ -180,18 +180,57 @@ def test_a_function_from_outside_that_reads_the_model():
     assert calls  # what is no part of the model is not copied
 
 
+def test_a_callback_stays_connected_to_the_user_s_list():
+    class Caller(Ball):
+        callback = None
+
+        def advance(self, dt):
+            self.callback(self.time)
+            super().advance(dt)
+
+    ball, hits = Caller(fails_at=0.01), []
+    for ball.callback in (hits.append, lambda time: hits.append(time)):
+        ball.reset()
+        vn.record(ball, 1 / 60)
+        for _ in range(2):
+            with pytest.raises(RuntimeError):
+                ball.step(2)
+    assert len(hits) == 8
+
+
+def test_a_swept_function_reads_its_row_s_model():
+    ball = Ruled(gravity=2, rule=lambda: 0)
+    (run,) = vn.sweep(ball, 1, rule=[lambda: ball.y]).runs
+    assert run["height"][-1] == pytest.approx(1)
+
+
+def test_a_marker_object_keeps_its_identity():
+    ball = Ball()
+    ball.y = marker = object()
+    assert ball.copy().y is marker
+
+
 def test_a_method_that_names_the_model_in_place_of_self_is_refused():
     cell = {"Ball": Ball}
     exec("class Slip(Ball):\n def measure(self): return {'y': ball.y}\nball = Slip()", cell)
     with pytest.raises(TypeError, match=r"measure\(\) uses the name 'ball'.*Write self"):
         vn.record(cell["ball"])
+    exec("def y(): return ball.y\nSlip.measure = lambda self: {'y': y()}", cell)
+    with pytest.raises(TypeError, match=r"y\(\) uses the name 'ball'"):
+        vn.record(cell["ball"])
+    exec("Slip.report = Slip.measure; del Slip.measure", cell)  # which no copy will call
+    assert vn.record(cell["ball"], 0)["height"] == 2
 
 
 def test_what_cannot_be_copied_is_named_and_stepping_still_works():
-    ball = Ball()
-    ball.numbers, ball.noise = (n for n in range(9)), random.random
+    class Lazy(Ball):
+        def reset(self):
+            super().reset()
+            self.noise, self.numbers = random.random, (n for n in range(9))
+
+    ball = Lazy()
     ball.step()
-    with pytest.raises(TypeError, match="cannot copy Ball.numbers"):
+    with pytest.raises(TypeError, match="cannot copy Lazy.numbers"):
         vn.record(ball)
 
 
@@ -251,6 +290,8 @@ def test_a_model_s_own_code_may_make_attributes_anywhere():
     assert target.hit
     with pytest.raises(AttributeError, match="Did you mean 'gravity'"):
         target.gravty = 3
+    with pytest.warns(UserWarning, match="Nothing uses.*no parameter 'g'"):
+        target.g = 3
 
 
 @pytest.mark.parametrize("method", ["step", "kick"])
@@ -306,6 +347,15 @@ def test_a_failed_frame_is_taken_out_of_a_long_history(frames):
         diarist.step(999)
     assert len(diarist.history) == len(diarist.by_name["y"]) == frames
     assert diarist.history[-1][0] == pytest.approx((frames - 1) / 60)
+
+
+def test_undo_keeps_an_earlier_edit_to_a_long_history():
+    diarist = Diarist(fails_at=99.5 / 60)
+    diarist.step(100)
+    diarist.history[0] = "edited"
+    with pytest.warns(UserWarning, match="Only its length"), pytest.raises(RuntimeError):
+        diarist.step()
+    assert diarist.history[0] == "edited" and len(diarist.history) == 100
 
 
 def test_a_nan_in_a_long_history_is_still_found():

@@ -70,6 +70,8 @@ def test_an_added_wall_is_in_every_row():
 @pytest.mark.parametrize("frames", [0, 30])
 def test_a_kick_before_the_start_is_in_every_row(frames):
     pendulum = vn.Pendulum(angle=0)
+    if frames:  # Reset keeps it only along with an added part
+        pendulum.disc((9, 9), 0.1)
     pendulum.velocities[1] = 1, 0
     pendulum.step(frames)
     lengths = np.array([1, 2])
@@ -129,6 +131,7 @@ def test_what_changed_does_is_no_edit_from_outside():
             self.lengths[0] = self.L
 
     winch = Winch()
+    winch.disc((9, 9), 0.1)
     winch.L = 2
     winch.step()
     winch.L = 3
@@ -165,6 +168,7 @@ def test_what_cannot_be_put_back_is_named_and_is_no_row():
 
 def test_a_starting_value_yields_to_the_parameter_that_sets_it():
     ball = vn.Projectile()
+    ball.disc((9, 9), 0.1)
     ball.velocities[0] = 1, 1
     with pytest.warns(UserWarning, match="could not put back 1 starting velocity"):
         ball.speed = 5
@@ -205,15 +209,98 @@ def test_a_student_s_model_that_was_set_up_by_hand():
 
 
 def test_a_parameter_that_was_assigned_is_no_edit():
+    def starts(**values):
+        return [run["height"][0] for run in vn.sweep(ball, 0, **values).runs]
+
     ball = Dropped()
     ball.height = 5
-    table = vn.sweep(ball, 0, height=[1, 5], reduce=lambda run: run["height"][0])
-    assert table["result"].tolist() == [1, 5]
-    rain = vn.Rain()
-    rain.rate = 200
-    first, second = vn.sweep(rain, 0.1, seed=[0, 1]).runs
-    assert_same_run(first, vn.record(rain, 0.1))
-    assert second["fallen"][0] != first["fallen"][0]
+    assert starts(gravity=[1, 2]) == [5, 5] and starts(height=[1, 3]) == [1, 3]
+    with pytest.warns(UserWarning, match=r"height was changed after the last reset.*reset\(\)"):
+        assert starts(height=[1, 5]) == [1, 5]
+    with pytest.warns(UserWarning, match="height was changed"):
+        assert starts(gravity=[9.81]) == vn.record(ball, 0)["height"].tolist()
+
+
+def test_a_value_that_measure_fills_in_is_no_edit():
+    class Relative(Dropped):
+        def reset(self):
+            super().reset()
+            self.first = None
+
+        def measure(self):
+            self.first = self.first or self.y
+            return {"share": self.y / self.first}
+
+    ball = Relative()
+    ball.measure()
+    assert [run["share"][0] for run in vn.sweep(ball, 0, height=[1, 2, 3]).runs] == [1, 1, 1]
+
+
+def test_a_coin_tossed_in_reset_is_tossed_for_each_row():
+    dice = np.random.default_rng(1)
+
+    class Coin(Dropped):
+        def reset(self):
+            self.y, self.v, self.noise = float(dice.integers(2)), 0.0, np.random.default_rng()
+
+    for _ in range(8):
+        table = vn.sweep(Coin(), 0, height=range(100), reduce=lambda run: run["height"][0])
+        assert 0.35 < table["result"].mean() < 0.65
+
+
+def test_a_model_within_a_model_is_set_up_by_hand_too():
+    class Outer(vn.Model):
+        mass: float = vn.param(1)
+
+        def reset(self):
+            self.inner = vn.Pendulum(angle=0, mass=self.mass)
+
+        def measure(self):
+            return self.inner.measure()
+
+    outer = Outer()
+    outer.inner.velocities[1] = 2, 0
+    assert [run["kinetic"][0] for run in vn.sweep(outer, 0, mass=[1, 3]).runs] == [2, 6]
+
+
+def test_pushes_in_a_loop_of_trials_do_not_pile_up():
+    spring, ends = vn.Spring(), set()
+    for _ in range(3):
+        spring.reset()
+        for _ in range(5):
+            spring.velocities[1, 1] += 0.5
+            spring.step()
+        ends.add(spring.measure()["displacement"])
+    assert len(ends) == 1
+
+
+@pytest.mark.parametrize("saved", [False, True])
+def test_a_subclass_s_notes_on_added_parts_come_back_with_them(saved, tmp_path):
+    class Charged(Counting):
+        def build(self):
+            self.count, self.charges, self.balls, self.times = 0, np.ones(1), [], []
+            self.point((4, 1))
+
+        def advance(self, dt):
+            self.velocities[:, 0] += self.charges * dt
+            self.times.append(self.time)
+            vn.World.advance(self, dt)
+
+        def grab(self, position):
+            self.charges = np.append(self.charges, -1)
+            self.balls.append(self.point(position))
+
+    world = Charged()
+    for place in [(1, 1), (2, 2)]:
+        world.step(2)
+        world.grab(place)
+    if saved:
+        vn.save(world, tmp_path / "a.json")
+        world = vn.load(tmp_path / "a.json", Charged)
+    for _ in range(2):
+        world.reset()
+        assert (world.balls, world.charges.tolist(), world.times) == ([1, 2], [1, -1, -1], [])
+        world.step()
 
 
 def test_a_random_start_is_no_edit():
@@ -224,6 +311,7 @@ def test_a_random_start_is_no_edit():
     ball = Scattered()
     table = vn.sweep(ball, 0, height=[2, 5], reduce=lambda run: run["height"][0])
     assert table["result"][0] == ball.y and 5 <= table["result"][1] < 6
+    assert len({run["height"][0] for run in vn.sweep(ball, 0, height=[2] * 5).runs}) == 5
 
 
 def set_up_at_random(model, random):
@@ -242,10 +330,11 @@ def set_up_at_random(model, random):
         model.pose()
 
     actions = [pose, model.release, lambda: model.set(dt=random.uniform(0.01, 0.02))]
-    if "gravity" in model.parameters:
+    if "gravity" in model.parameters and not isinstance(model, vn.Rain):  # whose reset reads it
         actions.append(lambda: model.set(gravity=random.uniform(1, 20)))
     if isinstance(model, vn.World):
-        model.point(place())
+        if not len(model.positions):
+            model.point(place())
         actions += [
             lambda: model.disc(place(), 0.2),
             lambda: model.rope(point(), place(), 2),
@@ -260,7 +349,7 @@ def set_up_at_random(model, random):
             lambda: setattr(model, "lengths", model.lengths * 1.01),
         ]
     if isinstance(model, vn.Rain):
-        actions += [lambda: model.add(place()), lambda: model.set(rate=random.uniform(0, 200))]
+        actions += [lambda: model.add(place()), lambda: model.set(trails=random.random())]
     if isinstance(model, Ball):
         actions.append(lambda: setattr(model, "y", random.random()))
     for action in random.choice(actions, 7):

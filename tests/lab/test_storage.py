@@ -106,7 +106,13 @@ def test_a_built_in_model_declares_all_its_state_under_documented_names(scene):
 
 
 def test_all_of_a_structure_is_saved_but_its_bookkeeping():
-    assert vars(Structure()).keys() - set(SAVED) == {"outside", "lent", "revision", "rooms"}
+    assert vars(Structure()).keys() - set(SAVED) == {
+        "outside",
+        "lent",
+        "sizes",
+        "revision",
+        "rooms",
+    }
 
 
 class Hoard(vn.Model):

@@ -4,18 +4,17 @@
 model, and parts a slice from its array.
 """
 
-import contextlib
 import copy
 import copyreg
-import itertools
 import random
 import types
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from typing import Any, ClassVar
 
 import numpy as np
 
 from .checks import Array
+from .slices import entangled, offset, owner
 
 State = dict[str, Any]
 
@@ -45,16 +44,6 @@ class Bundle:
         raise NotImplementedError
 
 
-def copy_attributes(model: Any, values: State, twin: Any, memo: dict[int, Any]) -> State:
-    """`values`, which are attributes of `model`, for its `twin`. Nothing that moves is shared."""
-    # Parameters go last, so that a function among them can be seen to use the state.
-    late = [name for name in values if name in model.parameters or name == "_started_with_"]
-    memo.setdefault(id(memo), []).append(values)  # so that their ids hold, as in deepcopy
-    ordered = {name: v for name, v in values.items() if name not in late} | values
-    copies = Copier(model, twin, memo, whole=True).attributes(ordered)
-    return {name: copies[name] for name in values}
-
-
 def unshare_parameters(model: Any) -> None:
     """After `self.x = self.start`, give the state its own list, so that the parameter stays."""
     own, memo = vars(model), {}  # type: ignore[var-annotated]
@@ -70,54 +59,28 @@ def _overlap(a: Any, b: Any) -> bool:
     return a is b or (arrays and np.may_share_memory(a, b))
 
 
-def owner(array: Array) -> Array:
-    """The array whose memory this one uses: itself, unless it is a slice."""
-    return array.base if type(array.base) is np.ndarray else array
-
-
-def entangled(arrays: list[Array]) -> list[Array]:
-    """Those of the arrays whose owner has parts that overlap, so that an edit may show in two."""
-    if len({id(a if a.base is None else a.base) for a in arrays}) == len(arrays):  # as is usual
-        return []
-    families: dict[int, list[Array]] = {}
-    for array in arrays:
-        if array.size and owner(array).flags.forc and not array.dtype.hasobject:
-            families.setdefault(id(owner(array)), []).append(array)
-    return [array for family in families.values() if _any_overlap(family) for array in family]
-
-
-def _any_overlap(family: list[Array]) -> bool:
-    neighbours = itertools.pairwise(sorted(family, key=_lowest)) if len(family) > 1 else ()
-    return any(np.may_share_memory(a, b) for a, b in neighbours)
-
-
-def _lowest(array: Array) -> int:
-    backwards = (min(0, (n - 1) * stride) for n, stride in zip(array.shape, array.strides))
-    return offset(array) + sum(backwards)
-
-
-def offset(array: Array) -> int:
-    """Where in its owner an array begins, in bytes."""
-    return array.ctypes.data - owner(array).ctypes.data
-
-
 class Copier:
     """Makes one copy. Whatever led to `model` leads to `twin` in it.
 
     A `whole` copy is a new model. Any other is a snapshot, which shares what cannot be copied.
     """
 
+    ours: Collection[int] = ()  # the ids of all that the model holds, once that is known
+
     def __init__(self, model: Any, twin: Any, memo: dict[int, Any], whole: bool = False) -> None:
         self.model, self.memo, self.whole = model, memo, whole
         self.arrays: list[Array] = []  # all that it has met
         self.lists: list[list[Any]] = []  # likewise
-        self.met_slice = False
+        self.met_slice = self.met_function = False
         memo[id(model)] = twin
 
     def attributes(self, values: State) -> State:
+        """Slices and functions can point at any other part, so they take a second pass."""
         known = self.memo.copy()
         copies = self._each(values)
-        if self.met_slice and (slices := entangled(self.arrays)):  # so begin again, with those
+        slices = entangled(self.arrays) if self.met_slice else ()
+        if slices or self.met_function:
+            self.ours = {key for key, twin in self.memo.items() if id(twin) != key}
             self.memo.clear()
             self.memo.update(known)
             for array in slices:
@@ -159,7 +122,7 @@ class Copier:
                 return value
             self.arrays.append(value)
             self.met_slice |= value.base is not None
-            twin = value.copy()
+            twin = value.copy("K")
         elif isinstance(value, Bundle):
             twin = value.copied(self.copy, self.whole)
         elif kind is tuple:
@@ -171,10 +134,10 @@ class Copier:
         elif kind is dict:
             twin = memo[key] = {}
             twin.update(zip(map(self.copy, value), map(self.copy, value.values())))
-        elif kind is np.random.Generator:  # several times as fast as the general way
+        elif kind is np.random.Generator and not self.whole:  # far faster than the general way
             twin = np.random.Generator(type(value.bit_generator)(0))
             twin.bit_generator.state = value.bit_generator.state
-        elif value is _GLOBAL_DICE or isinstance(value, _SHARED[self.whole]):
+        elif value is _GLOBAL_DICE or kind is object or isinstance(value, _SHARED[self.whole]):
             return value
         else:
             twin = self._function(value) if kind is types.FunctionType else self._object(value)
@@ -185,9 +148,9 @@ class Copier:
         """Any other object, by the protocol that `copy` and `pickle` use."""
         try:
             if isinstance(value, types.MethodType):
-                return types.MethodType(value.__func__, self._captured(value.__self__))
+                return types.MethodType(value.__func__, self._captured(value.__self__, owned=True))
             if isinstance(value, types.BuiltinMethodType):
-                target = self._captured(value.__self__)
+                target = self._captured(value.__self__, _is_dice(value.__self__))
                 return value if target is value.__self__ else getattr(target, value.__name__)
             if hasattr(value, "__deepcopy__") or isinstance(value, np.generic):
                 return copy.deepcopy(value, self.memo)
@@ -222,30 +185,52 @@ class Copier:
             twin[self.copy(name)] = self.copy(item)
         return twin
 
-    def _captured(self, value: Any) -> Any:
-        """A copy of what a function uses; or the thing itself, if it is such as an open file."""
+    def _captured(self, value: Any, owned: bool) -> Any:
+        """What a function's copy is to use. Only what is the model's, or `owned`, is copied."""
+        self.met_function = True
+        if not (owned or value is self.model or id(value) in self.ours):
+            return value
         try:
             return self.copy(value)
         except _Uncopyable:
+            if isinstance(value, types.GeneratorType):  # which is state, unlike a file or a widget
+                raise
             self.memo[id(value)] = value
             return value
 
     def _function(self, old: Any) -> Any:
-        """The function, using the copy of the model. One that the model made owns its variables."""
-        given = any(old is getattr(self.model, name) for name in self.model.parameters)
-        owns = "<locals>" in old.__qualname__ and not given
-        named = {n: old.__globals__[n] for n in old.__code__.co_names if n in old.__globals__}
-        renamed = {n: self.memo[id(value)] for n, value in named.items() if id(value) in self.memo}
-        if not (owns or renamed or any(id(value) in self.memo for value in captured_by(old))):
+        """The function, using the copy of the model. One made in a method owns its variables."""
+        self.met_function = True
+        owns = any(
+            old.__qualname__.startswith(f"{base.__qualname__}.") and "<locals>" in old.__qualname__
+            for base in type(self.model).__mro__
+        )
+        names = {name: old.__globals__.get(name) for name in names_in(old.__code__)}
+        is_new_model = self.memo[id(self.model)] is not self.model
+        ours = {*self.ours, id(self.model)} if is_new_model else self.ours
+        renamed = [name for name, value in names.items() if id(value) in ours]
+
+        def moves(value: Any) -> bool:
+            return owns or id(value) in ours or _is_dice(value)
+
+        def moved(value: Any) -> Any:
+            return self._captured(value, moves(value))
+
+        if not (renamed or any(map(moves, captured_by(old)))):
             return old
         old_cells = old.__closure__ or ()
-        cells = tuple(self.memo.setdefault(id(cell), types.CellType()) for cell in old_cells)
-        names = old.__globals__ | renamed if renamed else old.__globals__
-        new = self.memo[id(old)] = types.FunctionType(old.__code__, names, None, None, cells)
-        moved = self._captured if owns else lambda value: self.memo.get(id(value), value)
+        cells = tuple(
+            self.memo.setdefault(id(cell), types.CellType())
+            if any(map(moves, _held(cell)))
+            else cell
+            for cell in old_cells
+        )
+        scope = old.__globals__.copy() if renamed else old.__globals__
+        new = self.memo[id(old)] = types.FunctionType(old.__code__, scope, None, None, cells)
+        scope.update({name: moved(names[name]) for name in renamed})
         for cell, old_cell in zip(cells, old_cells):
-            with contextlib.suppress(ValueError):  # the variable has no value yet
-                cell.cell_contents = moved(old_cell.cell_contents)
+            for value in _held(old_cell):
+                cell.cell_contents = moved(value)
         new.__defaults__ = tuple(map(moved, old.__defaults__ or ()))
         new.__kwdefaults__ = {n: moved(value) for n, value in (old.__kwdefaults__ or {}).items()}
         new.__name__, new.__qualname__, new.__dict__ = old.__name__, old.__qualname__, vars(old)
@@ -258,8 +243,22 @@ class _Uncopyable(Exception):
 
 def captured_by(function: Any) -> list[Any]:
     """The values that a function took along from where it was made."""
-    values = [*(function.__defaults__ or ()), *(function.__kwdefaults__ or {}).values()]
-    for cell in function.__closure__ or ():
-        with contextlib.suppress(ValueError):
-            values.append(cell.cell_contents)
-    return values
+    defaults = [*(function.__defaults__ or ()), *(function.__kwdefaults__ or {}).values()]
+    return defaults + [value for cell in function.__closure__ or () for value in _held(cell)]
+
+
+def names_in(code: types.CodeType) -> set[str]:
+    """The global names and the attributes that some code mentions."""
+    inner = (names_in(part) for part in code.co_consts if isinstance(part, types.CodeType))
+    return set(code.co_names).union(*inner)
+
+
+def _held(cell: types.CellType) -> list[Any]:
+    try:
+        return [cell.cell_contents]
+    except ValueError:  # the variable has no value yet
+        return []
+
+
+def _is_dice(value: Any) -> bool:
+    return isinstance(value, (random.Random, np.random.Generator)) and value is not _GLOBAL_DICE

@@ -7,7 +7,7 @@ from typing import Any, ClassVar, TypeVar
 
 from . import checks, notices, params, slips, undo
 from .checks import XY, brief
-from .copying import State, copy_attributes, unshare_parameters
+from .copying import Copier, State, unshare_parameters
 from .declaring import declare
 from .params import Parameter, param, same
 from .picture import Labels, Picture
@@ -69,7 +69,7 @@ class Model:
     def reset(self) -> None:
         """Put the state at its start. The clock goes back to zero by itself."""
         # When busy, this is a subclass's own `reset` calling super().
-        if not self._busy and (names := state_of(self).keys() - {"time"}):
+        if not self._busy and (names := slips.unreset(self)):
             notices.say(
                 f"{type(self).__name__} has no reset(), so Reset and sweeps cannot put "
                 f"{min(names)} back at its start. Make the state in reset(), not in __init__."
@@ -155,8 +155,9 @@ class Model:
 
     _saved_: ClassVar[dict[str, str]] = {"time": "time"}  # a name in a file: its attribute
 
-    def _before_frame_(self) -> None:
-        """Runs before `advance`, whatever a subclass does there."""
+    def _advance_(self, dt: float) -> None:
+        """Call `advance`, with any bookkeeping that a subclass's must not skip."""
+        self.advance(dt)
 
     def _restart_(self, reset: Callable[[], None]) -> None:
         """Call `reset`, and then put back what was added from outside."""
@@ -189,14 +190,15 @@ class Model:
     def __deepcopy__(self: M, memo: dict[int, Any]) -> M:
         slips.refuse_own_name(self)
         twin = object.__new__(type(self))
-        twin.__setstate__(copy_attributes(self, self.__getstate__(), twin, memo))
+        twin.__setstate__(Copier(self, twin, memo, whole=True).attributes(self.__getstate__()))
         return twin
 
     def __copy__(self: M) -> M:
         return self.copy()  # a shallow copy would step the original too
 
     def __getstate__(self) -> State:
-        return {name: v for name, v in vars(self).items() if name not in ("_cache", "_busy")}
+        left_out = ("_cache", "_busy", "_origin_") if self.time else ("_cache", "_busy")
+        return {name: value for name, value in vars(self).items() if name not in left_out}
 
     def __setstate__(self, state: State) -> None:
         vars(self).update(state, _cache={}, _busy=False)
@@ -211,8 +213,7 @@ def _frame(model: Model) -> None:
     time, was_busy = own["time"], own["_busy"]
     try:
         own["_busy"] = True
-        model._before_frame_()
-        model.advance(own["dt"])
+        model._advance_(own["dt"])
         own["time"] = time + own["dt"]
     finally:
         own["_busy"] = was_busy
@@ -231,7 +232,7 @@ def _from_time_zero(reset: Callable[..., None]) -> Callable[..., None]:
             own.update(time=0.0, _busy=True, _resetting_=True)
             model._restart_(lambda: reset(model))
             unshare_parameters(model)
-            own["_started_with_"] = model.settings()
+            own["_origin_"] = model.settings(), snapshot(model).state
         except BaseException:
             replace_state(model, before)
             raise
@@ -262,10 +263,13 @@ def unusual_settings(model: Model) -> dict[str, Any]:
     return {name: v for name, v in settings if not equal(v, model.parameters[name].default)}
 
 
-def earlier_settings(model: Model) -> dict[str, Any]:
-    """The parameters that have changed since the last reset, with the values that they had."""
-    then = vars(model).get("_started_with_", {})
-    return {name: value for name, value in then.items() if not same(value, getattr(model, name))}
+def origin(model: Model) -> tuple[State, State]:
+    """Its settings and its state just after the last reset. Both are empty if it was loaded."""
+    return vars(model).get("_origin_", ({}, {}))
+
+
+def forget_origin(model: Model) -> None:
+    vars(model).pop("_origin_", None)
 
 
 def saved_names(cls: type[Model]) -> dict[str, str]:

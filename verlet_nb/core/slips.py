@@ -5,15 +5,18 @@ import difflib
 import dis
 import inspect
 import string
+import types
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
 
 from . import checks, notices
-from .copying import Copier
-from .state import equal
+from .copying import Copier, captured_by, names_in
+from .state import equal, state_of
+
+RUN_ON_COPIES = ("reset", "build", "step", "advance", "measure", "wind_now", "merged_radius")
 
 
 def no_such_parameter(model: Any, name: str) -> str:
@@ -33,14 +36,25 @@ def check_new_attribute(model: Any, name: str, value: Any, busy: bool) -> None:
     if hasattr(cls, name) and not hides_method:
         return
     close = difflib.get_close_matches(name.lower(), model.parameters, n=1, cutoff=0.8)
-    methods = [*_students_methods(cls)]
-    if busy or any(name in method.__code__.co_names for method in methods):
-        if close and not _related(name, close[0]):
+    if busy and not close:
+        return
+    functions = _students_code(cls, dir(cls))
+    if busy or any(name in _words_in(function) for function in functions):
+        read = (name in _loaded(function.__code__, "LOAD_ATTR") for function in functions)
+        if close and not _related(name, close[0]) and not any(read):
             notices.say(
                 f"{cls.__name__} sets {name!r}, which is no parameter. Did you mean {close[0]!r}?"
             )
-    elif close or hides_method or not methods:
+    elif close or hides_method or not functions:
         raise AttributeError(no_such_parameter(model, name))
+    else:  # no error, since it may come from a helper that cannot be found from here
+        notices.say(f"Nothing uses the new attribute. {no_such_parameter(model, name)}")
+
+
+def unreset(model: Any) -> list[str]:
+    """The attributes that look like state, in a model that has no `reset`."""
+    state = state_of(model).items()
+    return [n for n, v in state if n != "time" and not (isinstance(v, str) or callable(v))]
 
 
 def _related(name: str, parameter: str) -> bool:
@@ -61,13 +75,14 @@ def warn_of_misspelt_methods(cls: type, root: type) -> None:
 
 def refuse_own_name(model: Any) -> None:
     """A method that says `ball.y` for `self.y` would make every copy use the original."""
-    for method in _students_methods(type(model)):
-        names = [n for n in method.__code__.co_names if method.__globals__.get(n) is model]
-        for code in dis.get_instructions(method) if names else ():
-            if code.opname == "LOAD_GLOBAL" and code.argval in names:
+    for function in _students_code(type(model), RUN_ON_COPIES):
+        for name in names_in(function.__code__):
+            is_model = function.__globals__.get(name) is model
+            if is_model and name in _loaded(function.__code__, "LOAD_GLOBAL"):
                 raise TypeError(
-                    f"cannot copy this {type(model).__name__}: {method.__name__}() uses the name "
-                    f"{code.argval!r}, which would still mean the original. Write self there."
+                    f"cannot copy this {type(model).__name__}: {function.__name__}() uses the name "
+                    f"{name!r}, which would still mean the original. Write self in a method, and "
+                    "pass self to any other function."
                 )
 
 
@@ -94,9 +109,31 @@ def _students_classes(cls: type) -> list[type]:
     return [base for base in cls.__mro__[:-1] if not base.__module__.startswith("verlet_nb.")]
 
 
-def _students_methods(cls: type) -> Iterator[Any]:
-    for base in _students_classes(cls):
-        for member in vars(base).values():
-            function = member.fset if isinstance(member, property) else member
-            if inspect.isfunction(function):
-                yield inspect.unwrap(function)
+def _students_code(cls: type, methods: Iterable[str]) -> list[Any]:
+    """Those of these methods that a student wrote, and the student's functions that they name."""
+    classes = _students_classes(cls)
+
+    def members(names: Iterable[str]) -> list[Any]:
+        found = [vars(base)[name] for name in names for base in classes if name in vars(base)]
+        return [part for m in found for part in ([m.fget, m.fset] if type(m) is property else [m])]
+
+    functions, waiting = [], members(methods)
+    while waiting:
+        function = waiting.pop()
+        if inspect.isfunction(function) and (function := inspect.unwrap(function)) not in functions:
+            functions.append(function)
+            scope, names = function.__globals__, names_in(function.__code__)
+            near = [*map(scope.get, names), *captured_by(function)]
+            waiting += members(names)
+            waiting += [f for f in near if inspect.isfunction(f) and f.__globals__ is scope]
+    return functions
+
+
+def _words_in(function: Any) -> set[Any]:
+    texts = {word for word in function.__code__.co_consts if isinstance(word, str)}
+    return names_in(function.__code__) | texts  # which may be for getattr
+
+
+def _loaded(code: types.CodeType, how: str) -> set[str]:
+    inner = (_loaded(part, how) for part in code.co_consts if isinstance(part, types.CodeType))
+    return {step.argval for step in dis.get_instructions(code) if step.opname == how}.union(*inner)

@@ -11,7 +11,7 @@ import numpy as np
 
 from .copying import PLAIN, Bundle, Copier, State, captured_by
 
-BOOKKEEPING = {"_cache", "_busy", "_resetting_", "_started_with_"}
+BOOKKEEPING = {"_cache", "_busy", "_resetting_", "_origin_"}
 
 
 def state_of(model: Any) -> State:
@@ -59,6 +59,8 @@ def parts(value: Any) -> Any:
         return dict(enumerate(value))
     if isinstance(value, Bundle):
         return {name: getattr(value, name) for name in value.motion}
+    if hasattr(type(value), "_not_state_"):  # a model within a model
+        return value.settings() | state_of(value)
     return None
 
 
@@ -83,6 +85,8 @@ def equal(a: Any, b: Any, assumed: frozenset[tuple[int, int]] = frozenset()) -> 
 def _contents(value: Any) -> Any:
     if (found := parts(value)) is not None:
         return found
+    if isinstance(value, np.random.Generator):
+        return value.bit_generator.state
     if isinstance(value, types.FunctionType):
         return parts([value.__code__, *captured_by(value)])
     try:  # what pickle would write of it

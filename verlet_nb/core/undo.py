@@ -30,9 +30,10 @@ def whole_or_not_at_all(frame: Callable[[Any], None], model: Any) -> None:
             )
     except BaseException:  # an interrupt too
         kept.pop("logs", None)
+        doubtful = [log for log in logs if log.keep_edits(model)]
         restore(model, Snapshot(model, before))
-        if not all(log.only_grew() for log in logs):
-            notices.say("A long list was edited, not just added to: its undo may go too far back.")
+        if doubtful:
+            notices.say("A long list was edited, not just added to. Only its length was undone.")
         raise
     for items in copier.lists:
         if len(items) > LONG and len(items) > len(earlier := copier.memo[id(items)]):
@@ -59,10 +60,19 @@ class Log:
     def only_grew(self) -> bool:
         return equal(self.items[: len(self.copy)], self.copy)
 
+    def ends_alike(self) -> bool:
+        return equal(self.items[len(self.copy) - 1 : len(self.copy)], self.copy[-1:])
+
+    def keep_edits(self, model: Any) -> bool:
+        """An edit in its middle may be of any recent frame, so undo must not lose it."""
+        if edited := self.ends_alike() and not self.only_grew():
+            self.copy[:] = Copier(model, model, {}).copy(self.items[: len(self.copy)])
+        return edited
+
     def catch_up(self, copier: Copier) -> bool:
         """Copy the new items, and hand the copy to `copier`. False if it may be no log now."""
         count, self.frames_left = len(self.copy), self.frames_left - 1
-        if self.frames_left < 0 or not equal(self.items[count - 1 : count], self.copy[-1:]):
+        if self.frames_left < 0 or not self.ends_alike():
             return False
         self.copy += map(copier.copy, self.items[count:])
         copier.memo[id(self.items)] = self.copy

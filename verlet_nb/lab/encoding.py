@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from ..core.checks import Array, brief, integer
-from ..core.copying import offset, owner
+from ..core.slices import offset, owner
 from ..world.parts import Body
 
 NUMBERS = [f"{kind}{bits}" for kind in ("int", "uint") for bits in (8, 16, 32, 64)]

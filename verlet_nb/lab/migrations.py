@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..core.copying import State
+from ..world.companions import size
 from .encoding import table_from
 
 
@@ -21,7 +22,7 @@ class Saved(NamedTuple):
 
 class Context(NamedTuple):
     bases: list[str]  # the names of the built-in classes that the model's class is, or comes from
-    fresh: State  # the declared state of a new model with the file's parameters
+    fresh: Saved  # the state of a new model with the file's parameters
 
 
 def migrated(saved: Saved, version: int, context: Context) -> Saved:
@@ -59,7 +60,8 @@ def from_version_1(saved: Saved, context: Context) -> Saved:
         if name in attributes:
             state[RENAMED_1.get(name, name.lstrip("_"))] = attributes.pop(name)
     if "World" in context.bases:
-        _world_from_version_1(state, context.fresh)
+        _world_from_version_1(state, context.fresh.state)
+        state["companions"] = _companions_1(state, attributes, context.fresh.attributes)
     return Saved(state, attributes)
 
 
@@ -94,7 +96,15 @@ def _world_from_version_1(state: State, fresh: State) -> None:
     for name, value in start.items():
         made = fresh[f"built_{name}"] if by_hand else value
         state[f"built_{name}"] = made[: None if name == "traced" else len(value)].copy()
-    state["begun"] = bool(not by_hand or state["substeps"] or state["disturbed"])
+    state["begun"] = bool(state["substeps"] or state["disturbed"])
+    state["has_additions"] = by_hand
+
+
+def _companions_1(state: State, attributes: State, fresh: State) -> list[str]:
+    """The attributes that have gained no more entries than the world has gained parts."""
+    added = sum(state[kind]["added"].sum() for kind in ("points", "links", "obstacles"))
+    names = sorted(attributes.keys() & fresh.keys())
+    return [name for name in names if 0 < size(attributes[name]) - size(fresh[name]) <= added]
 
 
 STEPS: list[Callable[[Saved, Context], Saved]] = [from_version_1]

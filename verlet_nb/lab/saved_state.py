@@ -11,7 +11,7 @@ import numpy as np
 
 from ..core import checks
 from ..core.checks import brief
-from ..core.model import Model, saved_names
+from ..core.model import Model, forget_origin, saved_names
 from ..core.state import BOOKKEEPING, cache, is_finite, state_of
 from ..scenes.catalog import BUILT_IN
 from .migrations import Saved
@@ -30,6 +30,7 @@ def write(model: Model, saved: Saved) -> None:
     for name, (*holders, attribute) in _declared(model).items():
         vars(functools.reduce(getattr, holders, model))[attribute] = saved.state[name]
     vars(model).update(saved.attributes)
+    forget_origin(model)
     cache(model).clear()
 
 

@@ -6,9 +6,10 @@ from typing import Any
 
 from ..core import checks
 from ..core.checks import brief
-from ..core.copying import State, entangled
+from ..core.copying import State
 from ..core.model import Model, require_consistent, require_model
 from ..core.params import checked
+from ..core.slices import entangled
 from ..scenes.catalog import BUILT_IN
 from . import files, saved_state
 from .encoding import Decoder, Encoder, arrays_in, encode
@@ -35,12 +36,13 @@ def save(model: Model, path: files.FilePath) -> None:
 
 
 def to_json(model: Model) -> bytes:
-    cls, settings, saved = type(model), model.settings(), saved_state.read(model)
+    cls, settings = type(model), model.settings()
     try:  # a file that `load` would refuse must not replace a good one
-        saved_state.checked(model, saved)
+        saved_state.checked(model, saved_state.read(model))
         require_consistent(model)
     except ValueError as error:
         raise ValueError(f"cannot save this {cls.__name__}: {error}") from None
+    saved = saved_state.read(model)
     built_with = {name: v for name, v in settings.items() if model.parameters[name].rebuild}
     shared = Encoder(entangled([*arrays_in(saved, set())]))
     sections = [
@@ -175,7 +177,7 @@ def _up_to_date(fresh: Model, data: dict[str, Any]) -> Saved:
     saved = Saved(*(_decoded(data, key, decoder) for key in Saved._fields))
     bases = [name for name, cls in BUILT_IN.items() if isinstance(fresh, cls)]
     try:
-        return migrated(saved, int(data["version"]), Context(bases, saved_state.read(fresh).state))
+        return migrated(saved, int(data["version"]), Context(bases, saved_state.read(fresh)))
     except KeyError as error:
         raise ValueError(f"its state lacks {error}") from None
     except (LookupError, AttributeError, TypeError, ValueError) as error:

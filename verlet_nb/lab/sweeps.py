@@ -67,7 +67,7 @@ def sweep(
     combinations = [dict(zip(values, row)) for row in itertools.product(*table.values.values())]
     _work(
         table,
-        Starts(model, table.values),
+        Starts(model, combinations),
         combinations,
         (seconds, positions, every),
         reduce,
@@ -104,21 +104,21 @@ def _work(
     reduce: Any,
     executor: Any,
 ) -> None:
-    futures = []
+    futures = {}
     try:
-        if executor:
-            for settings in todo:
-                futures.append(executor.submit(_run_one, starts, settings, *how))
+        for i, row in enumerate(todo if executor else ()):
+            if row is not starts.own_row:  # which stays here: pickling would part its slices
+                futures[i] = executor.submit(_run_one, starts, row, *how)
         with _progress(len(todo)) as tick:
-            for i, settings in enumerate(todo):
-                here = functools.partial(_run_one, starts, settings, *how)
-                add_row(table, settings, futures[i].result if futures else here, reduce)
+            for i, row in enumerate(todo):
+                here = functools.partial(_run_one, starts, row, *how)
+                add_row(table, row, futures[i].result if i in futures else here, reduce)
                 tick()
     except KeyboardInterrupt:
-        table.interrupted = True
-        for settings, future in list(zip(todo, futures))[len(table) :]:
-            if not future.cancel() and future.done():
-                add_row(table, settings, future.result, reduce)
+        table.interrupted, done = True, len(table)
+        for i, future in futures.items():
+            if i >= done and not future.cancel() and future.done():
+                add_row(table, todo[i], future.result, reduce)
 
 
 @contextlib.contextmanager

@@ -1,7 +1,7 @@
 """What Reset keeps. It clears the world, runs `build`, and puts back what came from outside.
 
-That is the parts marked `added`, and the changes made to the built parts before they began to
-move. A Structure holds those as two sets of values: `built_…` and `start_…`.
+That is the parts marked `added` and, if there are any, the changes made to the built parts before
+they began to move. A Structure holds those as two sets of values: `built_…` and `start_…`.
 """
 
 import collections
@@ -31,9 +31,15 @@ def note_built(s: Structure) -> None:
     s.built_traced, s.begun = [*s.traced], False
 
 
+def begin(s: Structure) -> None:
+    """It is about to move for the first time."""
+    note_start(s)
+    s.begun = True
+
+
 def note_start(s: Structure) -> None:
     """Take the present as the start, unless it has begun to move, or is beyond the limits."""
-    if s.begun or _as_built(s):
+    if s.begun or not s.has_additions:
         return
     places, velocities, lengths = _present(s).values()
     _note(s, "start_looks", _looks(s.bodies[: len(s.built_looks)]))
@@ -52,28 +58,24 @@ def note_start(s: Structure) -> None:
 def own_changes(s: Structure) -> Iterator[None]:
     """What this block does to the built parts is the model's own work, as if `build` did it."""
     note_start(s)
+    before = {} if s.begun else _present(s)
     yield
-    if s.begun or _as_built(s):
-        return
-    for name, now in _present(s).items():
+    for (name, was), now in zip(before.items(), _present(s).values() if before else ()):
+        if equal(was, now):
+            continue
         built, start = getattr(s, f"built_{name}"), getattr(s, f"start_{name}")
         now = now[: len(built)]
-        changed = (now != start) & np.isfinite(now)
-        _note(s, f"built_{name}", np.where(changed, now, built))
-        _note(s, f"start_{name}", np.where(changed, now, start))
+        changed = (now != was[: len(built)]) & np.isfinite(now)
+        setattr(s, f"built_{name}", np.where(changed, now, built))
+        setattr(s, f"start_{name}", np.where(changed, now, start))
 
 
-def has_additions(s: Structure) -> bool:
-    """Has it parts or pins that `build` would not make again?"""
-    tables = s.points, s.links, s.angles, s.obstacles
-    repinned = s.start_pinned[: len(s.built_pinned)] != s.built_pinned
-    return bool(repinned.any()) or any(rows["added"].any() for rows in tables)
-
-
-def put_back(old: Structure, new: Structure) -> None:
-    """Give `new`, which has just been built, all that `old` had from outside."""
-    if _nothing_from_outside(old):
-        return
+def put_back(old: Structure, new: Structure) -> bool:
+    """Give `new`, just built, what `old` had from outside. True if the added points keep their
+    indices.
+    """
+    if not old.has_additions:
+        return True
     lost: collections.Counter[str] = collections.Counter()
     points, links = _matching(old, new)
     lost["starting position"] = _put_back_values(old, new, "positions", points)
@@ -81,8 +83,8 @@ def put_back(old: Structure, new: Structure) -> None:
     lost["starting length"] = _put_back_values(old, new, "lengths", links)
     new.outside = True
     lost["pin"] = _put_back_pins(old, new, points)
-    if has_additions(old):
-        _put_back_parts(old, new, points, links, lost)
+    _put_back_parts(old, new, points, links, lost)
+    new.outside, new.has_additions = False, True
     lost["traced point"] = _put_back_traced(old, new, points)
     lost["body's look"] = _put_back_looks(old, new)
     if +lost:
@@ -98,23 +100,7 @@ def put_back(old: Structure, new: Structure) -> None:
         if any(spans):
             body.points, body.links = spans
             new.bodies.append(body)
-
-
-def _as_built(s: Structure) -> bool:
-    """The usual case, told quickly: it is just as `build` left it."""
-    unedited = all(equal(getattr(s, name), getattr(s, f"built_{name}")) for name in ARRAYS)
-    unmoved = equal(s.anchors, s.positions) and _looks(s.bodies) == s.built_looks
-    return unedited and unmoved and _starts_as_built(s)
-
-
-def _starts_as_built(s: Structure) -> bool:
-    names = (*ARRAYS, "looks")
-    return all(equal(getattr(s, f"start_{name}"), getattr(s, f"built_{name}")) for name in names)
-
-
-def _nothing_from_outside(s: Structure) -> bool:
-    same_bodies = len(s.bodies) == len(s.built_looks) and s.traced == s.built_traced
-    return same_bodies and _starts_as_built(s) and not has_additions(s)
+    return bool((points == np.arange(len(points)))[old.points["added"]].all())
 
 
 def _present(s: Structure) -> dict[str, Array]:

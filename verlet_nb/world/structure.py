@@ -22,13 +22,14 @@ SAVED = """
     tensions substeps compromise energy_removed
     built_positions built_velocities built_lengths built_looks built_pinned built_traced
     start_positions start_velocities start_lengths start_looks start_pinned begun
+    has_additions companions
 """.split()  # noqa: SIM905
 
 
 class Structure(Bundle):
     """Tables of parts, which are replaced and never edited, and the arrays of their state."""
 
-    motion = ("positions", "velocities", "lengths", "anchors", "pinned", "cut", "begun")
+    motion = ("positions", "velocities", "lengths", "anchors", "pinned", "cut", "begun", "counts")
 
     def __init__(self) -> None:
         self.points, self.links = table(Point, 0), table(Link, 0)
@@ -59,6 +60,9 @@ class Structure(Bundle):
         self.start_looks = self.built_looks
         self.built_pinned, self.start_pinned = np.zeros(0, bool), np.zeros(0, bool)
         self.built_traced = [-1]
+        self.has_additions = False  # has any part or pin come from outside?
+        self.companions: list[str] = []  # see companions.py, which also keeps `sizes`
+        self.sizes: dict[str, int] = {}
         self.begun = False  # has it been moved, so that its start is settled?
 
         self.outside = False  # do the parts that are being added come from outside?
@@ -114,7 +118,9 @@ class Structure(Bundle):
         for name, values in (state | {kind: rows}).items():
             room = self.rooms.get(name) or self.rooms.setdefault(name, Room())
             longer[name] = room.extended(getattr(self, name), len(rows), values)
-        vars(self).update(longer, revision=object())
+        vars(self).update(
+            longer, revision=object(), has_additions=self.has_additions or self.outside
+        )
         return range(first, first + len(rows))
 
     def set_pinned(self, point: int, pinned: bool, from_start: bool) -> None:
@@ -124,7 +130,7 @@ class Structure(Bundle):
             self.revision = object()
             self.pinned[point] = pinned
         if from_start and self.outside:
-            self.start_pinned[point] = pinned
+            self.start_pinned[point], self.has_additions = pinned, True
 
     def set_anchor(self, point: Any, place: Any) -> None:
         self.stop_sharing()
@@ -136,6 +142,11 @@ class Structure(Bundle):
         self.cut[links] = True
 
     # Reading it
+
+    @property
+    def counts(self) -> tuple[int, int]:
+        """Of the parts that have no state, so that two structures can be told apart by them."""
+        return len(self.angles), len(self.obstacles)
 
     def index(self, name: str, value: Any) -> int:
         """`value` as the index of a point, from 0."""
@@ -213,6 +224,8 @@ class Structure(Bundle):
             require_within(f"a link's {column}", self.links[column], 0, 1e9)
         for point in self.traced if n else ():
             self.index("each of traced", point)
+        if not all(isinstance(name, str) for name in self.companions):
+            raise ValueError(f"companions must be names, not {brief(self.companions)}")
         for look in (*self.built_looks, *self.start_looks):
             Body(range(0), range(0), **dict(zip(LOOK, look, strict=True)))
         for body in self.bodies:

@@ -13,11 +13,11 @@ import numpy as np
 
 from ..core import checks
 from ..core.checks import FAR, XY, Array, brief, read_only
-from ..core.model import Model, is_busy
+from ..core.model import Model, is_busy, saved_names
 from ..core.params import param
 from ..core.picture import Picture
 from ..core.state import cache, replace_state, state_of
-from . import builders, drawing, hand, setup
+from . import builders, companions, drawing, hand, setup
 from .accurate.solver import AccurateSolver
 from .classic.solver import ClassicSolver
 from .frame import Frame
@@ -113,12 +113,19 @@ class World(Model):
         self.build()
 
     def _restart_(self, reset: Callable[[], None]) -> None:
-        old = self.__structure
+        old, attributes = self.__structure, vars(self).copy()
         setup.note_start(old)
+        companions.note_growth(old, attributes)
         super()._restart_(reset)
-        if self.__structure is not old:  # as it is, if a subclass's `reset` leaves out super()
-            setup.note_built(self.__structure)
-            setup.put_back(old, self.__structure)
+        if (new := self.__structure) is not old:  # unless a subclass's `reset` left out super()
+            setup.note_built(new)
+            in_place = setup.put_back(old, new)
+            new.companions = companions.put_back(old.companions, attributes, vars(self), in_place)
+            self.__watch_own_attributes()
+
+    def __watch_own_attributes(self) -> None:
+        declared = {path.partition(".")[0] for path in saved_names(type(self)).values()}
+        companions.note_sizes(self.__structure, vars(self), state_of(self).keys() - declared)
 
     def set(self, **values: Any) -> None:
         """Change several parameters at once. If any value is refused, none changes."""
@@ -133,10 +140,15 @@ class World(Model):
 
     # One frame
 
-    def _before_frame_(self) -> None:
-        if not self.__structure.begun:
-            setup.note_start(self.__structure)
-            self.__structure.begun = True
+    def _advance_(self, dt: float) -> None:
+        s = self.__structure
+        if not s.begun:
+            setup.begin(s)
+        if s.sizes:  # a subclass has attributes of its own
+            companions.note_growth(s, vars(self))
+        self.advance(dt)
+        if s.sizes:
+            companions.note_sizes(self.__structure, vars(self), s.sizes)
 
     def advance(self, dt: float) -> None:
         s, solver = self.__structure, self.solver
@@ -472,7 +484,7 @@ class World(Model):
     def pose(self) -> None:
         if self.held is not None:
             self.__structure.require_sane()
-            self._before_frame_()  # what the hand does is no part of the start
+            setup.begin(self.__structure)  # what the hand does is no part of the start
             self.__move_held_pin(0)
             self.__solver("accurate").pose(self.__structure, self.__frame(self.dt))
 
@@ -512,6 +524,8 @@ class World(Model):
         if self.held is not None:
             self.held = checks.integer("held", self.held, 0, len(self.__structure.points) - 1)
         self._hand = checks.pair("hand", self._hand)
+        companions.note_growth(self.__structure, vars(self))  # it is being saved, or was loaded
+        self.__watch_own_attributes()
 
     def _has_additions_(self) -> bool:
-        return setup.has_additions(self.__structure)
+        return self.__structure.has_additions
