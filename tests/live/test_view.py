@@ -221,5 +221,7 @@ def test_a_slider_that_loses_an_added_part_says_so_in_the_view():
     rope.link(20, rope.point((7, 2)))
     view = vn.View(rope)
     assert "the parts that you added" in view.code
-    view.controls["segments"].value = 5
-    assert "could not put back" in view._panel.output.value and view.playing
+    for view.controls["segments"].value in (19, 18):  # as in a drag
+        assert "could not put back" in view._panel.output.value and view.playing
+    view.reset()
+    assert not view._panel.output.value

@@ -48,6 +48,7 @@ class View(widgets.VBox):
         self.models = _read_models(models)
         self.model = self.models[0]
         self.error = ""  # why it has paused, if it was not asked to
+        self._notice = ""  # a model's warning, which stays until Play or Reset is pressed
         graphed = _read_graph(graph, self.models)
         labels = None if labels is None else _read_labels(labels, len(self.models))
         speed, playing = _read_speed(speed), checks.flag("playing", playing)
@@ -80,7 +81,7 @@ class View(widgets.VBox):
         return self._presence.playing
 
     def play(self) -> None:
-        self.error = self._panel.output.value = ""
+        self.error = self._notice = self._panel.output.value = ""
         self._set_playing(True)
 
     def pause(self) -> None:
@@ -94,7 +95,8 @@ class View(widgets.VBox):
 
     def reset(self) -> None:
         """Start again with the present settings. After an error, this also plays."""
-        failed, self.error, self._panel.output.value = self.error, "", ""
+        failed = self.error
+        self.error = self._notice = self._panel.output.value = ""
         self._guarded(self._player.reset)
         self._set_playing(not self.error and (self.playing or bool(failed)))
 
@@ -179,7 +181,7 @@ class View(widgets.VBox):
 
         def attempt() -> None:
             try:
-                self._panel.output.value = text(self.error, "vn-error")
+                self._panel.output.value = text(self.error or self._notice, "vn-error")
                 action(*args)
             except Exception as error:
                 self._panel.output.value = text(explain(error), "vn-error")
@@ -241,7 +243,8 @@ class View(widgets.VBox):
             with notices.collected() as heard:
                 action(*args)
             if heard:
-                self._panel.output.value = text(str(heard[-1]), "vn-error")
+                self._notice = str(heard[-1])
+                self._panel.output.value = text(self._notice, "vn-error")
         except (Exception, KeyboardInterrupt) as error:
             self.pause()
             self.error, self._stale = explain(error), False
