@@ -39,8 +39,8 @@ class Pendulum(World):
         (x0, y0), (x1, y1) = self.positions[:2].tolist()
         (vx, vy), x, y = self.velocities[1].tolist(), x1 - x0, y1 - y0
         spin = (x * vy - y * vx) / (x * x + y * y + 1e-300)
-        own = {"angle": math.degrees(math.atan2(x, -y)), "angular_velocity": math.degrees(spin)}
-        return own | super().measure()
+        angle = math.degrees(math.atan2(x, -y))
+        return {"angle": angle, "angular_velocity": math.degrees(spin), **super().measure()}
 
     def bounds(self) -> tuple[float, float, float, float]:
         half = 1.2 * max(self.length, 0.8)

@@ -1,6 +1,9 @@
 """What a solver is told about a frame, besides the Structure."""
 
+import functools
 from typing import Any, NamedTuple
+
+from ..core.checks import XY
 
 # Numba is slow to take a named tuple. So a kernel takes its fields, and puts it together again.
 Field = Any
@@ -22,3 +25,10 @@ class Frame(NamedTuple):
     bounce: float
     walls: bool
     width: float
+
+
+@functools.lru_cache(maxsize=8)  # most frames have the settings of the last
+def frame_for(dt: float, wind: float, held: int, hand: XY, settings: Fields) -> Frame:
+    """`settings` are the fields from `steps` on, but ending in the size of the world."""
+    *others, (width, _) = settings
+    return Frame._make([dt, wind, held, *hand, *others, width])

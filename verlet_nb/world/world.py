@@ -20,7 +20,7 @@ from ..core.state import cache, replace_state, state_of
 from . import builders, companions, drawing, hand, setup
 from .accurate.solver import AccurateSolver
 from .classic.solver import ClassicSolver
-from .frame import Frame
+from .frame import Frame, frame_for
 from .geometry import crossed
 from .parts import LOOK, Body
 from .structure import MAX_SPEED, SAVED, Structure
@@ -151,30 +151,30 @@ class World(Model):
             companions.note_sizes(self.__structure, vars(self), s.sizes)
 
     def advance(self, dt: float) -> None:
-        s, solver = self.__structure, self.solver
+        s, own = self.__structure, self.__dict__  # a parameter is read faster from there
         s.require_sane()
         if self.held is not None:
-            self.__move_held_pin(0 if solver == "classic" else dt)
-        self.__solver(solver).step(s, self.__frame(dt))
+            self.__move_held_pin(0 if self.solver == "classic" else dt)
+        self.__solver(own["solver"]).step(s, self.__frame(dt))
         if s.can_tear and len(torn := s.overstrained()):
             self.unlink(torn)
-        if self.show_trail or len(self._trail):
+        if own["show_trail"] or len(self._trail):
             self.__extend_trail()
 
     def wind_now(self) -> float:
         """The sideways push (m/s²) in this frame. Override it for gusts."""
         return self.wind
 
-    def __solver(self, name: str) -> Any:
-        solvers = cache(self)
-        if name not in solvers:
-            solvers[name] = SOLVERS[name]()
-        return solvers[name]
-
     def __frame(self, dt: float) -> Frame:
         held = -1 if self.held is None or self.__structure.pinned[self.held] else self.held
-        wind, (x, y), (*settings, size) = self.wind_now(), self._hand, SETTINGS(self.__dict__)
-        return Frame._make([dt, float(wind), held, x, y, *settings, size[0]])
+        wind = float(self.wind_now())
+        return frame_for(float(dt), wind, held, self._hand, SETTINGS(self.__dict__))
+
+    def __solver(self, name: str) -> Any:
+        try:
+            return cache(self)[name]
+        except KeyError:
+            return cache(self).setdefault(name, SOLVERS[name]())
 
     def __extend_trail(self) -> None:
         """Note where the traced points are; or drop the trail, if it is no longer shown."""

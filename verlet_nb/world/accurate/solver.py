@@ -6,7 +6,7 @@ import math
 import numpy as np
 
 from ...core.checks import Array
-from ..frame import Fields, Frame
+from ..frame import Frame
 from ..pairs import near_pairs, solid_points
 from ..structure import Structure
 from ..tables import table
@@ -24,11 +24,13 @@ class AccurateSolver:
 
     def __init__(self) -> None:
         self.revision: object = None
+        self.frame: Frame | None = None  # that `prepare` was last called with
         self.contacts = table(Contact, 0)
 
     def step(self, s: Structure, frame: Frame) -> None:
         """Move on by one frame, into new arrays."""
-        self.prepare(s, frame)
+        if frame is not self.frame or self.revision is not s.revision or len(self.solid) > 1:
+            self.prepare(s, frame)
         positions, velocities, tensions = s.positions.copy(), s.velocities.copy(), s.tensions.copy()
         count, sloppy, removed = substeps.advance(
             positions, velocities, s.anchors, self.settings, *self.fields, s.lengths, tensions
@@ -57,22 +59,20 @@ class AccurateSolver:
         self.fastest, points = fastest_spring(nodes, springs), len(nodes)
         self.carried = islands["mass"][nodes["island"]]  # kg, by a hand that holds each point
         self.fixed_contacts = 3 * points + min(len(s.obstacles) * points, 16 * points + 4096)
-        self.settings: Fields = ()
+        self.frame = None
         self.revision = s.revision
 
     def prepare(self, s: Structure, frame: Frame) -> None:
-        """Make the `fields` of a Workspace, but for the last two. The last frame's may do."""
+        """Make the `fields` of a Workspace, but for the last two."""
         if self.revision is not s.revision:
             self.replan(s)
-        if frame == self.settings and len(self.solid) < 2:
-            return
         pairs = near_pairs(s, self.solid, frame)
         if len(self.contacts) < self.fixed_contacts + len(pairs):
             self.contacts = table(Contact, self.fixed_contacts + 2 * len(pairs))
         limits = _substep_limits(frame.dt, frame.steps, len(s.points), self.fastest)
         held_mass = float(self.carried[frame.held]) if frame.held >= 0 else 1.0
         self.fields = (*self.plan, s.obstacles, pairs, self.contacts, *limits, held_mass)
-        self.settings = tuple(frame)
+        self.settings, self.frame = tuple(frame), frame
 
 
 @functools.lru_cache
