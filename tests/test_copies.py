@@ -204,6 +204,20 @@ def test_a_swept_function_reads_its_row_s_model():
     assert run["height"][-1] == pytest.approx(1)
 
 
+def test_a_copy_made_during_a_reset_resets_like_any_other():
+    twins = []
+
+    class Cloning(Ball):
+        def reset(self):
+            super().reset()
+            twins.append(self.copy())
+
+    Cloning()
+    twins[0].step()
+    twins[0].reset()
+    assert twins[0].time == 0
+
+
 def test_a_marker_object_keeps_its_identity():
     ball = Ball()
     ball.y = marker = object()

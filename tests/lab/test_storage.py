@@ -13,6 +13,7 @@ from verlet_nb.scenes.catalog import BUILT_IN
 from verlet_nb.world.structure import SAVED, Structure
 
 from ..models import DATA, Ball, fingerprint
+from ..test_copies import SAVABLE
 from . import students
 from .outcomes import outcomes
 
@@ -231,3 +232,26 @@ def test_a_state_that_could_not_be_loaded_is_not_saved(path, name, value):
     with pytest.raises(ValueError, match=f"cannot save this Rope.*{name[:-1]}"):
         vn.save(rope, path)
     assert fingerprint(vn.load(path)) == fingerprint(vn.Rope())
+
+
+@pytest.mark.parametrize("scene", [*BUILT_IN.values(), students.Wave, *SAVABLE])
+@pytest.mark.parametrize("backwards", [False, True])
+def test_the_order_of_the_keys_does_not_matter(scene, backwards, path):
+    def ordered(pairs):
+        return dict(sorted(pairs, reverse=backwards))
+
+    model = scene()
+    path.write_text(json.dumps(json.loads(fingerprint(model), object_pairs_hook=ordered)))
+    loaded = vn.load(path, scene)
+    for each in (model, loaded):
+        each.step(3)
+    assert loaded.measure() == model.measure()
+
+
+@pytest.mark.parametrize("target", ["state.start_looks", "state.nothing", "state.traced[9]"])
+def test_a_reference_that_leads_nowhere_is_refused(target, path):
+    data = json.loads(fingerprint(vn.Rope()))
+    data["state"]["start_looks"] = {"same_as": target}
+    path.write_text(json.dumps(data))
+    with pytest.raises(ValueError, match="cannot load.*start_looks"):
+        vn.load(path)

@@ -11,7 +11,7 @@ from .copying import Copier, State, unshare_parameters
 from .declaring import declare
 from .params import Parameter, param, same
 from .picture import Labels, Picture
-from .state import equal, replace_state, restore, snapshot, state_of
+from .state import BOOKKEEPING, equal, replace_state, restore, snapshot, state_of
 
 M = TypeVar("M", bound="Model")
 MAX_FRAMES = 10_000_000
@@ -197,7 +197,7 @@ class Model:
         return self.copy()  # a shallow copy would step the original too
 
     def __getstate__(self) -> State:
-        left_out = ("_cache", "_busy", "_origin_") if self.time else ("_cache", "_busy")
+        left_out = BOOKKEEPING if self.time else BOOKKEEPING - {"_origin_"}  # which sweeps read
         return {name: value for name, value in vars(self).items() if name not in left_out}
 
     def __setstate__(self, state: State) -> None:

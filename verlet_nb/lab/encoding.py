@@ -117,19 +117,29 @@ def _flat(array: Array) -> Any:
 
 def decode(data: Any) -> Any:
     """The value that `encode` turned into `data`. Nothing named in it is imported or called."""
-    return Decoder().decode(data, "")
+    return Decoder({}).decode(data, "")
 
 
 class Decoder:
-    """Reads what one Encoder wrote, in the same order."""
+    """Reads what one Encoder wrote, in any order: a JSON formatter may sort a file's keys."""
 
-    def __init__(self) -> None:
+    def __init__(self, file: dict[str, Any]) -> None:
+        self.file = file
         self.read: dict[str, Any] = {}  # by path
 
     def decode(self, data: Any, path: str) -> Any:
-        if isinstance(data, (list, dict)):
-            data = self.read[path] = self._decode(data, path)
-        return data
+        if not isinstance(data, (list, dict)):
+            return data
+        if path not in self.read:
+            self.read[path] = self._decode(data, path)
+        return self.read[path]
+
+    def _at(self, path: str) -> Any:
+        """The value at a path such as "attributes.balls[0]", whose entry may be yet to come."""
+        if path not in self.read:
+            section, name = path.partition("[")[0].split(".")[:2]
+            self.decode(self.file[section][name], f"{section}.{name}")
+        return self.read[path]
 
     def _decode(self, data: Any, path: str) -> Any:
         if isinstance(data, list):
@@ -138,7 +148,7 @@ class Decoder:
                 for i, item in enumerate(data)
             ]
         if "same_as" in data:
-            return self.read[data["same_as"]]
+            return self._at(data["same_as"])
         if "slice_of" in data:
             return _slice(self.decode(data["slice_of"], f"{path}.slice_of"), data)
         for tag, make in CONTAINERS.items():

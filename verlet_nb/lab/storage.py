@@ -42,7 +42,7 @@ def to_json(model: Model) -> bytes:
         require_consistent(model)
     except ValueError as error:
         raise ValueError(f"cannot save this {cls.__name__}: {error}") from None
-    saved = saved_state.read(model)
+    saved = saved_state.read(model)  # again, since the check brings a World's notes up to date
     built_with = {name: v for name, v in settings.items() if model.parameters[name].rebuild}
     shared = Encoder(entangled([*arrays_in(saved, set())]))
     sections = [
@@ -155,10 +155,10 @@ def _decoded(file: dict[str, Any], key: str, decoder: Decoder) -> dict[str, Any]
 
 
 def _rebuild(cls: type[Model], data: dict[str, Any]) -> Model:
-    model = cls(**_decoded(data, "parameters", Decoder()))
+    model = cls(**_decoded(data, "parameters", Decoder(data)))
     if "state" not in data:
         return model
-    _require_unchanged(model, _decoded(data, "built_with", Decoder()))
+    _require_unchanged(model, _decoded(data, "built_with", Decoder(data)))
     saved_state.write(model, saved_state.checked(model, _up_to_date(model, data)))
     try:
         require_consistent(model)
@@ -173,7 +173,7 @@ def _rebuild(cls: type[Model], data: dict[str, Any]) -> Model:
 
 
 def _up_to_date(fresh: Model, data: dict[str, Any]) -> Saved:
-    decoder = Decoder()
+    decoder = Decoder(data)
     saved = Saved(*(_decoded(data, key, decoder) for key in Saved._fields))
     bases = [name for name, cls in BUILT_IN.items() if isinstance(fresh, cls)]
     try:
