@@ -38,7 +38,8 @@ def whole_or_not_at_all(frame: Callable[[Any], None], model: Any) -> None:
     for items in copier.lists:
         if len(items) > LONG and len(items) > len(earlier := copier.memo[id(items)]):
             new = Log(items, earlier, frames_left=len(items) // 2)
-            kept.setdefault("logs", []).extend([new] if new.only_grew() else [])
+            if new.only_grew():
+                kept.setdefault("logs", []).append(new)
 
 
 def switch_off(model: Any) -> None:

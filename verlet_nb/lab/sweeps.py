@@ -65,14 +65,8 @@ def sweep(
     size = recording_size(model, seconds, positions, every) // 2 + 2 * size_of(state_of(model))
     require_memory("this sweep", total * size, "Use fewer values or seconds, or every=10.")
     combinations = [dict(zip(values, row)) for row in itertools.product(*table.values.values())]
-    _work(
-        table,
-        Starts(model, combinations),
-        combinations,
-        (seconds, positions, every),
-        reduce,
-        executor,
-    )
+    starts = Starts(model, combinations)
+    _work(table, starts, combinations, (seconds, positions, every), reduce, executor)
     _report(table, total)
     return table
 

@@ -58,9 +58,13 @@ def note_start(s: Structure) -> None:
 def own_changes(s: Structure) -> Iterator[None]:
     """What this block does to the built parts is the model's own work, as if `build` did it."""
     note_start(s)
-    before = {} if s.begun else _present(s)
+    if s.begun:
+        yield
+        return
+    before = _present(s)
     yield
-    for (name, was), now in zip(before.items(), _present(s).values() if before else ()):
+    for name, now in _present(s).items():
+        was = before[name]
         if equal(was, now):
             continue
         built, start = getattr(s, f"built_{name}"), getattr(s, f"start_{name}")

@@ -38,19 +38,13 @@ class Structure(Bundle):
         self.traced = [-1]
 
         self.positions, self.velocities = np.zeros((0, 2)), np.zeros((0, 2))
-        self.pinned, self.anchors = (
-            np.zeros(0, bool),
-            np.zeros((0, 2)),
-        )  # an anchor is a pin's place
+        self.pinned = np.zeros(0, bool)
+        self.anchors = np.zeros((0, 2))  # where each point's pin is, if it has one
         self.lengths, self.cut = np.zeros(0), np.zeros(0, bool)
 
         # What the solver reported of the last frame, and all the energy that it has taken out.
-        self.tensions, self.substeps, self.compromise, self.energy_removed = (
-            np.zeros(0),
-            0,
-            0.0,
-            0.0,
-        )
+        self.tensions = np.zeros(0)
+        self.substeps, self.compromise, self.energy_removed = 0, 0.0, 0.0
 
         # For Reset; see setup.py. The parts that `build` made come first in each table.
         self.built_positions = self.start_positions = np.zeros((0, 2))
