@@ -1,6 +1,7 @@
 """Turn what a user typed into clean values, or say what is wrong with it."""
 
 import difflib
+import inspect
 import math
 import numbers
 import reprlib
@@ -70,6 +71,17 @@ def flag(name: str, value: Any) -> bool:
     if isinstance(value, (numbers.Integral, np.bool_)) and value in (0, 1):
         return bool(value)
     raise TypeError(f"{name} must be True or False, not {brief(value)}")
+
+
+def function(name: str, value: Any, arguments: str) -> None:
+    """`value` must be a function that can be called with these `arguments`, such as "x, t"."""
+    try:
+        inspect.signature(value).bind(*arguments.split(","))
+    except TypeError:
+        got = f"of {inspect.signature(value)}" if callable(value) else brief(value)
+        raise TypeError(f"{name} must be a function of ({arguments}), not {got}") from None
+    except ValueError:  # a compiled one, which does not say
+        pass
 
 
 def choice(name: str, value: Any, options: Iterable[T]) -> T:

@@ -5,7 +5,7 @@ import functools
 import inspect
 from typing import Any
 
-from . import params
+from . import newer, params
 from .params import Parameter
 from .slips import warn_of_misspelt_methods
 from .state import BOOKKEEPING
@@ -18,15 +18,29 @@ def declare(cls: Any, root: type) -> None:
     for base in reversed(cls.__mro__):
         parameters.update(vars(base).get("parameters", {}))
         units.update(vars(base).get("units", {}))
+    cls._taken_ = newer.taken(cls)
+    for name, owner in cls._taken_.items():
+        _give_up(cls, name, owner, parameters)
     own = _own_parameters(cls, parameters)
+    cls._defaults_ = {name for name in own if not isinstance(vars(cls)[name], Parameter)}
     if cls is not root:
         _refuse_taken_names([name for name in own if name not in parameters], root)
         warn_of_misspelt_methods(cls, root)
     _make_dataclass(cls, own)
     cls.parameters, cls.units = parameters | own, units
+    for name in cls._taken_.keys() - cls.parameters.keys():
+        cls.__dataclass_fields__.pop(name, None)
     cls._not_state_ = BOOKKEEPING | cls.parameters.keys()
     if not any("__init__" in vars(base) for base in cls.__mro__[: cls.__mro__.index(root)]):
         cls.__signature__ = _signature(cls.parameters)
+
+
+def _give_up(cls: Any, name: str, owner: Any, inherited: dict[str, Parameter]) -> None:
+    """Leave a newer parameter's name to a subclass that has its own use for it."""
+    if inherited[name] is owner.parameters[name]:
+        del inherited[name]
+    if inspect.getattr_static(cls, name) is owner.parameters[name]:
+        setattr(cls, name, newer.Unset(name))
 
 
 def _own_parameters(cls: type, inherited: dict[str, Parameter]) -> dict[str, Parameter]:

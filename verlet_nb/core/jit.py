@@ -233,6 +233,11 @@ def compiling() -> bool:
     return _worker is not None and _worker.poll() is None
 
 
+def unchanging() -> contextlib.AbstractContextManager[None]:
+    """For a block whose loops leave their work in tables: it must not change over half way."""
+    return uncompiled() if compiling() else contextlib.nullcontext()
+
+
 @contextlib.contextmanager
 def uncompiled() -> Iterator[None]:
     """Run loops as plain Python within this block."""

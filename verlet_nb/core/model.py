@@ -166,6 +166,13 @@ class Model:
     def _check_(self) -> None:
         """Raise ValueError if the state, which may have come from a file, is inconsistent."""
 
+    def _check_savable_(self) -> None:
+        """Raise ValueError if it holds something that a file would lose."""
+
+    def _caveat_(self) -> str:
+        """Words to say that its last frame was less true than is promised; or none."""
+        return ""
+
     def _has_additions_(self) -> bool:
         """Has it parts from outside, which its parameters alone would not make again?"""
         return False
@@ -281,6 +288,14 @@ def saved_names(cls: type[Model]) -> dict[str, str]:
 def require_consistent(model: Model) -> None:
     """Raise ValueError if a built-in model's state is inconsistent."""
     model._check_()
+
+
+def require_savable(model: Model) -> None:
+    model._check_savable_()
+
+
+def caveat(model: Model) -> str:
+    return model._caveat_()
 
 
 def has_additions(model: Model) -> bool:

@@ -13,7 +13,7 @@ from typing import Any
 
 import numpy as np
 
-from . import checks, notices
+from . import checks, newer, notices
 from .copying import Copier, captured_by, names_in
 from .state import equal, state_of
 
@@ -35,6 +35,8 @@ def check_new_attribute(model: Any, name: str, value: Any, busy: bool) -> None:
     if name.startswith("_"):
         return
     hides_method = inspect.isfunction(getattr(cls, name, None)) and not callable(value)
+    if name in newer.names(cls) and _students_classes(cls):
+        return
     if hasattr(cls, name) and not hides_method:
         return
     close = difflib.get_close_matches(name.lower(), model.parameters, n=1, cutoff=0.8)

@@ -26,7 +26,7 @@ def replace_state(model: Any, state: State) -> None:
     vars(model).update(state)
 
 
-def cache(model: Any) -> dict[str, Any]:
+def cache(model: Any) -> dict[Any, Any]:
     """A place for what can be worked out again. It is never copied or saved."""
     return model.__dict__["_cache"]
 

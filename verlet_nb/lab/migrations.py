@@ -80,6 +80,8 @@ def _world_from_version_1(state: State, fresh: State) -> None:
     state["cut"] = state["links"].pop("cut").copy()
     state["links"]["length"] = state["links"].pop("built_length")
     state["links"]["measured"] = np.zeros(len(links), bool)
+    for name in ("friction", "static_friction"):  # the world's
+        state["obstacles"][name] = np.full(len(state["obstacles"]["added"]), -1.0)
     for kind in built:
         state[kind] = table_from(state[kind])
 
@@ -98,6 +100,8 @@ def _world_from_version_1(state: State, fresh: State) -> None:
         state[f"built_{name}"] = made[: None if name == "traced" else len(value)].copy()
     state["begun"] = bool(state["substeps"] or state["disturbed"])
     state["has_additions"] = by_hand
+    state |= {"wound": state["lengths"].copy(), "driven": [], "averaged": False}
+    state |= {"thermal": 0.0, "work": 0.0, "booked": None, "relaxed": False}  # the books open now
 
 
 def _companions_1(state: State, attributes: State, fresh: State) -> list[str]:

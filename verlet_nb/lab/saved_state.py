@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from ..core import checks
+from ..core import checks, newer
 from ..core.checks import brief
 from ..core.model import Model, forget_origin, saved_names
 from ..core.state import BOOKKEEPING, cache, is_finite, state_of
@@ -46,7 +46,8 @@ def checked(model: Model, saved: Saved) -> Saved:
     taken = {*cls.parameters, *BOOKKEEPING, *(path[0] for path in declared.values())}
     unknown = saved.state.keys() - saved_names(cls).keys()
     for name in saved.attributes.keys() - fresh.attributes.keys():
-        if built_in or name in taken or callable(getattr(cls, name, None)):
+        is_method = callable(getattr(cls, name, None)) and name not in newer.names(cls)
+        if built_in or name in taken or is_method:
             unknown.add(name)
     if unknown:
         raise ValueError(f"its state has an unknown {min(unknown)!r}")

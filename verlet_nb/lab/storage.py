@@ -7,7 +7,7 @@ from typing import Any
 from ..core import checks
 from ..core.checks import brief
 from ..core.copying import State
-from ..core.model import Model, require_consistent, require_model
+from ..core.model import Model, require_consistent, require_model, require_savable
 from ..core.params import checked
 from ..core.slices import entangled
 from ..scenes import catalog
@@ -40,6 +40,7 @@ def to_json(model: Model) -> bytes:
     try:  # a file that `load` would refuse must not replace a good one
         saved_state.checked(model, saved_state.read(model))
         require_consistent(model)
+        require_savable(model)
     except ValueError as error:
         raise ValueError(f"cannot save this {cls.__name__}: {error}") from None
     saved = saved_state.read(model)  # again, since the check brings a World's notes up to date

@@ -8,7 +8,7 @@ import numpy as np
 from ..core import checks
 from ..core.checks import FAR, TINY, XY, Array, brief, require_within
 from .parts import Angle, Link, Obstacle, Point
-from .structure import MAX_MASS, MAX_SPEED, MOST, Structure, require_room
+from .structure import MAX_FRICTION, MAX_MASS, MAX_SPEED, MOST, Structure, require_room
 from .tables import table
 
 Style = dict[str, Any]  # checked columns for the table of links
@@ -66,10 +66,19 @@ def angle(s: Structure, a: int, b: int, c: int, stiffness: float, limits: XY | N
     s.add("angles", table(Angle, 1, a=a, b=b, c=c, rest=rest, play=play, stiffness=stiffness))
 
 
-def segment(s: Structure, start: XY, end: XY, radius: float) -> None:
+def segment(
+    s: Structure, start: XY, end: XY, radius: float, friction: Any, static_friction: Any
+) -> None:
     (px, py), (qx, qy) = checks.pair("start", start), checks.pair("end", end)
     radius = checks.number("radius", radius, TINY, FAR, "m")
-    s.add("obstacles", table(Obstacle, 1, px=px, py=py, qx=qx, qy=qy, radius=radius))
+    kinetic, static = (
+        -1 if value is None else checks.number(name, value, 0, MAX_FRICTION)
+        for name, value in (("friction", friction), ("static_friction", static_friction))
+    )
+    if 0 <= static < kinetic:
+        raise ValueError(f"static_friction must be at least friction, {kinetic:g}, not {static:g}")
+    surface = {"radius": radius, "friction": kinetic, "static_friction": static}
+    s.add("obstacles", table(Obstacle, 1, px=px, py=py, qx=qx, qy=qy, **surface))
 
 
 def line(

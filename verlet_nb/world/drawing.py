@@ -8,12 +8,12 @@ import numpy as np
 
 from ..core import colors
 from ..core.checks import XY, Array
-from ..core.picture import Arrows, Discs, Labels, Lines, Picture, Polygons, Shape
+from ..core.picture import Discs, Labels, Lines, Picture, Polygons, Shape
+from . import arrows
 from .parts import Body
 from .structure import Structure
 
 SHADES = 12  # links of one shade join into one path, which a browser draws far faster
-MAX_ARROWS = 40
 
 
 class Options(NamedTuple):
@@ -22,10 +22,9 @@ class Options(NamedTuple):
     bounds: tuple[float, float, float, float]
     walls: XY | None  # the size of the room, if it has a floor
     color_by: str
-    gravity: float
     show_grid: bool
     show_velocity: bool
-    show_forces: bool
+    forces: dict[str, Array]  # N on each point, if they are shown
     trail: Array  # (frames, points, 2)
     tensions: Array  # N, if they are shown
 
@@ -41,7 +40,8 @@ def picture(s: Structure, options: Options) -> Picture:
     pins = s.positions[s.pinned]
     size = unit * (0.85 if len(pins) < 15 else 0.5)
     shapes += [Discs(pins, size, colors.INK), Discs(pins, 0.4 * size, colors.PAPER)]
-    return Picture(*shapes, *_arrows(s, options, unit), bounds=bounds)
+    shapes += [*_arrows(s, options, unit), *_out_of_sight(s, bounds, unit)]
+    return Picture(*shapes, bounds=bounds)
 
 
 def _grid(bounds: tuple[float, ...]) -> Iterator[Shape]:
@@ -61,9 +61,13 @@ def _scenery(s: Structure, options: Options) -> Iterator[Shape]:
     if options.walls:
         width, depth = options.walls[0], -10 * options.walls[1]
         yield Polygons([(0, 0), (width, 0), (width, depth), (0, depth)], "#d9d4c5")
-    for px, py, qx, qy, radius in s.obstacles[["px", "py", "qx", "qy", "radius"]].tolist():
-        yield Lines([(px, py), (qx, qy)], colors.GREY, 2 * radius)
-        yield Discs([(px, py), (qx, qy)], radius, colors.GREY)
+    ends = np.column_stack([s.obstacles[name] for name in ("px", "py", "qx", "qy")]).reshape(
+        -1, 2, 2
+    )
+    for radius in np.unique(s.obstacles["radius"]).tolist():  # a track is one shape, however fine
+        alike = ends[s.obstacles["radius"] == radius]
+        yield Lines(alike, colors.GREY, 2 * radius)
+        yield Discs(alike.reshape(-1, 2), radius, colors.GREY)
 
 
 def _bodies(s: Structure, options: Options, unit: float) -> Iterator[Shape]:
@@ -160,22 +164,28 @@ def _outline(places: Array) -> Array:
 
 
 def _arrows(s: Structure, options: Options, unit: float) -> Iterator[Shape]:
-    if not (options.show_velocity or options.show_forces):
+    if not (options.show_velocity or options.forces) or s.pinned.all():
         return
-    free = np.flatnonzero(~s.pinned)
-    free = free[:: -(len(free) // MAX_ARROWS + 1)]
-    at, width = s.positions[free], 0.28 * unit
+    points, left_out = arrows.chosen_points(s)
     if options.show_velocity:
-        yield Arrows(at, s.velocities[free] * 2.5 * unit, colors.GREEN, width)
-    if options.show_forces and len(free):
-        a, b = s.ends().T
-        along = s.positions[b] - s.positions[a]
-        along *= (options.tensions / (np.hypot(*along.T) + 1e-12))[:, None]
-        pulls = np.zeros_like(s.positions)
-        np.add.at(pulls, a, along)
-        np.add.at(pulls, b, -along)
-        scale = 0.7 * unit / s.points["mass"][free].max()  # m for each newton
-        yield Arrows(
-            at, s.points["mass"][free, None] * (0, -options.gravity * scale), colors.GREY, width
+        yield arrows.velocities(s, points, unit)
+    if options.forces:
+        yield from arrows.free_body(s, points, options.forces, options.bounds, unit)
+    if left_out:
+        corner = options.bounds[2] - 2.5 * unit, options.bounds[1] + 4.5 * unit
+        yield Labels(corner, left_out, colors.GREY, align="right")
+
+
+def _out_of_sight(s: Structure, bounds: tuple[float, ...], unit: float) -> Iterator[Shape]:
+    """Say where the points have gone, if some are well outside the picture."""
+    (left, bottom, right, top), (x, y), margin = bounds, s.positions.T, 3 * unit
+    sides = {
+        "above": y > top + margin, "below": y < bottom - margin,
+        "left of": x < left - margin, "right of": x > right + margin,
+    }  # fmt: skip
+    if where := [words for words, outside in sides.items() if outside.any()]:
+        count = np.logical_or.reduce([*sides.values()]).sum()
+        words = (
+            f"{count:,} point{' is' if count == 1 else 's are'} {' or '.join(where)} the picture"
         )
-        yield Arrows(at, pulls[free] * scale, colors.RED, width)
+        yield Labels((left + 2.5 * unit, top - 7 * unit), words, colors.GREY, align="left")

@@ -7,9 +7,6 @@ import numpy as np
 
 from ..core.checks import XY, Array
 from ..core.jit import helper
-from .parts import Obstacle
-
-Line = tuple[float, float, float]  # (nx, ny, surface): the points p with (nx, ny)·p = surface
 
 
 class Joint(Protocol):
@@ -31,17 +28,6 @@ def joint_error(joint: Joint, ux: float, uy: float, vx: float, vy: float) -> flo
     """How far (radians) the joint is bent beyond its free play."""
     offset = joint_offset(joint, ux, uy, vx, vy)
     return offset - min(max(offset, -joint.play), joint.play)
-
-
-@helper
-def away_from(obstacle: Obstacle, x: float, y: float) -> Line:
-    """The obstacle's tangent line that faces (x, y)."""
-    ex, ey = obstacle.qx - obstacle.px, obstacle.qy - obstacle.py
-    along = ((x - obstacle.px) * ex + (y - obstacle.py) * ey) / (ex * ex + ey * ey + 1e-30)
-    along = min(max(along, 0.0), 1.0)
-    cx, cy = obstacle.px + along * ex, obstacle.py + along * ey
-    nx, ny, _ = direction(x - cx, y - cy)
-    return nx, ny, nx * cx + ny * cy + obstacle.radius
 
 
 @helper

@@ -49,6 +49,8 @@ class Obstacle(Row):
     qx: float
     qy: float
     radius: float
+    friction: float  # kinetic; -1 for the world's
+    static_friction: float  # -1 for the same as that
     added: bool
 
 

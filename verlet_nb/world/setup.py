@@ -14,6 +14,7 @@ import numpy as np
 from ..core import notices
 from ..core.checks import FAR, Array
 from ..core.state import equal
+from . import applied
 from .geometry import opening
 from .parts import LOOK, Body
 from .structure import MAX_SPEED, Structure
@@ -29,11 +30,14 @@ def note_built(s: Structure) -> None:
     s.built_looks = s.start_looks = _looks(s.bodies)
     s.built_pinned, s.start_pinned = s.pinned.copy(), s.pinned.copy()
     s.built_traced, s.begun = [*s.traced], False
+    s.forces = tuple(force._replace(built=True) for force in s.forces)
+    s.drives = tuple(drive._replace(built=True) for drive in s.drives)
 
 
 def begin(s: Structure) -> None:
     """It is about to move for the first time."""
     note_start(s)
+    s.wound = s.wound if s.begun else s.lengths.copy()  # no winch has had time to turn
     s.begun = True
 
 
@@ -88,6 +92,7 @@ def put_back(old: Structure, new: Structure) -> bool:
     new.outside = True
     lost["pin"] = _put_back_pins(old, new, points)
     _put_back_parts(old, new, points, links, lost)
+    lost["drive"] = _put_back_functions(old, new, points)
     new.outside, new.has_additions = False, True
     lost["traced point"] = _put_back_traced(old, new, points)
     lost["body's look"] = _put_back_looks(old, new)
@@ -204,6 +209,18 @@ def _put_back_parts(
         else:
             rows["rest"] += opening(*now) - opening(*was)
             new.add(kind, rows)
+
+
+def _put_back_functions(old: Structure, new: Structure, points: Array) -> int:
+    for force in old.forces:
+        if force.added:
+            new.add_force(force)
+    drives = [drive for drive in old.drives if drive.added]
+    kept = [drive._replace(point=int(points[drive.point])) for drive in drives]
+    for drive in kept:
+        if drive.point >= 0:
+            new.add_drive(drive, applied.place(drive, 0.0))
+    return sum(drive.point < 0 for drive in kept)
 
 
 def _put_back_traced(old: Structure, new: Structure, points: Array) -> int:

@@ -7,19 +7,21 @@ from typing import Any
 import numpy as np
 
 from ..core import checks
-from ..core.checks import FAR, TINY, Array, brief, require_within
+from ..core.checks import FAR, TINY, XY, Array, brief, require_within
 from ..core.copying import Bundle
 from ..core.jit import Column, Pairs, kernel
+from .applied import Applied
 from .parts import LOOK, Angle, Body, Link, Obstacle, Point
 from .tables import Room, table
 
 MOST = {"points": 250_000, "links": 500_000, "obstacles": 1000}
 MAX_MASS, MAX_SPEED = 1e9, 1e4  # kg, m/s
+MAX_FRICTION = 10
 HUGE = 1e15  # m or m/s: motion may pass the limits on input, but only a slip goes past this
 
 SAVED = """
     points links angles obstacles bodies traced positions velocities pinned anchors lengths cut
-    tensions substeps compromise energy_removed
+    wound driven tensions averaged substeps compromise energy_removed thermal work booked relaxed
     built_positions built_velocities built_lengths built_looks built_pinned built_traced
     start_positions start_velocities start_lengths start_looks start_pinned begun
     has_additions companions
@@ -41,10 +43,19 @@ class Structure(Bundle):
         self.pinned = np.zeros(0, bool)
         self.anchors = np.zeros((0, 2))  # where each point's pin is, if it has one
         self.lengths, self.cut = np.zeros(0), np.zeros(0, bool)
+        self.wound = np.zeros(0)  # the lengths that the last frame ended with; never edited
+        self.forces: tuple[Applied, ...] = ()
+        self.drives: tuple[Applied, ...] = ()
+        self.driven: list[int] = []  # the pins that still follow their drives; never edited
 
-        # What the solver reported of the last frame, and all the energy that it has taken out.
-        self.tensions = np.zeros(0)
-        self.substeps, self.compromise, self.energy_removed = 0, 0.0, 0.0
+        # What the solver reported of the last frame. `averaged` says that tensions are its means.
+        self.tensions, self.averaged = np.zeros(0), False
+        self.substeps, self.compromise = 0, 0.0
+
+        # See books.py.
+        self.thermal = self.work = self.energy_removed = 0.0
+        self.booked: float | None = None
+        self.relaxed = False
 
         # For Reset; see setup.py. The parts that `build` made come first in each table.
         self.built_positions = self.start_positions = np.zeros((0, 2))
@@ -73,6 +84,11 @@ class Structure(Bundle):
         twin.positions, twin.velocities = copy(self.positions), copy(self.velocities)
         twin.lengths, twin.traced, twin.rooms = copy(self.lengths), [*self.traced], {}
         twin.bodies = copy(self.bodies) if whole else [*self.bodies]
+        if self.forces or self.drives:  # a function that reads the model must read the copy's
+            twin.forces, twin.drives = (
+                tuple(each._replace(function=copy(each.function)) for each in applied)
+                for applied in (self.forces, self.drives)
+            )
         if whole:
             twin.stop_sharing(always=True)
         return twin
@@ -102,7 +118,22 @@ class Structure(Bundle):
 
     def add_links(self, links: Array) -> range:
         vars(self).pop("can_tear", None)
-        return self.add("links", links, lengths=links["length"], cut=False, tensions=0)
+        lengths = links["length"]
+        return self.add("links", links, lengths=lengths, wound=lengths, cut=False, tensions=0)
+
+    def add_force(self, force: Applied) -> None:
+        self.forces += (force._replace(added=self.outside, built=False),)
+        self.has_additions |= self.outside
+
+    def add_drive(self, drive: Applied, place: XY) -> None:
+        """Pin a point to a path, which is now at `place`. It replaces any that the point had."""
+        point, others = drive.point, [each for each in self.drives if each.point != drive.point]
+        self.set_pinned(point, True, from_start=False)
+        self.set_anchor(point, place)
+        self.positions[point] = place
+        self.drives = (*others, drive._replace(added=self.outside, built=False))
+        self.driven, self.revision = [*self.driven, point], object()
+        self.has_additions |= self.outside
 
     def add(self, kind: str, rows: Array, **state: Any) -> range:
         """Lengthen a table and its state in one go, so that an interrupt cannot part them."""
@@ -120,6 +151,10 @@ class Structure(Bundle):
     def set_pinned(self, point: int, pinned: bool, from_start: bool) -> None:
         """Pin a point or let it go. `from_start` says that Reset is to do so too."""
         self.stop_sharing()
+        if point in self.driven:
+            self.driven, self.revision = [i for i in self.driven if i != point], object()
+            if from_start:
+                self.drives = tuple(d for d in self.drives if d.point != point or not d.added)
         if self.pinned[point] != pinned:
             self.revision = object()
             self.pinned[point] = pinned
@@ -138,9 +173,13 @@ class Structure(Bundle):
     # Reading it
 
     @property
-    def counts(self) -> tuple[int, int]:
+    def counts(self) -> tuple[int, ...]:
         """Of the parts that have no state, so that two structures can be told apart by them."""
-        return len(self.angles), len(self.obstacles)
+        return len(self.angles), len(self.obstacles), len(self.forces), len(self.driven)
+
+    def active_drives(self) -> list[Applied]:
+        drives = {drive.point: drive for drive in self.drives}
+        return [drives[point] for point in self.driven]
 
     def index(self, name: str, value: Any) -> int:
         """`value` as the index of a point, from 0."""
@@ -196,7 +235,7 @@ class Structure(Bundle):
         for shape, names in (
             ((n, 2), "positions velocities anchors"),
             ((n,), "pinned start_pinned"),
-            ((m,), "lengths cut tensions"),
+            ((m,), "lengths wound cut tensions"),
             ((built_n, 2), "built_positions built_velocities start_positions start_velocities"),
             ((built_n,), "built_pinned"),
             ((built_m,), "built_lengths start_lengths"),
@@ -212,10 +251,20 @@ class Structure(Bundle):
                 raise ValueError(f"one of the {name} joins a point to itself")
         require_within("a mass", self.points["mass"], TINY, MAX_MASS)
         require_within("a radius", self.points["radius"], 0, FAR)
-        for lengths in (self.lengths, self.links["length"], self.start_lengths):
+        for lengths in (self.lengths, self.wound, self.links["length"], self.start_lengths):
             require_within("a length", lengths, 0, FAR)
         for column in ("k", "damping", "tear"):
             require_within(f"a link's {column}", self.links[column], 0, 1e9)
+        for column in ("friction", "static_friction"):
+            require_within(f"an obstacle's {column}", self.obstacles[column], -1, MAX_FRICTION)
+        if self.booked is not None:
+            self.booked = checks.number("booked", self.booked)
+        paths = [
+            drive.point for drive in self.drives if drive.point < n and self.pinned[drive.point]
+        ]
+        self.driven = [
+            *dict.fromkeys(checks.choice("a driven point", i, paths) for i in self.driven)
+        ]
         for point in self.traced if n else ():
             self.index("each of traced", point)
         if not all(isinstance(name, str) for name in self.companions):

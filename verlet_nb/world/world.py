@@ -11,13 +11,13 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from ..core import checks
+from ..core import checks, newer
 from ..core.checks import FAR, XY, Array, brief, read_only
 from ..core.model import Model, is_busy, saved_names
 from ..core.params import param
 from ..core.picture import Picture
 from ..core.state import cache, replace_state, state_of
-from . import builders, companions, drawing, hand, setup
+from . import applied, books, builders, companions, drawing, free_body, hand, setup
 from .accurate.solver import AccurateSolver
 from .classic.solver import ClassicSolver
 from .frame import Frame, frame_for
@@ -30,6 +30,7 @@ SETTINGS = operator.itemgetter(  # all at once: one by one costs a tenth of a sm
     "steps", "gravity", "friction", "ground_friction", "bounce", "walls", "size"
 )
 TRAIL = 240  # frames
+BOOKS = ("gravitational", "elastic", "thermal", "work")
 
 
 class World(Model):
@@ -78,7 +79,7 @@ class World(Model):
         "body", choices=("body", "strain", "tension"), help="What the colour of a link shows"
     )
     show_velocity: bool = param(False, help="Green arrows: where each point is heading")
-    show_forces: bool = param(False, help="Grey arrows: weight. Red: the pull of the links")
+    show_forces: bool = param(False, help="A free-body diagram: an arrow for each force")
     show_trail: bool = param(False, help="The recent path of the traced points")
     show_grid: bool = param(False, help="Lines one metre apart")
     size: XY = param((8, 5), unit="m", valid=(1e-3, FAR), rebuild=True, help="Width and height")
@@ -88,9 +89,10 @@ class World(Model):
     tools: ClassVar[tuple[str, ...]] = ("grab", "cut", "pin")
     units = {
         "kinetic": "J", "potential": "J", "energy": "J", "stretch": "m/m", "tension": "N",
-        "energy_removed": "J",
+        "energy_removed": "J", **dict.fromkeys(BOOKS, "J"),
     }  # fmt: skip
 
+    _newer_: ClassVar[tuple[str, ...]] = ("add_force", "drive", "forces")
     _saved_ = {name: f"_World__structure.{name}" for name in SAVED} | {
         "held": "held", "hand": "_hand", "disturbed": "disturbed", "trail": "_trail",
     }  # fmt: skip
@@ -155,7 +157,10 @@ class World(Model):
         s.require_sane()
         if self.held is not None:
             self.__move_held_pin(0 if self.solver == "classic" else dt)
-        self.__solver(own["solver"]).step(s, self.__frame(dt))
+        if not s.relaxed and own["solver"] == "classic":  # which cannot open the books itself
+            energy = World.measure(self)["energy"]
+            books.enter(s, energy, energy, 0, 0, 0)
+        self.__solver(own["solver"]).step(s, self.__frame(dt), own["time"])
         if s.can_tear and len(torn := s.overstrained()):
             self.unlink(torn)
         if own["show_trail"] or len(self._trail):
@@ -236,14 +241,57 @@ class World(Model):
         s = self.__to_edit()
         s.set_pinned(s.index("point", point), False, from_start=self.time == 0)
 
-    def disc(self, center: XY, radius: float) -> None:
-        """Add a fixed disc (m) that points cannot enter: a peg or a bumper."""
+    def disc(
+        self, center: XY, radius: float,
+        *, friction: float | None = None, static_friction: float | None = None,
+    ) -> None:  # fmt: skip
+        """Add a fixed disc (m): a peg or a bumper. Its friction is as for a `segment`."""
         center = checks.pair("center", center, unit="m")
-        self.segment(center, center, radius)
+        if friction is static_friction is None:  # all that a subclass's `segment` may take
+            return self.segment(center, center, radius)
+        builders.segment(self.__to_edit(), center, center, radius, friction, static_friction)
 
-    def segment(self, start: XY, end: XY, radius: float = 0.03) -> None:
-        """Add a fixed bar, `radius` (m) thick on each side, that points cannot cross."""
-        builders.segment(self.__to_edit(), start, end, radius)
+    def segment(
+        self, start: XY, end: XY, radius: float = 0.03,
+        *, friction: float | None = None, static_friction: float | None = None,
+    ) -> None:  # fmt: skip
+        """Add a fixed bar, `radius` (m) thick on each side. Bars end to end make a smooth track.
+
+        `friction` is Coulomb's μ while sliding, by default the world's `ground_friction`.
+        `static_friction` is μ at rest, by default the same.
+        """
+        builders.segment(self.__to_edit(), start, end, radius, friction, static_friction)
+
+    def add_force(
+        self, force: Callable[[Array, Array, float], Any], name: str | None = None,
+        *, dissipative: bool = False,
+    ) -> None:  # fmt: skip
+        """Add `force(x, v, t)`: from positions and velocities, both (n, 2), to newtons, (n, 2).
+
+        What it does counts as `work`; or, if it is `dissipative`, what it takes as `thermal`.
+
+        >>> world = vn.World(walls=False)
+        >>> ball = world.point((0, 0), mass=2)
+        >>> world.add_force(lambda x, v, t: -10 * v, name="water")
+        >>> world.step(180)
+        >>> print(f"{world.velocities[ball, 1]:.3f} m/s")
+        -1.962 m/s
+        """
+        self.__to_edit().add_force(applied.force(force, name, dissipative))
+
+    def drive(self, point: int, path: Callable[[float], XY]) -> None:
+        """Pin a point to `path(t)`, which gives its (x, y) in metres. `pin` or `unpin` ends that.
+
+        >>> world = vn.World()
+        >>> world.drive(world.point((1, 4)), lambda t: (1 + 2 * t, 4))
+        >>> world.step(60)
+        >>> world.positions.round(6).tolist()
+        [[3.0, 4.0]]
+        """
+        s = self.__to_edit()
+        checks.function("path", path, "t")
+        drive = applied.Applied(path, point=s.index("point", point))
+        s.add_drive(drive, applied.place(drive, self.time))
 
     def __to_edit(self) -> Structure:
         """The structure, told whether the change is the model's own or comes from outside."""
@@ -428,19 +476,40 @@ class World(Model):
             return self.__solver("classic").tensions(self.__structure, self.steps, self.dt)
         return self.__structure.tensions
 
-    def measure(self) -> dict[str, float]:
-        """Energies, the worst stretch and tension, and how hard the solver had to work.
+    def forces(self, point: int) -> dict[str, XY]:
+        """Every force (N) on a point now, by name. They add up to its mass × its acceleration.
 
-        `compromise` is the share of the last frame's substeps that left links over 0.1% out or had
-        to soften a spring. `energy_removed` is all that the solver has taken out to stay stable.
+        >>> world = vn.World()
+        >>> forces = world.forces(world.point((4, 0), mass=2))
+        >>> print(f"{forces['weight'][1]:.2f} N and {forces['normal'][1]:.2f} N")
+        -19.62 N and 19.62 N
+        """
+        point = self.__structure.index("point", point)
+        return free_body.on_point(self.__structure, self.__all_forces(), point)
+
+    def __all_forces(self) -> free_body.Forces:
+        solver, frame = self.__solver(self.solver), self.__frame(self.dt)
+        return free_body.forces(self.__structure, solver, frame, self.time)
+
+    def measure(self) -> dict[str, float]:
+        """Energies (J), the worst stretch and tension, and how hard the solver had to work.
+
+        `energy` + `thermal` + `energy_removed` - `work` stays constant. `compromise` is the share
+        of the last frame's substeps in which the solver was out by more than it promises.
         """
         s, survey = self.__structure, self.__solver("accurate").survey
-        kinetic, potential, stretch, tension = survey(s, self.__tensions(), self.gravity)
-        return {
-            "kinetic": kinetic, "potential": potential, "energy": kinetic + potential,
+        kinetic, gravitational, elastic, stretch, tension = survey(
+            s, self.__tensions(), self.gravity
+        )
+        energy = kinetic + (potential := gravitational + elastic)
+        work, removed = books.balance(s, energy)
+        measured = {
+            "kinetic": kinetic, "potential": potential, "energy": energy,
             "stretch": stretch, "tension": tension,
-            "substeps": s.substeps, "compromise": s.compromise, "energy_removed": s.energy_removed,
+            "substeps": s.substeps, "compromise": s.compromise, "energy_removed": removed,
+            "gravitational": gravitational, "elastic": elastic, "thermal": s.thermal, "work": work,
         }  # fmt: skip
+        return newer.without_taken(self, measured, BOOKS)
 
     def bounds(self) -> tuple[float, float, float, float]:
         """The part of the plane to show: left, bottom, right, top (m)."""
@@ -448,11 +517,10 @@ class World(Model):
         return 0, -0.03 * height if self.walls else 0, width, height
 
     def picture(self) -> Picture:
-        forces_shown = self.show_forces or self.color_by == "tension"
         options = drawing.Options(
-            self.bounds(), self.size if self.walls else None, self.color_by, self.gravity,
-            self.show_grid, self.show_velocity, self.show_forces,
-            self._trail, self.tensions if forces_shown else np.zeros(0),
+            self.bounds(), self.size if self.walls else None, self.color_by, self.show_grid,
+            self.show_velocity, self.__all_forces() if self.show_forces else {}, self._trail,
+            self.tensions if self.color_by == "tension" else np.zeros(0),
         )  # fmt: skip
         return drawing.picture(self.__structure, options)
 
@@ -489,9 +557,10 @@ class World(Model):
             self.__solver("accurate").pose(self.__structure, self.__frame(self.dt))
 
     def __move_held_pin(self, dt: float) -> None:
-        if self.held is not None and self.__structure.pinned[self.held]:
+        s = self.__structure
+        if self.held is not None and s.pinned[self.held] and self.held not in s.driven:
             goal = np.clip(self._hand, 0, (self.size[0], FAR)) if self.walls else self._hand
-            hand.move_pin(self.__structure, self.held, np.array(goal), dt)
+            hand.move_pin(s, self.held, np.array(goal), dt)
 
     def cut(self, p: XY, q: XY) -> list[int]:
         """Cut every link that the stroke from p to q (m) crosses, and return their indices."""
@@ -526,6 +595,20 @@ class World(Model):
         self._hand = checks.pair("hand", self._hand)
         companions.note_growth(self.__structure, vars(self))  # it is being saved, or was loaded
         self.__watch_own_attributes()
+
+    def _check_savable_(self) -> None:
+        def built() -> tuple[applied.Applied, ...]:
+            twin = self.copy()
+            twin.reset()
+            return twin.__structure.forces + twin.__structure.drives
+
+        applied.require_built(self.__structure.forces + self.__structure.drives, built)
+
+    def _caveat_(self) -> str:
+        if not self.__structure.compromise:
+            return ""
+        remedy = "the accurate solver" if self.solver == "classic" else "more steps"
+        return f"The solver is making a compromise, so trust these numbers less. Try {remedy}."
 
     def _has_additions_(self) -> bool:
         return self.__structure.has_additions

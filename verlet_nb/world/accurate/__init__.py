@@ -1,1 +1,1 @@
-"""The solver that keeps energy and lengths. Start at `substeps.substep`."""
+"""The solver that keeps energy and lengths. Start at `substeps.py`."""

@@ -1,156 +1,147 @@
-"""How the accurate solver keeps points out of the floor, the walls, obstacles and each other.
+"""What a contact does in the accurate solver: it pushes, rubs and bounces.
 
-A contact is a line that a point must stay in front of. The line is chosen from where the point
-was before it moved, so however fast it goes it cannot come out on the far side.
+A contact is a line that a point must stay in front of. `collisions.py` finds them.
 """
 
 import math
 
-from ...core.jit import Column, helper
+from ...core.jit import helper
 from ..frame import Frame
-from ..geometry import Line, away_from, direction
-from .rows import Contact, Node, Nodes, Workspace
+from ..touching import Line, meeting
+from .rows import PAIR, PEG, WALL, Contact, Node, Workspace
 
-MARGIN = 0.05  # m: links may yet move a point this far within the substep
-MAX_IMPACT_ROUNDS = 32  # rounds in a substep; any hits that are left are taken without a bounce
-
-
-@helper
-def prepare_contacts(work: Workspace, frame: Frame, h: float) -> int:
-    """List the contacts that might close in this substep, and count them. Call after the drift."""
-    nodes, contacts, count = work.nodes, work.contacts, 0
-    for k in range(len(work.pairs)):
-        a, b = nodes[work.pairs[k, 0]], nodes[work.pairs[k, 1]]
-        c, count = contacts[count], count + 1
-        c.a, c.b, c.other = work.pairs[k, 0], work.pairs[k, 1], 1.0
-        c.normal = c.tangent = 0.0
-        c.nx, c.ny, _ = direction(a.x0 - b.x0, a.y0 - b.y0)
-        c.surface, c.obstacle = a.radius + b.radius, False
-        c.rebound = 0.0  # `resolve_impacts` does their bouncing
-    if not frame.walls and len(work.obstacles) == 0:
-        return count
-    for i, p in enumerate(nodes):
-        near = p.radius + MARGIN + 2 * (abs(p.x - p.x0) + abs(p.y - p.y0))
-        if frame.walls and (p.y0 < near or p.x0 < near or p.x0 > frame.width - near):
-            for line in ((0.0, 1.0, 0.0), (1.0, 0.0, 0.0), (-1.0, 0.0, -frame.width)):
-                if count < len(contacts) and may_hit(p, line, near):
-                    init_contact(contacts[count], p, i, line, frame, h)
-                    count += 1
-        for obstacle in work.obstacles:
-            line = away_from(obstacle, p.x0, p.y0)
-            if count < len(contacts) and may_hit(p, line, near):
-                init_contact(contacts[count], p, i, line, frame, h)
-                contacts[count].obstacle, count = True, count + 1
-    return count
+LEAST_BOUNCE = 1e-5  # m/s
 
 
 @helper
-def may_hit(p: Node, line: Line, near: float) -> bool:
-    """Did a moving point start within `near` (m) of the line (nx, ny, surface)?"""
-    return p.w > 0 and line[0] * p.x0 + line[1] * p.y0 - line[2] <= near
-
-
-@helper
-def init_contact(c: Contact, p: Node, i: int, line: Line, frame: Frame, h: float) -> None:
-    """Make `c` the contact of point i, which is `p`, with a fixed line."""
-    c.a, c.b, c.obstacle = i, i, False
-    nx, ny, surface = line
-    c.nx, c.ny, c.surface = nx, ny, surface + p.radius
-    c.other = c.normal = c.tangent = 0.0
+def init_contact(
+    c: Contact, a: Node, b: Node, line: Line, kind: int, frame: Frame, h: float
+) -> None:
+    """Start `c`, whose points and shares are set, as a contact with a fixed line."""
+    c.nx, c.ny, c.surface = line
+    c.gx, c.gy, c.along, c.kind, c.met = c.nx, c.ny, c.share_b, kind, True
+    c.normal = c.tangent = 0.0
+    c.crept = c.crept if kind == WALL else 0.0
+    c.mu = c.static_mu = frame.mu
     # Use the speed with which it will arrive, so that an elastic bounce keeps its energy exactly.
-    gap = max(0.0, nx * p.x0 + ny * p.y0 - surface - p.radius)
-    inward = -(nx * p.ax + ny * p.ay)  # its acceleration
-    closing = max(0.0, -(nx * p.vx + ny * p.vy) - inward * h / 2)
-    c.rebound = rebound_speed(math.sqrt(max(0.0, closing * closing + 2 * inward * gap)), frame, h)
+    gap = max(0.0, along_normal(c, a.x0, a.y0, b.x0, b.y0) - c.surface)
+    inward = -along_normal(c, a.ax, a.ay, b.ax, b.ay)  # its acceleration
+    closing = max(0.0, -along_normal(c, a.vx, a.vy, b.vx, b.vy) - inward * h / 2)
+    arriving = math.sqrt(max(0.0, closing * closing + 2 * inward * gap))
+    c.hit = is_hit(c, a, b, arriving, h)
+    c.rebound = frame.bounce * arriving if c.hit else 0.0
 
 
 @helper
-def rebound_speed(closing: float, frame: Frame, h: float) -> float:
-    """What only rests on something must not bounce."""
-    return frame.bounce * closing if closing > 0.01 + 3 * abs(frame.gravity) * h else 0.0
+def is_hit(c: Contact, a: Node, b: Node, closing: float, h: float) -> bool:
+    """What is only pressed on to something, as by its weight, must not bounce."""
+    pressed = max(abs(c.nx * a.ax + c.ny * a.ay), abs(c.nx * b.ax + c.ny * b.ay))
+    return closing > LEAST_BOUNCE + 4 * pressed * h
+
+
+@helper
+def along_normal(c: Contact, ax: float, ay: float, bx: float, by: float) -> float:
+    """The contact's own part of its two points' positions, velocities or accelerations."""
+    return c.nx * (c.share_a * ax + c.share_b * bx) + c.ny * (c.share_a * ay + c.share_b * by)
+
+
+@helper
+def along_surface(c: Contact, ax: float, ay: float, bx: float, by: float) -> float:
+    return along_normal(c, ay, -ax, by, -bx)
+
+
+@helper
+def inverse_mass(c: Contact, a: Node, b: Node) -> float:
+    return c.share_a * c.share_a * a.w + c.share_b * c.share_b * b.w
 
 
 @helper
 def overlap(c: Contact, a: Node, b: Node) -> float:
     """How deep (m) a contact is; negative while it is open."""
-    return c.surface - c.nx * (a.x - c.other * b.x) - c.ny * (a.y - c.other * b.y)
+    depth = c.surface - along_normal(c, a.x, a.y, b.x, b.y)
+    if depth > 0 and not c.met:  # one point has passed the other's tangent, but it may yet miss
+        path = (a.xs - b.xs, a.ys - b.ys, a.x - b.x, a.y - b.y)
+        c.met, nx, ny = meeting(path, c.surface)
+        if not c.met:
+            return -depth
+        c.nx, c.ny = c.gx, c.gy = nx, ny
+        depth = c.surface - along_normal(c, a.x, a.y, b.x, b.y)
+    return depth
 
 
 @helper
-def resolve_impacts(work: Workspace, count: int, frame: Frame, h: float) -> None:
-    """Play out the hits between points one at a time, so that a blow runs along a row.
-
-    Solved all at once, a Newton's cradle would move off as one lump.
-    """
-    if len(work.pairs) == 0:
-        return
-    for _ in range(MAX_IMPACT_ROUNDS):
-        hits = 0
-        for k in range(count):
-            c = work.contacts[k]
-            a, b = work.nodes[c.a], work.nodes[c.b]
-            vx, vy, depth = a.vx - c.other * b.vx, a.vy - c.other * b.vy, overlap(c, a, b)
-            closing, w = -(c.nx * vx + c.ny * vy), a.w + c.other * b.w
-            if depth > 0 and (c.other > 0 or a.struck) and rebound_speed(closing, frame, h) > 0:
-                push, slide = (1 + frame.bounce) * closing / w, (c.nx * vy - c.ny * vx) / w
-                jx, jy = accumulate_impulse(c, push, slide, frame.mu)
-                since = min(depth / closing, h)
-                deflect(a, jx, jy, since, h)
-                deflect(b, -jx * c.other, -jy * c.other, since, h)
-                c.normal = c.tangent = c.rebound = 0.0
-                work.islands[a.island].rough, hits = True, hits + 1
-        if hits == 0:
-            break
+def solve_contact(c: Contact, a: Node, b: Node) -> float:
+    """Push an overlap apart, with Coulomb friction. Returns the move, in metres."""
+    depth = overlap(c, a, b)
+    if depth <= 0 and c.normal <= 0:
+        return 0.0
+    slide, w = (
+        along_surface(c, a.x - a.x0, a.y - a.y0, b.x - b.x0, b.y - b.y0),
+        inverse_mass(c, a, b),
+    )
+    dx, dy = accumulate_impulse(c, depth / w, (slide + c.crept) / w)
+    wa, wb = c.share_a * a.w, c.share_b * b.w
+    a.x, a.y = a.x + wa * dx, a.y + wa * dy
+    b.x, b.y = b.x + wb * dx, b.y + wb * dy
+    return w * (abs(dx) + abs(dy))
 
 
 @helper
-def deflect(p: Node, jx: float, jy: float, since: float, h: float) -> None:
-    """Redo a point's drift, as if it had had an impulse (N·s) `since` seconds before the end."""
-    p.vx, p.vy = p.vx + p.w * jx, p.vy + p.w * jy
-    p.x, p.y = p.x + p.w * jx * since, p.y + p.w * jy * since
-    p.x0, p.y0, p.struck = p.x - p.vx * h, p.y - p.vy * h, True
-
-
-@helper
-def solve_contacts(nodes: Nodes, contacts: Column[Contact], count: int, mu: float) -> float:
-    """Push overlaps apart, with Coulomb friction. Returns the largest move, in metres."""
-    worst = 0.0
-    for k in range(count):
-        c = contacts[k]
-        a, b = nodes[c.a], nodes[c.b]
-        depth = overlap(c, a, b)
-        if depth > 0 or c.normal > 0:
-            wb = c.other * b.w
-            dx, dy = a.x - a.x0 - c.other * (b.x - b.x0), a.y - a.y0 - c.other * (b.y - b.y0)
-            slide = c.nx * dy - c.ny * dx
-            dx, dy = accumulate_impulse(c, depth / (a.w + wb), slide / (a.w + wb), mu)
-            a.x, a.y = a.x + a.w * dx, a.y + a.w * dy
-            b.x, b.y = b.x - wb * dx, b.y - wb * dy
-            worst = max(worst, (a.w + wb) * (abs(dx) + abs(dy)))
-            if c.obstacle:
-                a.supported, a.cx, a.cy = c.normal > 0, c.nx, c.ny
-    return worst
-
-
-@helper
-def bounce(nodes: Nodes, contacts: Column[Contact], count: int, mu: float, h: float) -> None:
-    """Give what touches its rebound speed, again with friction."""
-    for k in range(count):
-        c = contacts[k]
+def bounce_all(work: Workspace, h: float) -> float:
+    """Give what touches its rebound speed, again with friction. Returns the largest change, m/s."""
+    most = 0.0
+    for k in range(work.progress[0].contacts):
+        c = work.contacts[k]
         if c.normal > 0:
-            a, b = nodes[c.a], nodes[c.b]
-            vx, vy, wb = a.vx - c.other * b.vx, a.vy - c.other * b.vy, c.other * b.w
-            wanting, sliding = c.rebound - c.nx * vx - c.ny * vy, c.nx * vy - c.ny * vx
-            dx, dy = accumulate_impulse(c, wanting * h / (a.w + wb), sliding * h / (a.w + wb), mu)
-            a.vx, a.vy = a.vx + a.w * dx / h, a.vy + a.w * dy / h
-            b.vx, b.vy = b.vx - wb * dx / h, b.vy - wb * dy / h
+            most = max(most, bounce(c, work.nodes[c.a], work.nodes[c.b], h))
+    return most
 
 
 @helper
-def accumulate_impulse(c: Contact, more: float, slide: float, mu: float) -> tuple[float, float]:
-    """Add to a contact's normal force, which cannot pull, and its friction, up to μ × normal."""
-    normal = max(0.0, c.normal + more)
-    tangent = min(max(c.tangent - slide, -mu * normal), mu * normal)
+def bounce(c: Contact, a: Node, b: Node, h: float) -> float:
+    wanting = c.rebound - along_normal(c, a.vx, a.vy, b.vx, b.vy)
+    sliding, w = along_surface(c, a.vx, a.vy, b.vx, b.vy), inverse_mass(c, a, b)
+    dx, dy = accumulate_impulse(c, wanting * h / w, sliding * h / w)
+    wa, wb = c.share_a * a.w / h, c.share_b * b.w / h
+    a.vx, a.vy = a.vx + wa * dx, a.vy + wa * dy
+    b.vx, b.vy = b.vx + wb * dx, b.vy + wb * dy
+    return w * (abs(dx) + abs(dy)) / h
+
+
+@helper
+def accumulate_impulse(c: Contact, more: float, slide: float) -> tuple[float, float]:
+    """Add to a contact's normal force, which cannot pull, and to its friction.
+
+    That stops the slide if static friction is enough, and otherwise is kinetic friction.
+    """
+    normal, tangent = max(0.0, c.normal + more), c.tangent - slide
+    if abs(tangent) > c.static_mu * normal:
+        tangent = math.copysign(c.mu * normal, tangent)
     out, along = normal - c.normal, tangent - c.tangent
     c.normal, c.tangent = normal, tangent
     return out * c.nx - along * c.ny, out * c.ny + along * c.nx
+
+
+@helper
+def close_contacts(work: Workspace) -> tuple[bool, bool]:
+    """Once the points are in place, turn each contact to face as its surface now does.
+
+    Returns whether any is a hard hit, and whether any is still too deep.
+    """
+    hard = deep = False
+    for k in range(work.progress[0].contacts):
+        c = work.contacts[k]
+        a, b = work.nodes[c.a], work.nodes[c.b]
+        if len(work.pairs) and abs(c.tangent) < c.mu * c.normal:  # or a pile would slump
+            c.crept += along_surface(c, a.x - a.x0, a.y - a.y0, b.x - b.x0, b.y - b.y0)
+        else:
+            c.crept = 0.0
+        if c.normal > 0:
+            island, size = work.islands[a.island if a.w > 0 else b.island], a.radius + b.radius
+            island.rough, hard = True, hard or c.rebound > 0.2
+            island.warming |= c.hit or c.tangent != 0 or c.kind == PAIR
+            deep |= overlap(c, a, b) > (min(0.005 * size, 1e-3) if c.kind == PAIR else 1e-3)
+            c.nx, c.ny, c.gx, c.gy = c.gx, c.gy, c.nx, c.ny
+            if c.kind == PEG:
+                c.share_a, c.share_b = 1 - c.along, c.along
+    return hard, deep

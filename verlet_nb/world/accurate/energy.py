@@ -9,32 +9,35 @@ from .rows import Angle, Link, Nodes, Plan, Spring, Workspace
 @helper
 def add_up(
     work: Plan | Workspace, lengths: Floats, tensions: Floats, gravity: float, wind: float
-) -> tuple[float, float]:
-    """Set each island's energy, and return the kinetic and potential energy of all (J).
+) -> tuple[float, float, float, float]:
+    """Set each island's energy. Returns the kinetic, gravitational and elastic energy of all (J).
 
-    Height counts from y = 0, and pins have none.
+    Height counts from y = 0, and pins have none. Last comes the work that the wind would do in
+    blowing all here from x = 0, which an island's energy allows for.
     """
-    nodes, islands, kinetic, potential = work.nodes, work.islands, 0.0, 0.0
+    nodes, islands = work.nodes, work.islands
+    kinetic = gravitational = elastic = blown = 0.0
     for island in islands:
-        island.energy = 0.0
+        island.energy = island.kinetic = 0.0
     for p in nodes:
         if p.w > 0:
-            moving = p.mass * (p.vx * p.vx + p.vy * p.vy) / 2
-            raised = p.mass * (gravity * p.y - wind * p.x)
-            kinetic, potential = kinetic + moving, potential + raised
-            islands[p.island].energy += moving + raised
+            moving, raised = p.mass * (p.vx * p.vx + p.vy * p.vy) / 2, p.mass * gravity * p.y
+            kinetic, gravitational = kinetic + moving, gravitational + raised
+            blown += p.mass * wind * p.x
+            islands[p.island].energy += moving + raised - p.mass * wind * p.x
+            islands[p.island].kinetic += moving
     for link in work.links:
         if link.k > 0:
-            potential += credit(work, link, link.k, excess(nodes, link, lengths, link.slack))
+            elastic += credit(work, link, link.k, excess(nodes, link, lengths, link.slack))
         elif link.k_used > 0:  # rigid, but between two pins, so that it gives a little
-            potential += credit(work, link, link.k_used, tensions[link.index] / link.k_used)
+            elastic += credit(work, link, link.k_used, tensions[link.index] / link.k_used)
     for spring in work.springs:
-        potential += credit(work, spring, spring.k, excess(nodes, spring, lengths, False))
+        elastic += credit(work, spring, spring.k, excess(nodes, spring, lengths, False))
     for angle in work.angles:
         a, b, c = nodes[angle.a], nodes[angle.b], nodes[angle.c]
         error = joint_error(angle, a.x - b.x, a.y - b.y, c.x - b.x, c.y - b.y)
-        potential += credit(work, angle, angle.k, error)
-    return kinetic, potential
+        elastic += credit(work, angle, angle.k, error)
+    return kinetic, gravitational, elastic, blown
 
 
 @helper
@@ -61,12 +64,12 @@ def survey(
     tensions: Floats,
     gravity: float,
     *tables: Field,
-) -> tuple[float, float, float, float]:
-    """Kinetic and potential energy (J), the worst strain of a link and the greatest tension (N)."""
+) -> tuple[float, float, float, float, float]:
+    """The three energies (J), the worst strain of a link and the greatest tension (N)."""
     plan, stretch, tension = Plan(*tables), 0.0, 0.0
     for i, p in enumerate(plan.nodes):
         p.x, p.y, p.vx, p.vy = positions[i, 0], positions[i, 1], velocities[i, 0], velocities[i, 1]
-    kinetic, potential = add_up(plan, lengths, tensions, gravity, 0.0)
+    kinetic, gravitational, elastic, _ = add_up(plan, lengths, tensions, gravity, 0.0)
     for link in plan.links:
         tension = max(tension, tensions[link.index])
         if lengths[link.index] > 0:
@@ -74,4 +77,4 @@ def survey(
             stretch = max(stretch, abs(strain))
     for spring in plan.springs:
         tension = max(tension, tensions[spring.index])
-    return kinetic, potential, stretch, tension
+    return kinetic, gravitational, elastic, stretch, tension

@@ -1,12 +1,13 @@
-"""What pushes on points in the accurate solver: weight, wind, air, springs and the hand."""
+"""The accurate solver's forces: weight, wind, springs, the hand and added forces."""
 
 import math
 
 from ...core.jit import helper
 from ..frame import Frame
 from ..geometry import direction
+from .books import credit_pin
 from .links import kick_pair
-from .rows import Node, Workspace
+from .rows import DRAG, PLACE, PUSH, VELOCITY, Node, Workspace
 
 HAND_RATE = 30.0  # rad/s: the hand is a critically damped spring of this frequency,
 HAND_STRENGTH = 120.0  # m/s²: and besides bearing the weight, can speed up 20 points by this much
@@ -15,12 +16,16 @@ HAND_STRENGTH = 120.0  # m/s²: and besides bearing the weight, can speed up 20 
 @helper
 def accelerate(work: Workspace, frame: Frame, h: float) -> None:
     """Update the accelerations that depend on where things are: weight and wind do not."""
-    nodes, lengths, tensions = work.nodes, work.lengths, work.tensions
-    if len(work.springs) == 0 and frame.held < 0:
+    nodes, lengths, tensions, own = work.nodes, work.lengths, work.tensions, work.exchange
+    if len(work.springs) == 0 and len(own) == 0 and frame.held < 0:
         return
     for p in nodes:
         if p.w > 0:
             p.ax, p.ay = frame.wind, -frame.gravity
+    for i in range(len(own)):
+        p = nodes[i]
+        p.ax += p.w * (own[i, PUSH] + own[i, DRAG])
+        p.ay += p.w * (own[i, PUSH + 1] + own[i, DRAG + 1])
     for spring in work.springs:
         a, b = nodes[spring.a], nodes[spring.b]
         nx, ny, size = direction(b.x - a.x, b.y - a.y)
@@ -30,12 +35,27 @@ def accelerate(work: Workspace, frame: Frame, h: float) -> None:
         b.ax -= b.w * force * nx
         b.ay -= b.w * force * ny
     if frame.held >= 0:
-        pull_by_hand(nodes[frame.held], work.held_mass, frame, h)
+        now = work.progress[0]
+        now.hand_fx, now.hand_fy = pull_by_hand(nodes[frame.held], work.held_mass, frame, h)
 
 
 @helper
-def pull_by_hand(p: Node, carried: float, frame: Frame, h: float) -> None:
-    """Draw `p`, and the kilograms `carried`, towards the hand. A jump would tear rigid links."""
+def ask_for_forces(work: Workspace) -> None:
+    """Write down where the points are at the end of this substep, and how fast they will be going.
+
+    Their velocities are those of its middle. Using these would make drag only first order.
+    """
+    own, last, now = work.exchange, work.velocities, work.progress[0]
+    ahead = now.h / (now.h + now.last_h)
+    for i, p in enumerate(work.nodes):
+        own[i, PLACE], own[i, PLACE + 1] = p.x, p.y
+        own[i, VELOCITY] = p.vx + (p.vx - last[i, 0]) * ahead
+        own[i, VELOCITY + 1] = p.vy + (p.vy - last[i, 1]) * ahead
+
+
+@helper
+def pull_by_hand(p: Node, carried: float, frame: Frame, h: float) -> tuple[float, float]:
+    """Draw `p`, and the kilograms `carried`, towards the hand. Returns the force, N."""
     # The limits keep a light point stable when it carries something heavy.
     load = carried * p.w
     spring = min(load * HAND_RATE**2, 0.25 / (h * h))
@@ -46,6 +66,7 @@ def pull_by_hand(p: Node, carried: float, frame: Frame, h: float) -> None:
     size = min(size, min(load, 20.0) * HAND_STRENGTH + 2 * load * abs(frame.gravity))
     p.ax += nx * size
     p.ay += ny * size
+    return nx * size * p.mass, ny * size * p.mass
 
 
 @helper
@@ -58,3 +79,6 @@ def damp_springs(work: Workspace, h: float) -> None:
             parting, w = nx * (b.vx - a.vx) + ny * (b.vy - a.vy), a.w + b.w
             impulse = parting * (1 - math.exp(-spring.damping * w * h)) / w
             kick_pair(a, b, impulse * nx, impulse * ny)
+            work.islands[a.island].heat += impulse * (parting - impulse * w / 2)
+            credit_pin(work, a, impulse * nx, impulse * ny)
+            credit_pin(work, b, -impulse * nx, -impulse * ny)

@@ -29,32 +29,18 @@ def prepare_links(nodes: Nodes, links: Links, h: float) -> None:
 
 @helper
 def solve_strand(nodes: Nodes, links: Links, strand: Strand, first: bool, afresh: bool) -> float:
-    """One Newton step for a whole strand. Returns the worst strain that it found.
-
-    A link's length is measured along g, its direction now, but it pulls along u.
-    """
+    """One Newton step for a whole strand. Returns the worst strain that it found."""
     worst = 0.0
     gx_last = gy_last = ux_last = uy_last = change = inverse = 0.0
     for k in range(strand.start, strand.stop):
         link = links[k]
         a, b = nodes[link.a], nodes[link.b]
-        gx, gy, size = direction(b.x - a.x, b.y - a.y)
-        error, w = size - link.goal - link.compliance * link.multiplier, link.w
-        # After a big swing or stretch the old direction is unsafe: take the new, and lose energy.
-        wild = afresh or gx * link.nx + gy * link.ny < STEADY or abs(error) * link.inverse > 0.2
-        link.ux, link.uy = (gx, gy) if wild else (link.nx, link.ny)
-        diagonal = w * (gx * link.ux + gy * link.uy) + link.compliance
-        if link.slack and (link.multiplier * w + error) * link.inverse < (-1e-4 if first else 0.0):
-            gx, gy, diagonal, error = 0.0, 0.0, w, -link.multiplier * w  # it would push: let it go
+        gx, gy, error, own = linearise(link, a, b, first, afresh)
+        diagonal = link.w * (gx * link.ux + gy * link.uy) + own
         lower = a.w * (gx * ux_last + gy * uy_last)
-        upper, far = a.w * (gx_last * link.ux + gy_last * link.uy), b.w
-        if strand.alone and (a.supported or b.supported):
-            lower -= blocked(a, gx, gy, ux_last, uy_last)
-            upper -= blocked(a, gx_last, gy_last, link.ux, link.uy)
-            far -= blocked(b, gx, gy, link.ux, link.uy)
-            diagonal -= blocked(a, gx, gy, link.ux, link.uy) + b.w - far
+        upper = a.w * (gx_last * link.ux + gy_last * link.uy)
         worst = max(worst, abs(error) * link.inverse)
-        change, inverse = eliminate(link, far, error, diagonal, change, inverse, lower, upper)
+        change, inverse = eliminate(link, b.w, error, diagonal, change, inverse, lower, upper)
         gx_last, gy_last, ux_last, uy_last = gx, gy, link.ux, link.uy
     if first or worst > EXACT:
         pull_strand(nodes, links, strand, substitute(links, strand))
@@ -62,14 +48,21 @@ def solve_strand(nodes: Nodes, links: Links, strand: Strand, first: bool, afresh
 
 
 @helper
-def blocked(p: Node, gx: float, gy: float, ux: float, uy: float) -> float:
-    """How much of a point's move along g, under a pull along u, its obstacle will undo.
+def linearise(
+    link: Link, a: Node, b: Node, first: bool, afresh: bool
+) -> tuple[float, float, float, float]:
+    """A link's length is measured along g, its direction now, but it pulls along u. Choose u.
 
-    Without this, a light string over a pulley would seem to give way, and never take its load.
+    Returns g, the error (m), and how much its own multiplier changes that besides.
     """
-    across_g, across_u = gx * p.cx + gy * p.cy, ux * p.cx + uy * p.cy
-    along_surface = max(abs(across_g), abs(across_u)) < 0.5
-    return p.w * across_g * across_u if p.supported and along_surface else 0.0
+    gx, gy, size = direction(b.x - a.x, b.y - a.y)
+    error = size - link.goal - link.compliance * link.multiplier
+    # After a big swing or stretch the old direction is unsafe: take the new, and lose energy.
+    wild = afresh or gx * link.nx + gy * link.ny < STEADY or abs(error) * link.inverse > 0.2
+    link.ux, link.uy = (gx, gy) if wild else (link.nx, link.ny)
+    if link.slack and (link.multiplier * link.w + error) * link.inverse < (-1e-4 if first else 0.0):
+        return 0.0, 0.0, -link.multiplier * link.w, link.w  # it would push: let it go
+    return gx, gy, error, link.compliance
 
 
 @helper
@@ -134,9 +127,10 @@ def align_strand(nodes: Nodes, links: Links, strand: Strand) -> None:
         link = links[k]
         a, b = nodes[link.a], nodes[link.b]
         link.ux, link.uy, _ = direction(b.x - a.x, b.y - a.y)
+        rate = link.rate
         if link.slack and link.multiplier <= 0:
-            link.ux = link.uy = 0.0
-        error = link.ux * (b.vx - a.vx) + link.uy * (b.vy - a.vy)
+            link.ux = link.uy = rate = 0.0
+        error = link.ux * (b.vx - a.vx) + link.uy * (b.vy - a.vy) - rate
         coupling = a.w * (link.ux * ux_last + link.uy * uy_last)
         diagonal = link.w + 2 * link.compliance
         change, inverse = eliminate(link, b.w, error, diagonal, change, inverse, coupling, coupling)

@@ -13,12 +13,13 @@ from ..pairs import solid_points
 from ..structure import Structure
 from ..tables import table
 from .constraints import MAX_SWEEPS
-from .rows import Angle, Island, Node, Spring
+from .rows import Angle, Bar, Island, Node, Spring
 from .strands import thread
 
 SOFT_RATE = 120.0  # rad/s: a link of stiffness 0.5 makes its two points vibrate this fast
 SPAN_STRAIN = 1e-4  # of a rope between two pins, under a tension equal to its weight on Earth
 HUB_STRANDS = 3  # a moving point that this many strands share is a hub
+WINCH_SPEED = 5.0  # m/s: the fastest that a strand of rigid links is wound in or out
 TEARABLE = 0.9  # the stiffest that a link can be if it is to stretch and tear
 
 
@@ -29,7 +30,8 @@ def make_plan(s: Structure) -> tuple[Array, ...]:
     joints = s.angles[s.angles["stiffness"] > 0]
 
     island = _islands(s, s.links["a"][acts], s.links["b"][acts], joints)
-    nodes = table(Node, len(points), w=w, island=island, **_take(points, "mass radius"))
+    nodes = table(Node, len(points), w=w, island=island, path=-1, **_take(points, "mass radius"))
+    nodes["path"][s.driven] = range(len(s.driven))
     masses = np.bincount(island, points["mass"] * (w > 0))
     islands = table(Island, len(masses), mass=masses, pinned=np.bincount(island, w == 0) > 0)
 
@@ -44,7 +46,31 @@ def make_plan(s: Structure) -> tuple[Array, ...]:
     links["k"] = _link_constants(points, made)
     _soften_spans(nodes, links, made["length"], strands, masses)
     _share_out_sweeps(nodes, links, strands, angles)
+    islands["damped"][island[links["a"][(links["k_used"] > 0) | links["slack"]]]] = True
+    islands["damped"][island[angles["b"][(angles["k"] > 0) | (angles["play"] > 0)]]] = True
     return nodes, links, strands, springs, angles, islands
+
+
+def make_bars(s: Structure, plan: tuple[Array, ...]) -> Array:
+    """The links and springs, if there is an obstacle to stop them."""
+    _, links, _, springs, *_ = plan
+    ends = {end: np.append(links[end], springs[end]) for end in "ab"}
+    return table(Bar, len(ends["a"]), **ends) if len(s.obstacles) else table(Bar, 0)
+
+
+def wound_on(plan: tuple[Array, ...], was: Array, wanted: Array, dt: float) -> tuple[Array, bool]:
+    """The links' lengths after a frame, and whether all are as `wanted`. A jump takes a while."""
+    _, links, strands, *_ = plan
+    lengths = wanted.copy()
+    if len(links) == 0:
+        return lengths, True
+    changes = np.abs(wanted - was)[links["index"]] * (links["k"] == 0)
+    sizes = (strands["stop"] - strands["start"]).astype(int)
+    totals = np.add.reduceat(changes, strands["start"].astype(int)).repeat(sizes)
+    late = (totals > WINCH_SPEED * dt + 1e-9) & (changes > 0)
+    k = links["index"][late]
+    lengths[k] = was[k] + (wanted - was)[k] * WINCH_SPEED * dt / totals[late]
+    return lengths, len(k) == 0
 
 
 def fastest_spring(nodes: Array, springs: Array) -> float:

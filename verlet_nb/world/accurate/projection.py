@@ -5,45 +5,73 @@ import math
 from ...core.jit import Floats, Vectors, helper, kernel
 from ..frame import Field, Fields, Frame
 from ..geometry import direction
-from .constraints import PROJECTING, solve_constraints
-from .contacts import overlap, prepare_contacts
+from .collisions import prepare_contacts
+from .constraints import PROJECTING, find_contacts, solve_constraints
+from .contacts import overlap
 from .links import prepare_links
-from .rows import Links, Nodes, Strand, Workspace, load
+from .rows import PEG, Links, Nodes, Strand, Workspace, load
 
 SMALL = 1e-3  # m: shorter links are judged as if they were this long
 
 
 @helper
-def project(work: Workspace, frame: Frame) -> None:
-    """Ease what starts out of place towards its place.
+def project(work: Workspace, frame: Frame) -> bool:
+    """Ease what starts out of place towards its place. Returns whether anything was.
 
-    Otherwise a link that was just shortened, or that the classic solver stretched, would be put
+    Otherwise a link that was made too short, or that the classic solver stretched, would be put
     right in one substep and fling its ends away.
     """
     needed = False
     for strand in work.strands:
-        needed = set_lengths(work.nodes, work.links, strand, work.lengths) or needed
-    n_contacts = prepare_contacts(work, frame, 0.0)
-    for k in range(n_contacts):
+        needed = set_lengths(work, strand, frame.dt) or needed
+    prepare_contacts(work, frame, 0.0)
+    if len(work.pieces):
+        find_contacts(work, frame, 0.0)
+    for k in range(work.progress[0].contacts):
         c = work.contacts[k]
-        needed = needed or overlap(c, work.nodes[c.a], work.nodes[c.b]) > 1e-3
+        c.crept = 0.0
+        needed = needed or overlap(c, work.nodes[c.a], work.nodes[c.b]) > (
+            1e-5 if c.kind == PEG else 1e-3
+        )
     if needed:
         prepare_links(work.nodes, work.links, PROJECTING)
-        solve_constraints(work, n_contacts, 0.0, PROJECTING)
+        weigh(work, len(work.pieces) > 0)
+        solve_constraints(work, frame, PROJECTING)
+        weigh(work, False)
+    return needed
 
 
 @helper
-def set_lengths(nodes: Nodes, links: Links, strand: Strand, lengths: Floats) -> bool:
-    """Choose the length at which to hold each link for this frame. True if any is far from it."""
-    spread, off = let_out(nodes, links, strand, lengths), False
+def weigh(work: Workspace, alike: bool) -> None:
+    """Give the points their masses, or all 1 kg: a light string could not lift a weight at once."""
+    for p in work.nodes:
+        if p.w > 0:
+            p.w = 1.0 if alike else 1 / p.mass
+    for link in work.links:
+        link.w = work.nodes[link.a].w + work.nodes[link.b].w
+
+
+@helper
+def set_lengths(work: Workspace, strand: Strand, dt: float) -> bool:
+    """Choose the length at which each link starts this frame. True if any is far from it."""
+    nodes, links, island = work.nodes, work.links, work.islands[strand.island]
+    spread, off = let_out(nodes, links, strand, work.wound), False
     for k in range(strand.start, strand.stop):
         link = links[k]
         a, b = nodes[link.a], nodes[link.b]
         link.nx, link.ny, size = direction(b.x - a.x, b.y - a.y)  # for the first `safe_step`
-        link.length = lengths[link.index] * (spread if link.k == 0 else 1.0)
+        was, wanted = work.wound[link.index], work.lengths[link.index]
+        link.length, link.rate, link.impulse = was * spread if link.k == 0 else wanted, 0.0, 0.0
         scale = max(link.length, SMALL)
         link.inverse = 1 / scale
         if link.k == 0:
+            if abs(wanted - was) > 1e-12 and spread == 1:
+                link.rate, island.stepped, work.progress[0].stepped = (
+                    (wanted - was) / dt,
+                    True,
+                    True,
+                )
+            island.jolted |= abs(link.nx * (b.vx - a.vx) + link.ny * (b.vy - a.vy)) > 1e-6
             excess = max(size - link.length, 0.0) if link.slack else size - link.length
             off = off or abs(excess) > (1e-6 if strand.alone and link.k_used == 0 else 0.02) * scale
             if abs(excess) > 0.05 * scale:
@@ -68,7 +96,7 @@ def pose(positions: Vectors, anchors: Vectors, settings: Fields, *tables: Field)
     """Bring the held point or pin towards the hand and let the links follow, in place."""
     frame, work = Frame(*settings), Workspace(*tables)
     for attempt in range(48):  # small strides, and then a few rounds for the links alone
-        load(work.nodes, positions, positions, positions, frame)
+        load(work, positions, positions, frame)
         for i, p in enumerate(work.nodes):
             if p.w == 0:
                 p.x, p.y = anchors[i, 0], anchors[i, 1]

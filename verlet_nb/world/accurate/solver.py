@@ -5,18 +5,22 @@ import math
 
 import numpy as np
 
+from ...core import jit
 from ...core.checks import Array
+from .. import applied, books
 from ..frame import Frame
 from ..pairs import near_pairs, solid_points
 from ..structure import Structure
 from ..tables import table
-from . import energy, projection, substeps
-from .plan import fastest_spring, make_plan
-from .rows import Contact
+from ..tracks import make_pieces
+from . import energy, frames, projection
+from .plan import fastest_spring, make_bars, make_plan, wound_on
+from .rows import DRAG, HAND, PLACE, PUSH, VELOCITY, Contact, Progress
 
 MAX_SUBSTEPS = 1024  # in a frame, unless `steps` itself asks for more
 MAX_WORK = 500_000  # points × substeps in a frame, likewise
 SPRING_STEP = 0.25  # radians of the fastest spring's vibration in a substep
+NO_ROWS = np.zeros((0, 2))
 
 
 class AccurateSolver:
@@ -25,54 +29,126 @@ class AccurateSolver:
     def __init__(self) -> None:
         self.revision: object = None
         self.frame: Frame | None = None  # that `prepare` was last called with
-        self.contacts = table(Contact, 0)
+        self.obstacles: Array | None = None  # that `pieces` were made of
+        self.contacts, self.progress = table(Contact, 0), table(Progress, 1)
+        self.waiting = False  # for an added force, in the middle of a frame
 
-    def step(self, s: Structure, frame: Frame) -> None:
+    def step(self, s: Structure, frame: Frame, time: float) -> None:
         """Move on by one frame, into new arrays."""
         if frame is not self.frame or self.revision is not s.revision or len(self.solid) > 1:
             self.prepare(s, frame)
-        positions, velocities, tensions = s.positions.copy(), s.velocities.copy(), s.tensions.copy()
-        count, sloppy, removed = substeps.advance(
-            positions, velocities, s.anchors, self.settings, *self.fields, s.lengths, tensions
-        )
-        s.positions, s.velocities, s.tensions = positions, velocities, tensions
-        s.substeps, s.compromise = count, sloppy / count
-        s.energy_removed += removed
+        wound, paths, followed = s.wound, NO_ROWS, True
+        if s.lengths.tobytes() != wound.tobytes():
+            wound, followed = wound_on(self.plan, wound, s.lengths, frame.dt)
+        if s.driven:
+            paths, smooth = self.sample(s, frame, time)
+            s.set_anchor(s.driven, paths[-1].reshape(-1, 2))
+            followed = followed and smooth
+        state = s.positions.copy(), s.velocities.copy(), s.tensions.copy()
+        outcome = self.run(s, self.settings, time, state, s.anchors, wound, paths, NO_ROWS)
+        _, s.substeps, _, compromise, before, after, work, heat, removed, s.averaged = outcome
+        s.positions, s.velocities, s.tensions = state
+        s.wound, s.compromise = wound, compromise if followed else 1.0
+        books.enter(s, before, after, work, heat, removed)
+
+    def run(
+        self, s: Structure, settings: tuple[float, ...], time: float, state: tuple[Array, ...],
+        anchors: Array, lengths: Array, paths: Array, tally: Array,
+    ) -> frames.Outcome:  # fmt: skip
+        """Run the loop on `state`, which is positions, velocities and tensions."""
+        (positions, velocities, tensions), (longest, *limits) = state, self.limits
+        if len(paths):
+            longest = min(longest, settings[0] / (len(paths) - 1))
+        tables = *self.tables, longest, *limits, s.wound, lengths, tensions, velocities, paths
+        if not s.forces:
+            return frames.advance(positions, anchors, False, settings, *tables, NO_ROWS, tally)
+        exchange, resume, left = np.zeros((len(positions), DRAG + 2)), False, settings[0]
+        exchange[:, :PUSH] = np.hstack([positions, velocities])
+        try:
+            self.waiting = True
+            with jit.unchanging():
+                while left >= 0:
+                    _fill_in(exchange, s, time + settings[0] - left)
+                    outcome = frames.advance(
+                        positions, anchors, resume, settings, *tables, exchange, tally
+                    )
+                    left, resume = outcome[0], True
+        finally:
+            self.waiting = False
+        return outcome
+
+    def sample(self, s: Structure, frame: Frame, time: float) -> tuple[Array, bool]:
+        least, most = (round(frame.dt / h) for h in self.limits[:2])
+        return applied.sample(s.active_drives(), time, frame.dt, least, most)
+
+    def probe(self, s: Structure, frame: Frame, time: float) -> tuple[Array, Array]:
+        """The tensions, and the tally as forces (N), from two trial substeps that change nothing.
+
+        The first only finishes the kick that the last frame began.
+        """
+        self.prepare(s, frame)
+        trial = frame._replace(dt=2 * self.limits[0])
+        paths = self.sample(s, trial, time)[0] if s.driven else NO_ROWS
+        state = s.positions.copy(), s.velocities.copy(), s.tensions.copy()
+        anchors, tally = s.positions + s.velocities * trial.dt, np.zeros((len(s.points), HAND + 2))
+        lengths = wound_on(self.plan, s.wound, s.lengths, 0)[0]
+        h = self.run(s, tuple(trial), time, state, anchors, lengths, paths, tally)[2]
+        return state[2], tally / h
 
     def pose(self, s: Structure, frame: Frame) -> None:
         """Bring the held point or pin to the hand, with no time passing. What moves is at rest."""
         self.prepare(s, frame)
-        positions, tensions = s.positions.copy(), s.tensions.copy()
-        projection.pose(positions, s.anchors, self.settings, *self.fields, s.lengths, tensions)
+        positions, lengths = s.positions.copy(), wound_on(self.plan, s.wound, s.lengths, 0)[0]
+        arrays = s.wound, lengths, s.tensions, s.velocities, NO_ROWS, NO_ROWS, NO_ROWS
+        projection.pose(positions, s.anchors, self.settings, *self.tables, *self.limits, *arrays)
         s.velocities[np.hypot(*(positions - s.positions).T) > 1e-3] = 0
         s.positions = positions
 
     def survey(self, s: Structure, tensions: Array, gravity: float) -> tuple[float, ...]:
-        """Kinetic and potential energy, stretch and tension. It serves for either solver."""
+        """The three energies, stretch and tension. It serves for either solver."""
+        if self.waiting:  # an added force is asking, and these tables are in use
+            return AccurateSolver().survey(s, tensions, gravity)
         if self.revision is not s.revision:
             self.replan(s)
         return energy.survey(s.positions, s.velocities, s.lengths, tensions, gravity, *self.plan)
 
     def replan(self, s: Structure) -> None:
         self.plan, self.solid = make_plan(s), solid_points(s)
+        self.bars = make_bars(s, self.plan)
         nodes, _, _, springs, _, islands = self.plan
         self.fastest, points = fastest_spring(nodes, springs), len(nodes)
         self.carried = islands["mass"][nodes["island"]]  # kg, by a hand that holds each point
-        self.fixed_contacts = 3 * points + min(len(s.obstacles) * points, 16 * points + 4096)
+        self.fixed_contacts = 3 * points + 4 * (points + len(self.bars)) * (len(s.obstacles) > 0)
         self.frame = None
         self.revision = s.revision
 
     def prepare(self, s: Structure, frame: Frame) -> None:
-        """Make the `fields` of a Workspace, but for the last two."""
+        """Make the `tables` of a Workspace, and the `limits` that follow them."""
         if self.revision is not s.revision:
             self.replan(s)
+        if self.obstacles is not s.obstacles:
+            self.pieces, self.obstacles = make_pieces(s.obstacles), s.obstacles
         pairs = near_pairs(s, self.solid, frame)
         if len(self.contacts) < self.fixed_contacts + len(pairs):
             self.contacts = table(Contact, self.fixed_contacts + 2 * len(pairs))
-        limits = _substep_limits(frame.dt, frame.steps, len(s.points), self.fastest)
         held_mass = float(self.carried[frame.held]) if frame.held >= 0 else 1.0
-        self.fields = (*self.plan, s.obstacles, pairs, self.contacts, *limits, held_mass)
+        self.limits = (
+            *_substep_limits(frame.dt, frame.steps, len(s.points), self.fastest),
+            held_mass,
+        )
+        self.tables = *self.plan, self.pieces, self.bars, self.progress, pairs, self.contacts
         self.settings, self.frame = tuple(frame), frame
+
+
+def _fill_in(exchange: Array, s: Structure, time: float) -> None:
+    """Work out the added forces, for the positions and velocities in `exchange`."""
+    x, v, revision = exchange[:, PLACE:VELOCITY], exchange[:, VELOCITY:PUSH], s.revision
+    exchange[:, PUSH:] = 0
+    for force in s.forces:
+        column = DRAG if force.dissipative else PUSH
+        exchange[:, column : column + 2] += applied.newtons(force, x, v, time, s.pinned)
+    if s.revision is not revision:
+        raise RuntimeError("an added force cannot add, pin or cut parts: do that in advance()")
 
 
 @functools.lru_cache

@@ -9,7 +9,7 @@ import numpy as np
 
 from ...core.checks import Array
 from ...core.jit import Column, kernel
-from ..pairs import solid_points
+from ..pairs import NO_PAIRS, solid_points
 from ..structure import Structure
 from ..tables import edited, table
 from .relaxation import MAX_GAIN, Batch
@@ -28,7 +28,8 @@ class Layout:
         numbers = self.numbers = np.argsort(self.order)
         self.radii, self.pins = points["radius"][self.order], np.flatnonzero(s.pinned)
         self.angles = edited(angles, slice(None), **{end: numbers[angles[end]] for end in "abc"})
-        self.solid = solid_points(s)
+        self.solid, self.masses = solid_points(s), (points["mass"] * ~s.pinned)[self.order]
+        self.links = numbers[s.ends()[~s.cut] if len(s.obstacles) else NO_PAIRS]
 
         gain, masses = _gains(s, steps, dt), points["mass"]
         both = masses[links["a"]] + masses[links["b"]]

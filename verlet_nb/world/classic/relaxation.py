@@ -7,13 +7,16 @@ import math
 
 from ...core.jit import Column, Floats, Pairs, Vectors, helper, kernel
 from ..frame import Fields, Frame
-from ..geometry import away_from, direction, joint_error
-from ..parts import Angle, Obstacle
+from ..geometry import joint_error
+from ..parts import Angle
 from ..tables import Index, Row
+from ..tracks import Piece
+from .collisions import keep_inside, lift_links, part_pairs, push_out, rubbing
 
 # This moves each end by half the excess, as lesson 2's `relax` does. With one or two passes, a
 # larger nudge would overshoot, and a cloth explode.
 MAX_GAIN = 0.25
+STOPPED = 1e-10  # m²: a point whose squared move in a frame is no more feels no ground friction
 
 
 class Batch(Row):
@@ -30,20 +33,26 @@ class Batch(Row):
 @kernel
 def advance(
     positions: Vectors, velocities: Vectors, anchors: Vectors, x: Floats, y: Floats, radii: Floats,
-    batches: Column[Batch], angles: Column[Angle], pins: Column[int], obstacles: Column[Obstacle],
-    pairs: Pairs[int], settings: Fields,
-) -> None:  # fmt: skip
-    """One frame, in place. `x` and `y` are room for the new positions while they settle."""
-    frame = Frame(*settings)
-    ground_friction(positions, velocities, radii, obstacles, frame)
-    integrate(x, y, positions, velocities, frame)
+    masses: Floats, batches: Column[Batch], angles: Column[Angle], pins: Column[int],
+    pieces: Column[Piece], links: Pairs[int], pairs: Pairs[int], pushes: Vectors, settings: Fields,
+) -> tuple[float, float]:  # fmt: skip
+    """One frame, in place. Returns the work of the wind and the heat of friction, J.
+
+    `x` and `y` are room for the new positions while they settle.
+    """
+    frame, blown = Frame(*settings), 0.0
+    heat = ground_friction(positions, velocities, radii, masses, pieces, frame)
+    integrate(x, y, positions, velocities, pushes, frame)
     if frame.held >= 0:
         x[frame.held], y[frame.held] = frame.hand_x, frame.hand_y
     separate_coincident(x, y, batches)
     for _ in range(frame.steps):
         relax_links(x, y, batches)
         relax_angles(x, y, angles, frame.steps)
-        push_out(x, y, positions, radii, obstacles, pairs)
+        part_pairs(x, y, positions, radii, pairs)
+        if len(pieces):
+            lift_links(x, y, positions, radii, pieces, links)
+            push_out(x, y, positions, radii, pieces)
         for k, pin in enumerate(pins):
             x[pin], y[pin] = anchors[k, 0], anchors[k, 1]
     if frame.walls:
@@ -52,29 +61,41 @@ def advance(
         velocities[i, 0] = (x[i] - positions[i, 0]) * (1 / frame.dt)
         velocities[i, 1] = (y[i] - positions[i, 1]) * (1 / frame.dt)
         positions[i, 0], positions[i, 1] = x[i], y[i]
+    for i in range(len(x) if frame.wind else 0):
+        blown += masses[i] * frame.wind * velocities[i, 0] * frame.dt
+    return blown, heat
 
 
 @helper
 def ground_friction(
-    positions: Vectors,
-    velocities: Vectors,
-    radii: Floats,
-    obstacles: Column[Obstacle],
+    positions: Vectors, velocities: Vectors, radii: Floats, masses: Floats, pieces: Column[Piece],
     frame: Frame,
-) -> None:
-    """What lies on the floor or on an obstacle loses a share of its speed."""
-    kept = max(0.0, 1 - frame.mu)
+) -> float:  # fmt: skip
+    """What lies on the floor or on an obstacle loses a share of its speed.
+
+    Returns the kinetic energy (J) that this and the air take.
+    """
+    in_air, heat = math.exp(-2 * frame.friction * frame.dt), 0.0  # the share of it that is kept
     for i, radius in enumerate(radii):
-        resting = frame.walls and positions[i, 1] <= radius
-        for obstacle in obstacles:
-            nx, ny, surface = away_from(obstacle, positions[i, 0], positions[i, 1])
-            resting |= nx * positions[i, 0] + ny * positions[i, 1] < surface + radius + 2e-3
-        if resting:
-            velocities[i, 0], velocities[i, 1] = velocities[i, 0] * kept, velocities[i, 1] * kept
+        x, y, vx, vy, kept = (
+            positions[i, 0],
+            positions[i, 1],
+            velocities[i, 0],
+            velocities[i, 1],
+            1.0,
+        )
+        square = vx * vx + vy * vy
+        if (y <= radius or len(pieces)) and square * in_air * frame.dt * frame.dt > STOPPED:
+            kept = 1 - rubbing(pieces, x, y, radius, frame)
+            velocities[i, 0], velocities[i, 1] = vx * kept, vy * kept
+        heat += masses[i] * square * (1 - in_air * kept * kept)
+    return heat / 2
 
 
 @helper
-def integrate(x: Floats, y: Floats, positions: Vectors, velocities: Vectors, frame: Frame) -> None:
+def integrate(
+    x: Floats, y: Floats, positions: Vectors, velocities: Vectors, pushes: Vectors, frame: Frame
+) -> None:
     """The Verlet step: each point repeats its last move, less friction, plus gravity.
 
     The last move, lesson 1's x - previous, is kept here as velocity × dt.
@@ -83,6 +104,8 @@ def integrate(x: Floats, y: Floats, positions: Vectors, velocities: Vectors, fra
     for i in range(len(x)):
         x[i] = positions[i, 0] + velocities[i, 0] * dt * kept + frame.wind * dt * dt
         y[i] = positions[i, 1] + velocities[i, 1] * dt * kept - frame.gravity * dt * dt
+    for i in range(len(pushes)):  # the accelerations of any added forces
+        x[i], y[i] = x[i] + pushes[i, 0] * dt * dt, y[i] + pushes[i, 1] * dt * dt
 
 
 @helper
@@ -128,36 +151,3 @@ def relax_angles(x: Floats, y: Floats, angles: Column[Angle], steps: int) -> Non
             dx, dy = x[point] - x[center], y[point] - y[center]
             x[point] = x[center] + dx * cos - dy * sin * way
             y[point] = y[center] + dx * sin * way + dy * cos
-
-
-@helper
-def push_out(
-    x: Floats,
-    y: Floats,
-    before: Vectors,
-    radii: Floats,
-    obstacles: Column[Obstacle],
-    pairs: Pairs[int],
-) -> None:
-    """Part what overlaps, on the side that each point came from, so that nothing tunnels."""
-    for k in range(len(pairs)):
-        i, j = pairs[k, 0], pairs[k, 1]
-        nx, ny, _ = direction(before[i, 0] - before[j, 0], before[i, 1] - before[j, 1])
-        depth = radii[i] + radii[j] - nx * (x[i] - x[j]) - ny * (y[i] - y[j])
-        if depth > 0:
-            x[i], y[i] = x[i] + nx * depth / 2, y[i] + ny * depth / 2
-            x[j], y[j] = x[j] - nx * depth / 2, y[j] - ny * depth / 2
-    for obstacle in obstacles:
-        for i, radius in enumerate(radii):
-            nx, ny, surface = away_from(obstacle, before[i, 0], before[i, 1])
-            depth = surface + radius - (nx * x[i] + ny * y[i])
-            if depth > 0:
-                x[i], y[i] = x[i] + nx * depth, y[i] + ny * depth
-
-
-@helper
-def keep_inside(x: Floats, y: Floats, radii: Floats, width: float) -> None:
-    """Put what has passed the floor or a wall back on it."""
-    for i in range(len(x)):
-        x[i] = min(max(x[i], radii[i]), width - radii[i])
-        y[i] = max(y[i], radii[i])

@@ -1,0 +1,111 @@
+"""The user's own functions in a World: added forces, and the paths of driven pins."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ..core import checks
+from ..core.checks import FAR, XY, Array, brief
+from ..core.copying import captured_by
+
+SMOOTH = 0.2  # radians of a path's shaking between two samples, at most
+STRONGEST = 1e30  # N
+
+
+class Applied(NamedTuple):
+    """An added force, or a drive."""
+
+    function: Callable[..., Any]
+    name: str = ""  # of a force,
+    dissipative: bool = False  # and whether what it takes is heat
+    point: int = -1  # that a drive moves
+    added: bool = False  # from outside, so that Reset puts it back
+    built: bool = False  # by `build`, so that loading makes it again
+
+
+def force(function: Any, name: Any, dissipative: Any) -> Applied:
+    checks.function("a force", function, "x, v, t")
+    if name is None:
+        name = getattr(function, "__name__", "")
+        name = name if name.isidentifier() else "force"
+    if not isinstance(name, str) or not name.strip():
+        raise TypeError(f'name must be some words, such as "water", not {brief(name)}')
+    return Applied(function, name, checks.flag("dissipative", dissipative))
+
+
+def newtons(force: Applied, x: Array, v: Array, time: float, pinned: Array) -> Array:
+    """A force on each point: (n, 2). The function gets copies, so it can do no harm."""
+    given = force.function(x.copy(), v.copy(), time)
+    try:
+        pushes = np.asarray(given).astype(float, casting="same_kind", copy=False)
+    except (TypeError, ValueError):
+        pushes = np.zeros(0)
+    if pushes.shape != x.shape and (pushes.shape, len(x)) != ((2,), 1):
+        got = f"an array of shape {given.shape}" if isinstance(given, np.ndarray) else brief(given)
+        raise ValueError(
+            f"the force {force.name!r} must return (fx, fy) in newtons for each point, as real "
+            f"numbers of shape {x.shape}, not {got}. Start from np.zeros_like(x)."
+        )
+    pushes = pushes.reshape(x.shape)
+    if not np.vdot(pushes, pushes) < STRONGEST**2:
+        pushes = np.where(pinned[:, None], 0, pushes)  # such as a sun's pull on itself
+        if len(wrong := np.flatnonzero(~(np.abs(pushes) < STRONGEST).all(axis=1))):
+            raise FloatingPointError(
+                f"the force {force.name!r} is {pushes[wrong[0]].tolist()} N on point {wrong[0]} at "
+                f"t = {time:.3f} s, so that step was undone.\nIt must be finite: look for a "
+                "division by zero, or try more steps."
+            )
+    return pushes
+
+
+def place(drive: Applied, time: float) -> XY:
+    """Where (m) a drive's path is at this time."""
+    given = drive.function(time)
+    try:
+        return checks.pair("its result", given, -FAR, FAR, "m")
+    except (TypeError, ValueError) as error:
+        raise type(error)(f"the path of point {drive.point} at t = {time:.3f} s: {error}") from None
+
+
+def sample(
+    drives: list[Applied], time: float, dt: float, least: int, most: int
+) -> tuple[Array, bool]:
+    """The paths through a frame, at as many equal times as it takes to follow them smoothly.
+
+    Returns (times, 2 × drives), and whether `most` intervals were enough.
+    """
+    count = max(least, 3)
+    while True:
+        times = (time + dt * np.arange(count + 1) / count).tolist()
+        paths = np.array([[place(drive, t) for drive in drives] for t in times]).reshape(
+            count + 1, -1
+        )
+        # For a sine wave, third differences are (ωh)² times the first.
+        moves = np.diff(paths, axis=0)
+        jerks, sizes = np.abs(np.diff(moves, 2, axis=0)).max(axis=0), np.abs(moves).max(axis=0)
+        smooth = bool((jerks <= SMOOTH**2 * sizes + 1e-9).all())
+        if smooth or 2 * count > most:
+            return paths, smooth
+        count *= 2
+
+
+def require_built(applied: tuple[Applied, ...], fresh: Callable[[], tuple[Applied, ...]]) -> None:
+    """A file holds no code, so `build` must make the same functions again: those `fresh` gives."""
+    for each in applied:
+        if not each.built:
+            what = f"the force {each.name!r}" if each.name else f"the drive of point {each.point}"
+            raise ValueError(
+                f"a file holds no functions, so it cannot hold {what}. Add that in the build() of "
+                "a subclass, and load the file with vn.load(path, YourClass)."
+            )
+    if applied and [*map(_summary, applied)] != [*map(_summary, fresh())]:
+        raise ValueError(
+            "build() would now make other forces or drives than it has, so they would be lost. "
+            "Call reset(); or read each parameter inside the function, as self.name."
+        )
+
+
+def _summary(applied: Applied) -> tuple[Any, ...]:
+    held = captured_by(applied.function) if hasattr(applied.function, "__closure__") else []
+    return applied.name, applied.point, [x for x in held if isinstance(x, (int, float))]
