@@ -8,11 +8,12 @@ from importlib.metadata import version
 from verlet_nb.cli import warmup
 from verlet_nb.core import jit
 
-from . import accuracy, browser, engines, growth
+from . import accuracy, browser, engines, growth, rivals
 
 USUAL = {
     "accuracy": accuracy.table,
     "pymunk": engines.compare,
+    "rivals": rivals.compare,
     "growth": growth.tenfold,
     "scenes": growth.scenes,
     "simple": growth.simple,

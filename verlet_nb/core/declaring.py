@@ -7,7 +7,7 @@ from typing import Any
 
 from . import newer, params
 from .params import Parameter
-from .slips import warn_of_misspelt_methods
+from .slips import students_classes, warn_of_misspelt_methods
 from .state import BOOKKEEPING
 
 
@@ -18,6 +18,7 @@ def declare(cls: Any, root: type) -> None:
     for base in reversed(cls.__mro__):
         parameters.update(vars(base).get("parameters", {}))
         units.update(vars(base).get("units", {}))
+    cls._students_ = students_classes(cls)
     cls._taken_ = newer.taken(cls)
     for name, owner in cls._taken_.items():
         _give_up(cls, name, owner, parameters)

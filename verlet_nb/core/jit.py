@@ -25,10 +25,11 @@ T = TypeVar("T")
 # Loops allocate nothing, so they can do without Numba's reference counts, which are slow.
 OPTIONS = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
 GIVEN_UP = "running as plain Python, which is slower: "
+MARKS = (b"@kernel", b"@helper", b"@routine", b"Row", b"class Frame")  # of a file with loops
 PACKAGE = Path(__file__).parent.parent
 
 _rows: dict[int, list[Any]] = {}  # tables as Python objects, by id, for as long as they live
-_helpers: list[Callable[..., Any]] = []  # not yet made known to Numba
+_helpers: list[tuple[Callable[..., Any], bool]] = []  # not yet known to Numba; inline each?
 _lock = threading.RLock()  # a user's threads may all want the first compilation
 _worker: Any = None  # the process that is compiling, if there is one
 _suspended = False
@@ -58,7 +59,13 @@ Vectors = Pairs[float]
 
 def helper(function: F) -> F:
     """Mark a function that kernels call."""
-    _helpers.append(function)
+    _helpers.append((function, True))
+    return function
+
+
+def routine(function: F) -> F:
+    """A helper that is not inlined: a hot loop that needs the registers, or a long, rare one."""
+    _helpers.append((function, False))
     return function
 
 
@@ -165,7 +172,8 @@ def _attempts(function: Callable[..., Any]) -> Iterator[Callable[[], Any]]:
 def _compile(function: Callable[..., Any], folder: Path | None) -> Any:
     numba = _numba()
     while _helpers:
-        numba.extending.register_jitable(forceinline=True, **OPTIONS)(_helpers[-1])
+        helper, inline = _helpers[-1]
+        numba.extending.register_jitable(forceinline=inline, **OPTIONS)(helper)
         _helpers.pop()
     users_choice, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
     try:
@@ -201,7 +209,7 @@ def cache_folder() -> Path | None:
         digest = hashlib.sha256(f"{sys.version} {version('numba')} {__file__}".encode())
         for path in sorted(PACKAGE.rglob("*.py")):
             source = path.read_bytes()
-            if any(mark in source for mark in (b"@kernel", b"@helper", b"Row", b"class Frame")):
+            if any(mark in source for mark in MARKS):
                 digest.update(source + str(path.stat().st_mtime).encode())
         home = os.environ.get("NUMBA_CACHE_DIR") or import_module("platformdirs").user_cache_dir()
         folder = Path(home) / "verlet_nb" / digest.hexdigest()[:16]

@@ -45,6 +45,7 @@ class Model:
 
     dt: float = param(1 / 60, unit="s", valid=(1e-6, 10), help="The length of one frame")
 
+    _students_: ClassVar[list[type]]  # those of its classes that are not built in
     _busy = False  # is its `reset`, `advance` or `changed` running?
 
     def __init__(self, *unnamed: Any, **values: Any) -> None:

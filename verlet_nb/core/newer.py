@@ -61,8 +61,9 @@ def without_taken(
     kept = cache(model)
     if newer not in kept:
         kept[newer] = ()
-        own = [base for base in type(model).__mro__ if not base.__module__.startswith("verlet_nb.")]
-        if any(word in str(step.argval) for step in _instructions(own) for word in newer):
+        if any(
+            word in str(step.argval) for step in _instructions(model._students_) for word in newer
+        ):
             with contextlib.suppress(Exception):  # if it cannot do without them, they are not its
                 twin = model.copy()
                 cache(twin)[newer] = newer

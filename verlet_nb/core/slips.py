@@ -35,7 +35,7 @@ def check_new_attribute(model: Any, name: str, value: Any, busy: bool) -> None:
     if name.startswith("_"):
         return
     hides_method = inspect.isfunction(getattr(cls, name, None)) and not callable(value)
-    if name in newer.names(cls) and _students_classes(cls):
+    if name in newer.names(cls) and students_classes(cls):
         return
     if hasattr(cls, name) and not hides_method:
         return
@@ -95,7 +95,7 @@ def watching_class(model: Any) -> Iterator[None]:
     """Warn if the block edits a list or array of the model's class: all its copies share that."""
     shared = {
         name: (value, Copier(model, model, {}).copy(value))
-        for base in _students_classes(type(model))
+        for base in students_classes(type(model))
         for name, value in vars(base).items()
         if isinstance(value, (list, dict, set, np.ndarray)) and not hasattr(base.__base__, name)
         if not name.startswith("__")
@@ -109,14 +109,14 @@ def watching_class(model: Any) -> Iterator[None]:
             )
 
 
-def _students_classes(cls: type) -> list[type]:
+def students_classes(cls: type) -> list[type]:
     """The models of simple.py count too: they must act the same when pasted into a cell."""
     return [base for base in cls.__mro__[:-1] if not BUILT_IN.match(base.__module__)]
 
 
 def _students_code(cls: type, methods: Iterable[str]) -> list[Any]:
     """Those of these methods that a student wrote, and the student's functions that they name."""
-    classes = _students_classes(cls)
+    classes = students_classes(cls)
 
     def members(names: Iterable[str]) -> list[Any]:
         found = [vars(base)[name] for name in names for base in classes if name in vars(base)]

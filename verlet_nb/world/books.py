@@ -21,11 +21,9 @@ def enter(
     if before != s.booked:
         s.work, s.energy_removed = balance(s, before)
     s.booked, s.relaxed = after, False
-    s.work, s.thermal, s.energy_removed = (
-        s.work + work,
-        s.thermal + heat,
-        s.energy_removed + removed,
-    )
+    if work or heat or removed:
+        s.work, s.thermal = s.work + work, s.thermal + heat
+        s.energy_removed += removed
 
 
 def enter_relaxed(s: Structure, work: float, heat: float) -> None:

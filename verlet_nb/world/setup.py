@@ -37,7 +37,6 @@ def note_built(s: Structure) -> None:
 def begin(s: Structure) -> None:
     """It is about to move for the first time."""
     note_start(s)
-    s.wound = s.wound if s.begun else s.lengths.copy()  # no winch has had time to turn
     s.begun = True
 
 

@@ -6,7 +6,7 @@ anything, and what it only passes close to has no effect on it.
 
 import math
 
-from ..core.jit import Column, helper
+from ..core.jit import Column, helper, routine
 from .geometry import direction
 from .tracks import Piece
 
@@ -67,7 +67,7 @@ def gap_to(line: Line, x: float, y: float) -> float:
     return line[0] * x + line[1] * y - line[2]
 
 
-@helper
+@routine
 def first_touch(piece: Piece, path: Path, radius: float) -> tuple[float, Line]:
     """The share of its path at which a point of this radius touches, and the tangent line there.
 
@@ -90,7 +90,7 @@ def first_touch(piece: Piece, path: Path, radius: float) -> tuple[float, Line]:
     return share, line
 
 
-@helper
+@routine
 def first_to_stop(
     pieces: Column[Piece], path: Path, radius: float, reach: float
 ) -> tuple[float, Line]:

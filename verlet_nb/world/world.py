@@ -157,7 +157,7 @@ class World(Model):
         s.require_sane()
         if self.held is not None:
             self.__move_held_pin(0 if self.solver == "classic" else dt)
-        if not s.relaxed and own["solver"] == "classic":  # which cannot open the books itself
+        if own["solver"] == "classic" and not s.relaxed:  # which cannot open the books itself
             energy = World.measure(self)["energy"]
             books.enter(s, energy, energy, 0, 0, 0)
         self.__solver(own["solver"]).step(s, self.__frame(dt), own["time"])
@@ -497,10 +497,10 @@ class World(Model):
         `energy` + `thermal` + `energy_removed` - `work` stays constant. `compromise` is the share
         of the last frame's substeps in which the solver was out by more than it promises.
         """
-        s, survey = self.__structure, self.__solver("accurate").survey
-        kinetic, gravitational, elastic, stretch, tension = survey(
-            s, self.__tensions(), self.gravity
-        )
+        s, own = self.__structure, self.__dict__
+        tensions = s.tensions if own["solver"] == "accurate" else self.__tensions()
+        found = self.__solver("accurate").survey(s, tensions, own["gravity"])
+        kinetic, gravitational, elastic, stretch, tension = found
         energy = kinetic + (potential := gravitational + elastic)
         work, removed = books.balance(s, energy)
         measured = {
@@ -509,7 +509,7 @@ class World(Model):
             "substeps": s.substeps, "compromise": s.compromise, "energy_removed": removed,
             "gravitational": gravitational, "elastic": elastic, "thermal": s.thermal, "work": work,
         }  # fmt: skip
-        return newer.without_taken(self, measured, BOOKS)
+        return newer.without_taken(self, measured, BOOKS) if self._students_ else measured
 
     def bounds(self) -> tuple[float, float, float, float]:
         """The part of the plane to show: left, bottom, right, top (m)."""

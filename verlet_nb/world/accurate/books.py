@@ -6,7 +6,7 @@ rubbing and soft parts is what else the island has lost in a frame that had some
 
 import math
 
-from ...core.jit import helper
+from ...core.jit import helper, routine
 from ..frame import Frame
 from ..geometry import direction
 from .energy import add_up
@@ -42,7 +42,7 @@ def credit_pushes(work: Workspace, frame: Frame, h: float) -> None:
             island.heat -= (own[i, DRAG] * p.vx + own[i, DRAG + 1] * p.vy) * h / 2
 
 
-@helper
+@routine
 def credit_reactions(work: Workspace, frame: Frame, h: float) -> None:
     """Go through a substep's impulses, for the work of pins and winches, and for the tally."""
     nodes, now = work.nodes, work.progress[0]
@@ -51,7 +51,9 @@ def credit_reactions(work: Workspace, frame: Frame, h: float) -> None:
             work.tally[i, column] = 0.0
     for link in work.links:
         credit_link(work, link.a, link.b, link.ux, link.uy, link.multiplier / h, link.rate)
-        link.impulse += link.multiplier / h
+        link.length += link.rate * h
+        if link.k == 0:  # `note_tensions` makes a force of this
+            work.tensions[link.index] += link.multiplier / h
     for spring in work.springs:
         a, b = nodes[spring.a], nodes[spring.b]
         nx, ny, size = direction((b.x + b.x0 - a.x - a.x0) / 2, (b.y + b.y0 - a.y - a.y0) / 2)
@@ -72,7 +74,10 @@ def credit_reactions(work: Workspace, frame: Frame, h: float) -> None:
     if frame.held >= 0:
         note(work, frame.held, HAND, now.hand_fx * h, now.hand_fy * h)
     for i, p in enumerate(nodes):
-        work.velocities[i, 0], work.velocities[i, 1] = (p.x - p.x0) / h, (p.y - p.y0) / h
+        work.velocities[i, 0], work.velocities[i, 1] = (
+            (p.x - p.x0 + p.lag_x) / h,
+            (p.y - p.y0 + p.lag_y) / h,
+        )
 
 
 @helper

@@ -4,7 +4,7 @@ Links move points after they have drifted, so every sweep looks for new contacts
 Like a link, a contact pushes along the normal with which it began, which keeps the energy.
 """
 
-from ...core.jit import helper
+from ...core.jit import Column, helper, routine
 from ..frame import Frame
 from ..geometry import direction
 from ..touching import (
@@ -19,6 +19,7 @@ from ..touching import (
     gap_to,
     next_piece,
 )
+from ..tracks import Piece
 from .contacts import along_normal, init_contact
 from .links import STEADY
 from .rows import OBSTACLE, PAIR, WALL, Contact, Node, Workspace
@@ -34,7 +35,7 @@ def prepare_contacts(work: Workspace, frame: Frame, h: float) -> None:
     nodes, contacts, count, known = work.nodes, work.contacts, 0, work.progress[0].contacts
     if len(work.pairs) or len(work.pieces):
         for p in nodes:
-            p.xs, p.ys, p.contact, p.struck = p.x0, p.y0, -1, False
+            p.lag_x, p.lag_y, p.contact, p.struck = 0.0, 0.0, -1, False
         for bar in work.bars:
             bar.contact = -1
     for k in range(len(work.pairs)):
@@ -69,12 +70,12 @@ def init_pair(c: Contact, work: Workspace, i: int, j: int, frame: Frame) -> None
 def meet_obstacle(work: Workspace, i: int, frame: Frame, h: float) -> bool:
     """Add a contact for the first obstacle that point i touches and has none for, if any."""
     p, now, pieces = work.nodes[i], work.progress[0], work.pieces
-    path = (p.xs, p.ys, p.x, p.y)
+    path = (p.x0, p.y0, p.x, p.y)
     box = box_round(path, p.radius + TOUCH)
     k, first, least, chosen, found = next_piece(pieces, 0, box), NEVER, 0.0, -1, (0.0, 1.0, 0.0)
     while k >= 0:
         share, line = first_touch(pieces[k], path, p.radius)
-        gap = gap_to(line, p.xs, p.ys)
+        gap = gap_to(line, p.x0, p.y0)
         sooner = share < first or (share == first < NEVER and gap < least)
         if sooner and (p.contact < 0 or is_new(work, p, k, line)):
             first, least, chosen, found = share, gap, k, line
@@ -82,8 +83,8 @@ def meet_obstacle(work: Workspace, i: int, frame: Frame, h: float) -> bool:
     if chosen < 0 or now.contacts == len(work.contacts):
         return False
     if first > 0:  # the round end of a piece may be buried in its neighbour
-        x, y = p.xs + first * (p.x - p.xs), p.ys + first * (p.y - p.ys)
-        _, found = nearest_face(work, p.radius, x, y, found)
+        x, y = p.x0 + first * (p.x - p.x0), p.y0 + first * (p.y - p.y0)
+        _, found = nearest_face(work.pieces, p.radius, x, y, found)
     c = work.contacts[now.contacts]
     c.a, c.b, c.share_a, c.share_b, c.piece = i, i, 1.0, 0.0, chosen
     init_contact(c, p, p, (found[0], found[1], found[2] + p.radius), OBSTACLE, frame, h)
@@ -105,18 +106,18 @@ def is_new(work: Workspace, p: Node, k: int, line: Line) -> bool:
     return depth > 0 and count < MOST_CONTACTS
 
 
-@helper
+@routine
 def nearest_face(
-    work: Workspace, radius: float, x: float, y: float, like: Line
+    pieces: Column[Piece], radius: float, x: float, y: float, like: Line
 ) -> tuple[int, Line]:
     """The nearest piece that faces (x, y) much as `like` does, and its tangent line; or -1."""
     box = box_round((x, y, x, y), radius + abs(gap_to(like, x, y) - radius) + 1e-3)
-    k, least, chosen, found = next_piece(work.pieces, 0, box), 1e300, -1, like
+    k, least, chosen, found = next_piece(pieces, 0, box), 1e300, -1, like
     while k >= 0:
-        line = facing(work.pieces[k], x, y)
+        line = facing(pieces[k], x, y)
         if line[0] * like[0] + line[1] * like[1] > STEADY and gap_to(line, x, y) < least:
             least, chosen, found = gap_to(line, x, y), k, line
-        k = next_piece(work.pieces, k + 1, box)
+        k = next_piece(pieces, k + 1, box)
     return chosen, found
 
 
@@ -124,7 +125,7 @@ def nearest_face(
 def follow_surface(work: Workspace, c: Contact, frame: Frame) -> None:
     """Move a contact's line, without turning it, to where its point would clear a curved track."""
     p = work.nodes[c.a]
-    k, line = nearest_face(work, p.radius, p.x, p.y, (c.nx, c.ny, c.surface - p.radius))
+    k, line = nearest_face(work.pieces, p.radius, p.x, p.y, (c.nx, c.ny, c.surface - p.radius))
     if k >= 0:
         depth = (p.radius - gap_to(line, p.x, p.y)) / (line[0] * c.nx + line[1] * c.ny)
         surface = depth + along_normal(c, p.x, p.y, p.x, p.y)
@@ -135,14 +136,13 @@ def follow_surface(work: Workspace, c: Contact, frame: Frame) -> None:
             c.mu, c.static_mu = frictions(work.pieces[k], frame.mu)
 
 
-@helper
+@routine
 def stop_short(work: Workspace) -> bool:
     """A last resort, as in a wedge: stop the points that would still go through. Were there any?"""
     stopped = False
-    for i in range(len(work.nodes) if len(work.pieces) else 0):
-        p = work.nodes[i]
+    for p in work.nodes:
         if p.contact >= 0:
-            share, _ = first_to_stop(work.pieces, (p.xs, p.ys, p.x, p.y), p.radius, CORE)
+            share, _ = first_to_stop(work.pieces, (p.x0, p.y0, p.x, p.y), p.radius, CORE)
             if share < NEVER:
-                p.x, p.y, stopped = p.xs + share * (p.x - p.xs), p.ys + share * (p.y - p.ys), True
+                p.x, p.y, stopped = p.x0 + share * (p.x - p.x0), p.y0 + share * (p.y - p.y0), True
     return stopped

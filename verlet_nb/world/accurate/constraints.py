@@ -4,18 +4,17 @@ Each correction acts along the direction that the link had when the substep bega
 Correcting along the new direction, as games do, is what drains their energy.
 """
 
-from ...core.jit import helper
+from ...core.jit import helper, routine
 from ..frame import Frame
 from .angles import solve_angle
 from .collisions import follow_surface, meet_obstacle, stop_short
 from .contacts import solve_contact
 from .draping import choose_contacts, solve_draped
-from .links import EXACT, solve_strand
+from .links import EXACT, PROJECTING, solve_strand
 from .pegs import follow_peg, meet_peg
 from .rows import OBSTACLE, PEG, Workspace
 
 MAX_SWEEPS, ANGLE_SWEEPS = 12, 4
-PROJECTING = 1e-7  # s: a "substep" so short that only rigid links and contacts act in it
 SLOPPY = 1e-3  # a substep that leaves a larger strain than this counts as a compromise
 
 
@@ -36,10 +35,15 @@ def solve_constraints(work: Workspace, frame: Frame, h: float) -> float:
             strand = work.strands[forwards.mirror] if sweep % 2 else forwards
             # One that is done needs no more, unless a contact has moved it.
             if sweep == 0 or (sweep < strand.sweeps and (moved > 0 or not strand.done)):
-                if len(work.bars) and strand.alone and choose_contacts(work, strand, frame):
+                if (
+                    sweep
+                    and len(work.bars)
+                    and strand.alone
+                    and choose_contacts(work, strand, frame)
+                ):
                     strain = solve_draped(work, strand, h == PROJECTING)
                 else:
-                    strain = solve_strand(nodes, work.links, strand, sweep == 0, h == PROJECTING)
+                    strain = solve_strand(nodes, work.links, strand, sweep == 0, h)
                 strand.strain, strand.done = strain, strand.alone and sweep > 0 and strain <= EXACT
                 if sweep + 1 < strand.sweeps:
                     busy = busy or sweep == 0 or strain > EXACT
@@ -48,7 +52,7 @@ def solve_constraints(work: Workspace, frame: Frame, h: float) -> float:
         moved = solve_contacts(work, frame, h)
         if not busy and moved < (1e-7 if sweep < 3 else 2e-6):
             break
-    return max(worst, 2 * SLOPPY) if stop_short(work) else worst
+    return max(worst, 2 * SLOPPY) if len(work.pieces) and stop_short(work) else worst
 
 
 @helper
@@ -71,7 +75,7 @@ def solve_contacts(work: Workspace, frame: Frame, h: float) -> float:
     return moved
 
 
-@helper
+@routine
 def find_contacts(work: Workspace, frame: Frame, h: float) -> None:
     """Add a contact for each point and each link that has come up against an obstacle."""
     for i, p in enumerate(work.nodes):

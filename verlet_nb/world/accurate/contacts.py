@@ -51,6 +51,13 @@ def along_surface(c: Contact, ax: float, ay: float, bx: float, by: float) -> flo
 
 
 @helper
+def slid(c: Contact, a: Node, b: Node) -> float:
+    """How far (m) a contact has slid in this substep."""
+    ax, ay = a.x - a.x0 + a.lag_x, a.y - a.y0 + a.lag_y
+    return along_surface(c, ax, ay, b.x - b.x0 + b.lag_x, b.y - b.y0 + b.lag_y)
+
+
+@helper
 def inverse_mass(c: Contact, a: Node, b: Node) -> float:
     return c.share_a * c.share_a * a.w + c.share_b * c.share_b * b.w
 
@@ -60,7 +67,7 @@ def overlap(c: Contact, a: Node, b: Node) -> float:
     """How deep (m) a contact is; negative while it is open."""
     depth = c.surface - along_normal(c, a.x, a.y, b.x, b.y)
     if depth > 0 and not c.met:  # one point has passed the other's tangent, but it may yet miss
-        path = (a.xs - b.xs, a.ys - b.ys, a.x - b.x, a.y - b.y)
+        path = (a.x0 - b.x0, a.y0 - b.y0, a.x - b.x, a.y - b.y)
         c.met, nx, ny = meeting(path, c.surface)
         if not c.met:
             return -depth
@@ -75,11 +82,8 @@ def solve_contact(c: Contact, a: Node, b: Node) -> float:
     depth = overlap(c, a, b)
     if depth <= 0 and c.normal <= 0:
         return 0.0
-    slide, w = (
-        along_surface(c, a.x - a.x0, a.y - a.y0, b.x - b.x0, b.y - b.y0),
-        inverse_mass(c, a, b),
-    )
-    dx, dy = accumulate_impulse(c, depth / w, (slide + c.crept) / w)
+    w = inverse_mass(c, a, b)
+    dx, dy = accumulate_impulse(c, depth / w, (slid(c, a, b) + c.crept) / w)
     wa, wb = c.share_a * a.w, c.share_b * b.w
     a.x, a.y = a.x + wa * dx, a.y + wa * dy
     b.x, b.y = b.x + wb * dx, b.y + wb * dy
@@ -133,7 +137,7 @@ def close_contacts(work: Workspace) -> tuple[bool, bool]:
         c = work.contacts[k]
         a, b = work.nodes[c.a], work.nodes[c.b]
         if len(work.pairs) and abs(c.tangent) < c.mu * c.normal:  # or a pile would slump
-            c.crept += along_surface(c, a.x - a.x0, a.y - a.y0, b.x - b.x0, b.y - b.y0)
+            c.crept += slid(c, a, b)
         else:
             c.crept = 0.0
         if c.normal > 0:

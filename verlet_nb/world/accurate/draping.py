@@ -5,7 +5,7 @@ each link's row of the tridiagonal system gets a second one, for a contact of th
 its ends. Thomas's algorithm then runs as in `links.py`, but on 2×2 blocks.
 """
 
-from ...core.jit import helper
+from ...core.jit import helper, routine
 from ..frame import Frame
 from .collisions import follow_surface
 from .contacts import overlap
@@ -17,7 +17,7 @@ Block = tuple[float, float, float, float]  # a 2×2 matrix, row by row
 NOTHING = (0.0, 0.0, 0.0, 0.0)
 
 
-@helper
+@routine
 def choose_contacts(work: Workspace, strand: Strand, frame: Frame) -> bool:
     """Give each link a contact that is pressing, if one is left for it. Has any link got one?"""
     taken, found = -1, False
@@ -38,7 +38,7 @@ def choose_contacts(work: Workspace, strand: Strand, frame: Frame) -> bool:
     return found
 
 
-@helper
+@routine
 def solve_draped(work: Workspace, strand: Strand, afresh: bool) -> float:
     """One Newton step for a strand and its chosen contacts. Returns the worst strain found."""
     worst = 0.0
@@ -69,7 +69,8 @@ def eliminate_blocks(work: Workspace, strand: Strand, first: bool, afresh: bool)
     for k in range(strand.start, strand.stop):
         link, bar = work.links[k], work.bars[k]
         a, b, bar.lifted = work.nodes[link.a], work.nodes[link.b], bar.lifted and not first
-        gx, gy, error, own = linearise(link, a, b, False, afresh)
+        gx, gy, size, error, own = linearise(link, a, b, False, False, afresh)
+        gx, gy, own = gx / size, gy / size, own / size
         mx = my = nx = ny = at_a = at_b = on_a = on_b = depth = 0.0
         if bar.solved >= 0:
             c = work.contacts[bar.solved]

@@ -1,4 +1,4 @@
-"""What moves the accurate solver's points from outside: pins on paths, and winches.
+"""Move the accurate solver's driven pins along their paths.
 
 Python samples a path before the frame. The substeps, whose lengths vary, interpolate that.
 """
@@ -10,16 +10,13 @@ from .rows import Workspace
 
 @helper
 def steer(work: Workspace, frame: Frame, h: float) -> None:
-    """Aim the driven pins, and the links' lengths, at the end of this substep."""
+    """Aim the driven pins at their places at the end of this substep."""
     share = 1 - work.progress[0].left / frame.dt
     for i in range(len(work.nodes) if len(work.paths) else 0):
         p = work.nodes[i]
         if p.path >= 0:
             p.vx = (on_path(work.paths, 2 * p.path, share) - p.x) / h
             p.vy = (on_path(work.paths, 2 * p.path + 1, share) - p.y) / h
-    for link in work.links:
-        link.length += link.rate * h
-        link.goal += link.rate * h
 
 
 @helper

@@ -26,11 +26,13 @@ def add_up(
             blown += p.mass * wind * p.x
             islands[p.island].energy += moving + raised - p.mass * wind * p.x
             islands[p.island].kinetic += moving
-    for link in work.links:
-        if link.k > 0:
-            elastic += credit(work, link, link.k, excess(nodes, link, lengths, link.slack))
-        elif link.k_used > 0:  # rigid, but between two pins, so that it gives a little
-            elastic += credit(work, link, link.k_used, tensions[link.index] / link.k_used)
+    for strand in work.strands:
+        for k in range(strand.start, strand.start if strand.stiff else strand.stop):
+            link = work.links[k]
+            if not link.rigid:
+                elastic += credit(work, link, link.k, excess(nodes, link, lengths, link.slack))
+            elif link.k > 0:  # rigid, but between two pins, so that it gives a little
+                elastic += credit(work, link, link.k, tensions[link.index] / link.k)
     for spring in work.springs:
         elastic += credit(work, spring, spring.k, excess(nodes, spring, lengths, False))
     for angle in work.angles:

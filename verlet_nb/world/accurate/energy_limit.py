@@ -2,7 +2,7 @@
 
 import math
 
-from ...core.jit import helper
+from ...core.jit import helper, routine
 from ..frame import Frame
 from .rows import Island, Workspace
 
@@ -15,7 +15,7 @@ def gain(island: Island) -> float:
     return island.energy - island.start - island.work if island.rough else 0.0
 
 
-@helper
+@routine
 def remove_gain(work: Workspace, frame: Frame) -> bool:
     """Slow each island that has gained energy. Returns whether there was any."""
     # What rests on a soft link or an angle still carries the last half kick of its weight.

@@ -2,7 +2,7 @@
 
 import math
 
-from ...core.jit import Vectors, helper, kernel
+from ...core.jit import Vectors, helper, kernel, routine
 from ..frame import Field, Fields, Frame
 from ..geometry import direction
 from .books import close_books, credit_link, credit_pushes, open_books
@@ -13,7 +13,7 @@ from .energy_limit import limit_speed, remove_gain
 from .forces import accelerate, ask_for_forces
 from .links import align_strand
 from .projection import project
-from .rows import Workspace, load, store
+from .rows import Strand, Workspace, load, store
 from .substeps import begin_substep, end_substep, take_back
 
 MAX_TURN = 0.1  # radians that a link may turn in a substep
@@ -44,10 +44,10 @@ def advance(
             choose_substep(work)
             now.strain = begin_substep(work, frame, now.h)
             if len(work.pieces) and now.h > 1.5 * work.shortest and was_too_long(work):
-                take_back(work, now.h)
+                take_back(work)
                 now.left, now.count = now.left + now.h, now.count - 1
                 now.h, now.most = now.last_h, max(now.h / 2, work.shortest)
-                now.per_multiplier = 0.0  # its multipliers are not to be trusted
+                now.retrying = True
                 continue
             if now.driven:
                 credit_pushes(work, frame, now.h)
@@ -69,7 +69,8 @@ def advance(
 def begin_frame(work: Workspace, frame: Frame, positions: Vectors, anchors: Vectors) -> None:
     now = work.progress[0]
     now.left, now.h, now.count, now.sloppy, now.stepped = frame.dt, 0.0, 0, 0, False
-    now.per_multiplier, now.most = 1.0, frame.dt
+    now.longest = min(work.longest, frame.dt / max(1, len(work.paths) - 1))
+    now.per_multiplier, now.most, now.retrying = 1.0, frame.dt, False
     for island in work.islands:
         island.rough, island.warming = work.softening < 1, island.damped
         island.stepped = island.jolted = False
@@ -82,18 +83,20 @@ def begin_frame(work: Workspace, frame: Frame, positions: Vectors, anchors: Vect
         now.projected = now.energy_before - energy
         if attempt or not project(work, frame):
             break
-    for link in work.links:
-        link.multiplier = work.tensions[link.index]  # in newtons, until the first substep
-    accelerate(work, frame, work.longest)
     outside = len(work.exchange) + len(work.paths) + len(work.tally)
     now.driven = now.stepped or frame.held >= 0 or outside > 0
+    for link in work.links:
+        link.multiplier = work.tensions[link.index]  # in newtons, until the first substep
+        if link.k == 0:
+            work.tensions[link.index] = 0.0
+    accelerate(work, frame, work.longest)
 
 
 @helper
 def choose_substep(work: Workspace) -> None:
     """Share the rest of the frame out into equal substeps, and take the first."""
     now = work.progress[0]
-    most = min(safe_step(work, now.per_multiplier), now.most)
+    most, now.retrying = now.most if now.retrying else min(safe_step(work), now.most), False
     remaining = max(1, math.ceil(now.left / most - 1e-6))
     now.h, now.last_h = now.left / remaining, now.h
     now.left, now.count = (remaining - 1) * now.h, now.count + 1
@@ -103,20 +106,17 @@ def choose_substep(work: Workspace) -> None:
 
 
 @helper
-def safe_step(work: Workspace, per_multiplier: float) -> float:
+def safe_step(work: Workspace) -> float:
     """The longest substep in which no link turns too far or is too taut to stay stable."""
-    nodes, links, h = work.nodes, work.links, work.longest
+    now = work.progress[0]
+    h = now.longest
     for strand in work.strands:
-        rate = 0.0  # 1/h², at least
+        if strand.alone or now.count == 0:
+            turning, stress = turning_and_stress(work, strand)
+        else:  # for a net, what its last sweep saw is near enough, and far quicker
+            turning, stress = strand.turn / now.h, strand.stress
         most = MAX_STRESS if strand.alone else 3 * MAX_STRESS  # a net damps itself
-        stress = per_multiplier / most
-        for k in range(strand.start, strand.stop):
-            link = links[k]
-            a, b = nodes[link.a], nodes[link.b]
-            sideways = link.nx * (b.vy - a.vy) - link.ny * (b.vx - a.vx)
-            turning = sideways * link.inverse * (1 / MAX_TURN)
-            taut = abs(link.multiplier) * stress * link.w * link.inverse
-            rate = max(rate, turning * turning, taut)
+        rate = max(turning * turning / MAX_TURN**2, stress * now.per_multiplier / most)  # 1/h²
         if rate * work.longest * work.longest > 1:
             work.islands[strand.island].rough = True
             # A net is never solved exactly, so it would go on asking for more.
@@ -126,17 +126,28 @@ def safe_step(work: Workspace, per_multiplier: float) -> float:
 
 
 @helper
+def turning_and_stress(work: Workspace, strand: Strand) -> tuple[float, float]:
+    """The most that any of its links has of each: rad/s, and multiplier × w / length."""
+    turning = stress = 0.0
+    for k in range(strand.start, strand.stop):
+        link = work.links[k]
+        a, b = work.nodes[link.a], work.nodes[link.b]
+        turning = max(
+            turning, abs(link.nx * (b.vy - a.vy) - link.ny * (b.vx - a.vx)) * link.inverse
+        )
+        stress = max(stress, abs(link.multiplier) * link.w * link.inverse)
+    return turning, stress
+
+
+@routine
 def was_too_long(work: Workspace) -> bool:
     """A light string on a peg is thrown off by one bad substep, and nothing warns of its load."""
     for strand in work.strands:
-        if strand.alone:
-            stress = 0.0
-            for k in range(strand.start, strand.stop):
-                link = work.links[k]
-                stress = max(stress, abs(link.multiplier) * link.w * link.inverse)
-            if stress > 2 * MAX_STRESS or strand.strain > UNSOLVED:
-                work.islands[strand.island].rough = True
-                return True
+        if strand.alone and (
+            strand.strain > UNSOLVED or turning_and_stress(work, strand)[1] > 2 * MAX_STRESS
+        ):
+            work.islands[strand.island].rough = True
+            return True
     return False
 
 
@@ -164,13 +175,15 @@ def note_tensions(work: Workspace, frame: Frame) -> None:
     """Those of the last substep; or the frame's mean, if a pin or a winch changed speed before."""
     now, nodes = work.progress[0], work.nodes
     for link in work.links:
-        newtons = now.per_multiplier if link.k == 0 else 1 / (now.h * now.h)
-        work.tensions[link.index] = link.multiplier * newtons
         if now.driven:
             credit_link(work, link.a, link.b, link.ux, link.uy, link.change, link.rate)
-            link.impulse += link.change
-            if work.islands[nodes[link.a].island].stepped and link.k_used == 0:
-                work.tensions[link.index] = link.impulse / (frame.dt - now.left)
+        if link.k == 0 and work.islands[nodes[link.a].island].stepped:
+            impulse = work.tensions[link.index] + link.change
+            work.tensions[link.index] = impulse / frame.dt if now.left == 0 else impulse
+        else:
+            newtons = now.per_multiplier if link.rigid else 1 / (now.h * now.h)
+            size = (1 + link.nx * link.nx + link.ny * link.ny) / 2  # of n, which is nearly 1
+            work.tensions[link.index] = link.multiplier * size * newtons
     for spring in work.springs:
         if spring.damping > 0:
             a, b = nodes[spring.a], nodes[spring.b]

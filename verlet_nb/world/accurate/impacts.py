@@ -3,7 +3,7 @@
 Solved all at once, a Newton's cradle would move off as one lump.
 """
 
-from ...core.jit import helper
+from ...core.jit import helper, routine
 from ..frame import Frame
 from .collisions import meet_obstacle
 from .contacts import accumulate_impulse, along_normal, along_surface, inverse_mass, is_hit, overlap
@@ -12,9 +12,9 @@ from .rows import PAIR, Contact, Node, Workspace
 MAX_ROUNDS = 32  # in a substep; any hits that are left are taken without a bounce
 
 
-@helper
+@routine
 def resolve_impacts(work: Workspace, frame: Frame, h: float) -> None:
-    for _ in range(MAX_ROUNDS if len(work.pairs) else 0):
+    for _ in range(MAX_ROUNDS):
         hits = 0
         for k in range(work.progress[0].contacts):
             c = work.contacts[k]
@@ -50,4 +50,4 @@ def deflect(p: Node, jx: float, jy: float, since: float, h: float) -> None:
     """Redo a point's drift, as if it had had an impulse (N·s) `since` seconds before the end."""
     p.vx, p.vy = p.vx + p.w * jx, p.vy + p.w * jy
     p.x, p.y = p.x + p.w * jx * since, p.y + p.w * jy * since
-    p.x0, p.y0, p.struck = p.x - p.vx * h, p.y - p.vy * h, True
+    p.lag_x, p.lag_y, p.struck = p.x0 + p.vx * h - p.x, p.y0 + p.vy * h - p.y, True

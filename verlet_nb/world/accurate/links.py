@@ -6,63 +6,95 @@ correct them all solve a tridiagonal system. Thomas's algorithm does that in two
     -lower × change[k - 1] + diagonal × change[k] - upper × change[k + 1] = error
 """
 
-from ...core.jit import helper
+import math
+
+from ...core.jit import helper, routine
 from ..geometry import direction
 from .rows import SOFT_LAG, Link, Links, Node, Nodes, Strand
 
+PROJECTING = 1e-7  # s: a "substep" so short that only rigid links and contacts act in it
 EXACT = 1e-9  # the strain at which a strand counts as solved
 STEADY = 0.98  # the cosine of the largest turn after which an old direction is still good
 
 
-@helper
-def prepare_links(nodes: Nodes, links: Links, h: float) -> None:
-    """Note each link's direction and goal at the start of a substep."""
-    lag = max(h, SOFT_LAG)
-    for link in links:
-        a, b = nodes[link.a], nodes[link.b]
-        link.nx, link.ny, size = direction(b.x - a.x, b.y - a.y)
-        link.goal, link.compliance, link.multiplier = link.length, 0.0, 0.0
-        if link.k_used > 0:  # tension = k × (stretch + lag × its rate), written as a soft goal
-            link.compliance = 1 / (link.k_used * h * lag)
-            link.goal += (1 - h / lag) * (size - link.length)
-
-
-@helper
-def solve_strand(nodes: Nodes, links: Links, strand: Strand, first: bool, afresh: bool) -> float:
+@routine
+def solve_strand(nodes: Nodes, links: Links, strand: Strand, first: bool, h: float) -> float:
     """One Newton step for a whole strand. Returns the worst strain that it found."""
-    worst = 0.0
-    gx_last = gy_last = ux_last = uy_last = change = inverse = 0.0
-    for k in range(strand.start, strand.stop):
-        link = links[k]
-        a, b = nodes[link.a], nodes[link.b]
-        gx, gy, error, own = linearise(link, a, b, first, afresh)
-        diagonal = link.w * (gx * link.ux + gy * link.uy) + own
-        lower = a.w * (gx * ux_last + gy * uy_last)
-        upper = a.w * (gx_last * link.ux + gy_last * link.uy)
-        worst = max(worst, abs(error) * link.inverse)
-        change, inverse = eliminate(link, b.w, error, diagonal, change, inverse, lower, upper)
-        gx_last, gy_last, ux_last, uy_last = gx, gy, link.ux, link.uy
+    # With a call for each case, the compiler can drop from each loop what its case does not need.
+    if first and strand.plain and h != PROJECTING:
+        worst = eliminate_strand(nodes, links, strand, True, True, h)
+    else:
+        worst = eliminate_strand(nodes, links, strand, first, False, h)
     if first or worst > EXACT:
-        pull_strand(nodes, links, strand, substitute(links, strand))
+        pull_strand(nodes, links, strand)
     return worst
 
 
 @helper
-def linearise(
-    link: Link, a: Node, b: Node, first: bool, afresh: bool
-) -> tuple[float, float, float, float]:
-    """A link's length is measured along g, its direction now, but it pulls along u. Choose u.
+def eliminate_strand(
+    nodes: Nodes, links: Links, strand: Strand, first: bool, plain: bool, h: float
+) -> float:
+    """The forward pass. Each row is multiplied by its link's size, which saves a division."""
+    worst = turn = 0.0
+    gx_last = gy_last = ux_last = uy_last = change = inverse = 0.0
+    b, afresh = nodes[links[strand.start].a], not plain and h == PROJECTING
+    for k in range(strand.start, strand.stop):
+        link = links[k]
+        a, b = b, nodes[link.b]
+        if first:
+            prepare_link(link, a, b, plain, h)
+        gx, gy, size, error, own = linearise(link, a, b, first, plain, afresh)
+        ux, uy = link.ux, link.uy
+        diagonal = link.w * (gx * ux + gy * uy) + own
+        lower, upper = a.w * (gx * ux_last + gy * uy_last), a.w * (gx_last * ux + gy_last * uy)
+        strain, turned = abs(error) * link.inverse, abs(link.nx * gy - link.ny * gx) * link.inverse
+        worst, turn = strain if strain > worst else worst, turned if turned > turn else turn
+        change, inverse = eliminate(
+            link, b.w * size, error * size, diagonal, change, inverse, lower, upper
+        )
+        gx_last, gy_last, ux_last, uy_last = gx, gy, ux, uy
+    strand.turn = turn
+    return worst
 
-    Returns g, the error (m), and how much its own multiplier changes that besides.
+
+@helper
+def prepare_link(link: Link, a: Node, b: Node, plain: bool, h: float) -> None:
+    """Note a link's direction at the start of the substep, and its goal."""
+    dx, dy = b.x0 - a.x0, b.y0 - a.y0
+    link.goal, link.compliance, link.multiplier = link.length, 0.0, 0.0
+    if plain:  # n need not be exactly one long: that only scales the multiplier
+        link.nx, link.ny = dx * link.inverse, dy * link.inverse
+        return
+    link.nx, link.ny, size = direction(dx, dy)
+    link.goal += link.rate * h
+    if link.k > 0:  # tension = k × (stretch + lag × its rate), written as a soft goal
+        lag = max(h, SOFT_LAG)
+        link.compliance = 1 / (link.k * h * lag)
+        link.goal += (1 - h / lag) * (size - link.length)
+
+
+@helper
+def linearise(
+    link: Link, a: Node, b: Node, first: bool, plain: bool, afresh: bool
+) -> tuple[float, float, float, float, float]:
+    """A link's length is measured along g, from a to b as they are now. Choose u, to pull along.
+
+    Returns g, its size, the error (m), and the size × how much its own multiplier changes that.
     """
-    gx, gy, size = direction(b.x - a.x, b.y - a.y)
-    error = size - link.goal - link.compliance * link.multiplier
+    gx, gy = b.x - a.x, b.y - a.y
+    size = math.sqrt(gx * gx + gy * gy)
+    error = size - link.goal if plain else size - link.goal - link.compliance * link.multiplier
+    link.ux, link.uy = link.nx, link.ny
     # After a big swing or stretch the old direction is unsafe: take the new, and lose energy.
-    wild = afresh or gx * link.nx + gy * link.ny < STEADY or abs(error) * link.inverse > 0.2
-    link.ux, link.uy = (gx, gy) if wild else (link.nx, link.ny)
+    if afresh or gx * link.nx + gy * link.ny <= STEADY * size or abs(error) * link.inverse > 0.2:
+        gx, gy, _ = direction(gx, gy)
+        link.ux, link.uy, gx, gy = gx, gy, gx * max(size, 1e-12), gy * max(size, 1e-12)
+        size = max(size, 1e-12)
+    if plain:
+        return gx, gy, size, error, 0.0
     if link.slack and (link.multiplier * link.w + error) * link.inverse < (-1e-4 if first else 0.0):
-        return 0.0, 0.0, -link.multiplier * link.w, link.w  # it would push: let it go
-    return gx, gy, error, link.compliance
+        return 0.0, 0.0, size, -link.multiplier * link.w, link.w * size  # it would push: let it go
+    return gx, gy, size, error, link.compliance * size
 
 
 @helper
@@ -73,39 +105,43 @@ def eliminate(
     """One row of Thomas's algorithm. `change` and `inverse` come from the row before."""
     link.carry = upper * inverse
     # The pivot is at least the far end's 1/mass, `w`, unless a tangle has spoilt the directions.
-    inverse = 1 / max(diagonal - lower * link.carry, 0.97 * w + 1e-10 * diagonal)
+    pivot, least = diagonal - lower * link.carry, 0.97 * w + 1e-10 * diagonal
+    inverse = 1 / (pivot if pivot > least else least)
     link.change = (error + lower * change) * inverse
     return link.change, inverse
 
 
 @helper
-def substitute(links: Links, strand: Strand) -> bool:
-    """Finish Thomas's algorithm. Returns whether any link's multiplier changes by a lot."""
-    large, carried = False, 0.0
-    for k in range(strand.stop - 1, strand.start - 1, -1):
-        link = links[k]
-        link.change += carried
-        carried = link.carry * link.change
-        if abs(link.change) * link.w > 0.1 * link.length:
-            large = True
-    return large
-
-
-@helper
-def pull_strand(nodes: Nodes, links: Links, strand: Strand, large: bool) -> None:
-    """Move the points by the change in each link's multiplier."""
-    share = trusted_share(nodes, links, strand) if large else 1.0
-    for k in range(strand.start, strand.stop):
-        link = links[k]
-        a, b, change = nodes[link.a], nodes[link.b], share * link.change
+def pull_strand(nodes: Nodes, links: Links, strand: Strand) -> None:
+    """Finish Thomas's algorithm, and move the points by the change in each link's multiplier."""
+    carried = largest = stress = x_next = y_next = 0.0
+    for back in range(strand.stop - strand.start):
+        link = links[max(strand.stop - 1 - back, 0)]  # the compiler then knows it is not negative
+        change = link.change = link.change + carried
         link.multiplier += change
-        a.x += a.w * change * link.ux
-        a.y += a.w * change * link.uy
-        b.x -= b.w * change * link.ux
-        b.y -= b.w * change * link.uy
+        carried, scale = link.carry * change, link.w * link.inverse
+        size, load = abs(change) * scale, abs(link.multiplier) * scale
+        largest, stress = size if size > largest else largest, load if load > stress else stress
+        b, x, y = nodes[link.b], change * link.ux, change * link.uy
+        shift(b, x_next - x, y_next - y)
+        x_next, y_next = x, y
+    shift(nodes[links[strand.start].a], x_next, y_next)
+    strand.stress = stress
+    if largest > 0.1:
+        too_much = 1 - trusted_share(nodes, links, strand)
+        for k in range(strand.start, strand.stop):
+            link, change = links[k], too_much * links[k].change
+            link.multiplier -= change
+            shift(nodes[link.a], -change * link.ux, -change * link.uy)
+            shift(nodes[link.b], change * link.ux, change * link.uy)
 
 
 @helper
+def shift(p: Node, x: float, y: float) -> None:
+    p.x, p.y = p.x + p.w * x, p.y + p.w * y
+
+
+@routine
 def trusted_share(nodes: Nodes, links: Links, strand: Strand) -> float:
     """Newton's step assumes that no link turns much. Shorten it until that is true."""
     worst = 1.0
@@ -119,7 +155,7 @@ def trusted_share(nodes: Nodes, links: Links, strand: Strand) -> float:
     return 1 / worst
 
 
-@helper
+@routine
 def align_strand(nodes: Nodes, links: Links, strand: Strand) -> None:
     """Take out the part of the velocities that would stretch the links (RATTLE)."""
     change = inverse = ux_last = uy_last = 0.0
@@ -135,9 +171,11 @@ def align_strand(nodes: Nodes, links: Links, strand: Strand) -> None:
         diagonal = link.w + 2 * link.compliance
         change, inverse = eliminate(link, b.w, error, diagonal, change, inverse, coupling, coupling)
         ux_last, uy_last = link.ux, link.uy
-    substitute(links, strand)
-    for k in range(strand.start, strand.stop):
+    carried = 0.0
+    for k in range(strand.stop - 1, strand.start - 1, -1):
         link = links[k]
+        link.change += carried
+        carried = link.carry * link.change
         kick_pair(nodes[link.a], nodes[link.b], link.change * link.ux, link.change * link.uy)
 
 

@@ -24,7 +24,7 @@ from .rows import PEG, Bar, Contact, Node, Workspace
 def meet_peg(work: Workspace, bar: Bar, frame: Frame, h: float) -> bool:
     """Add a contact for the peg that a link is deepest in and has none for, if any."""
     a, b, now = work.nodes[bar.a], work.nodes[bar.b], work.progress[0]
-    before, after, radius = (a.xs, a.ys, b.xs, b.ys), (a.x, a.y, b.x, b.y), min(a.radius, b.radius)
+    before, after, radius = (a.x0, a.y0, b.x0, b.y0), (a.x, a.y, b.x, b.y), min(a.radius, b.radius)
     box = box_round_link(before, after, radius)
     k, deepest, chosen = next_piece(work.pieces, 0, box), 0.0, -1
     while k >= 0:

@@ -44,9 +44,12 @@ def make_plan(s: Structure) -> tuple[Array, ...]:
     made = s.links[links["index"]]
     links["w"], links["slack"] = w[links["a"]] + w[links["b"]], made["slack"]
     links["k"] = _link_constants(points, made)
+    links["rigid"] = links["k"] == 0
     _soften_spans(nodes, links, made["length"], strands, masses)
     _share_out_sweeps(nodes, links, strands, angles)
-    islands["damped"][island[links["a"][(links["k_used"] > 0) | links["slack"]]]] = True
+    giving = (links["k"] > 0) | links["slack"]
+    strands["stiff"] = ~np.logical_or.reduceat(giving, strands["start"].astype(int))
+    islands["damped"][island[links["a"][giving]]] = True
     islands["damped"][island[angles["b"][(angles["k"] > 0) | (angles["play"] > 0)]]] = True
     return nodes, links, strands, springs, angles, islands
 
@@ -64,7 +67,7 @@ def wound_on(plan: tuple[Array, ...], was: Array, wanted: Array, dt: float) -> t
     lengths = wanted.copy()
     if len(links) == 0:
         return lengths, True
-    changes = np.abs(wanted - was)[links["index"]] * (links["k"] == 0)
+    changes = np.abs(wanted - was)[links["index"]] * links["rigid"]
     sizes = (strands["stop"] - strands["start"]).astype(int)
     totals = np.add.reduceat(changes, strands["start"].astype(int)).repeat(sizes)
     late = (totals > WINCH_SPEED * dt + 1e-9) & (changes > 0)
@@ -112,10 +115,10 @@ def _soften_spans(
     first, last = links["a"][strands["start"]], links["b"][strands["stop"] - 1]
     spans = (nodes["w"][first] == 0) & (nodes["w"][last] == 0) & (first != last)
     sizes = (strands["stop"] - strands["start"]).astype(int)
-    soften = np.repeat(spans, sizes) & (links["k"] == 0)
+    soften = np.repeat(spans, sizes) & links["rigid"]
     weight = 9.81 * masses[nodes["island"][links["a"]]]
     lengths = np.maximum(lengths, 1e-3)
-    links["k_used"] = np.where(soften, weight / (SPAN_STRAIN * lengths), links["k"])
+    links["k"] = np.where(soften, weight / (SPAN_STRAIN * lengths), links["k"])
 
 
 def _islands(s: Structure, a: Array, b: Array, angles: Array) -> Array:

@@ -2,19 +2,19 @@
 
 import math
 
-from ...core.jit import Floats, Vectors, helper, kernel
+from ...core.jit import Floats, Vectors, helper, kernel, routine
 from ..frame import Field, Fields, Frame
 from ..geometry import direction
 from .collisions import prepare_contacts
-from .constraints import PROJECTING, find_contacts, solve_constraints
+from .constraints import find_contacts, solve_constraints
 from .contacts import overlap
-from .links import prepare_links
+from .links import PROJECTING
 from .rows import PEG, Links, Nodes, Strand, Workspace, load
 
 SMALL = 1e-3  # m: shorter links are judged as if they were this long
 
 
-@helper
+@routine
 def project(work: Workspace, frame: Frame) -> bool:
     """Ease what starts out of place towards its place. Returns whether anything was.
 
@@ -34,7 +34,6 @@ def project(work: Workspace, frame: Frame) -> bool:
             1e-5 if c.kind == PEG else 1e-3
         )
     if needed:
-        prepare_links(work.nodes, work.links, PROJECTING)
         weigh(work, len(work.pieces) > 0)
         solve_constraints(work, frame, PROJECTING)
         weigh(work, False)
@@ -56,15 +55,16 @@ def set_lengths(work: Workspace, strand: Strand, dt: float) -> bool:
     """Choose the length at which each link starts this frame. True if any is far from it."""
     nodes, links, island = work.nodes, work.links, work.islands[strand.island]
     spread, off = let_out(nodes, links, strand, work.wound), False
+    strand.plain = strand.stiff
     for k in range(strand.start, strand.stop):
         link = links[k]
         a, b = nodes[link.a], nodes[link.b]
         link.nx, link.ny, size = direction(b.x - a.x, b.y - a.y)  # for the first `safe_step`
         was, wanted = work.wound[link.index], work.lengths[link.index]
-        link.length, link.rate, link.impulse = was * spread if link.k == 0 else wanted, 0.0, 0.0
+        link.length, link.rate = was * spread if link.rigid else wanted, 0.0
         scale = max(link.length, SMALL)
         link.inverse = 1 / scale
-        if link.k == 0:
+        if link.rigid:
             if abs(wanted - was) > 1e-12 and spread == 1:
                 link.rate, island.stepped, work.progress[0].stepped = (
                     (wanted - was) / dt,
@@ -73,7 +73,8 @@ def set_lengths(work: Workspace, strand: Strand, dt: float) -> bool:
                 )
             island.jolted |= abs(link.nx * (b.vx - a.vx) + link.ny * (b.vy - a.vy)) > 1e-6
             excess = max(size - link.length, 0.0) if link.slack else size - link.length
-            off = off or abs(excess) > (1e-6 if strand.alone and link.k_used == 0 else 0.02) * scale
+            off = off or abs(excess) > (1e-6 if strand.alone and link.k == 0 else 0.02) * scale
+            strand.plain &= link.rate == 0 and abs(size * link.inverse - 1) < 0.005
             if abs(excess) > 0.05 * scale:
                 link.length = size - math.copysign(max(0.05 * scale, 0.2 * abs(excess)), excess)
     return off

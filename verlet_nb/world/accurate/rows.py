@@ -27,13 +27,13 @@ class Node(Row):
     vy: float
     ax: float
     ay: float
-    x0: float  # where the substep began; after a hit, where it would have, at its new velocity
+    x0: float  # where the substep began
     y0: float
-    xs: float  # where it really began, if there is anything to hit
-    ys: float
-    vxs: float  # and at what velocity, if there are obstacles
-    vys: float
     dragged: float  # J/kg that air drag has taken in this frame
+    vx0: float  # its velocity when the substep began, if there are obstacles
+    vy0: float
+    lag_x: float  # after a hit, how much farther its new velocity would have taken it
+    lag_y: float
     mass: float
     radius: float
     island: Index
@@ -52,7 +52,6 @@ class Link(Row):
     w: float  # the sum of its ends' 1/mass
     length: float  # the length to hold now
     rate: float  # m/s at which a winch changes that
-    impulse: float  # N·s of tension so far in a driven frame
     inverse: float  # 1/length
     nx: float  # its direction when the substep began
     ny: float
@@ -63,8 +62,8 @@ class Link(Row):
     compliance: float
     change: float  # these two are for Thomas's algorithm
     carry: float
-    k: float  # its spring constant, or 0 if it is rigid
-    k_used: float  # the same, unless it is in a rope between two pins
+    rigid: bool
+    k: float  # its spring constant; 0 if it is rigid, unless it is in a rope between two pins
 
 
 class Bar(Row):
@@ -90,9 +89,13 @@ class Strand(Row):
     stop: Index
     island: Index
     alone: bool  # if it shares no moving point, it can be solved exactly
+    stiff: bool  # all its links are rigid, and none is slack
+    plain: bool  # and in this frame, all start near their lengths, and none is being wound
     sweeps: int
     done: bool
-    strain: float  # the worst that its latest sweep found
+    strain: float  # the worst that its latest sweep found,
+    turn: float  # and likewise a link's turn in this substep (radians)
+    stress: float  # and its multiplier × w / length
     mirror: Index  # the strand that takes its turn in every second sweep
 
 
@@ -172,7 +175,9 @@ class Progress(Row):
     left: float  # s after the present substep
     h: float
     last_h: float
+    longest: float  # the Workspace's, or less if a path is fast
     most: float  # s: the next substep may be no longer
+    retrying: bool  # was the last one taken back?
     per_multiplier: float  # newtons of tension for each unit of a link's multiplier
     count: int  # of substeps,
     sloppy: int  # and of those that were a compromise
@@ -218,7 +223,7 @@ class Workspace(NamedTuple):
     progress: Column[Progress]
     pairs: Pairs[int]  # of points that might collide
     contacts: Column[Contact]  # room for them
-    longest: float  # substep: dt/steps, or less if the springs are stiff or a path is fast
+    longest: float  # substep: dt/steps, or less if the springs are stiff
     shortest: float  # substep, which bounds the work
     softening: float  # below 1 if the springs are too stiff even for the shortest substep
     held_mass: float  # kg of the island in the hand
@@ -228,8 +233,8 @@ class Workspace(NamedTuple):
     velocities: Vectors  # of the points: before a driven frame, in its last substep, and after it
     # The rest have no rows unless they are needed.
     paths: Vectors  # x and y of each driven pin, at equal times through the frame
-    exchange: Vectors  # for each point, what added forces are told, and what they give
     tally: Vectors  # for each point, the impulses (N·s) in the last substep
+    exchange: Vectors  # for each point, what added forces are told, and what they give
 
 
 @helper

@@ -39,43 +39,47 @@ class AccurateSolver:
             self.prepare(s, frame)
         wound, paths, followed = s.wound, NO_ROWS, True
         if s.lengths.tobytes() != wound.tobytes():
-            wound, followed = wound_on(self.plan, wound, s.lengths, frame.dt)
+            wound, followed = self.wind(s, frame.dt)
         if s.driven:
             paths, smooth = self.sample(s, frame, time)
             s.set_anchor(s.driven, paths[-1].reshape(-1, 2))
             followed = followed and smooth
-        state = s.positions.copy(), s.velocities.copy(), s.tensions.copy()
-        outcome = self.run(s, self.settings, time, state, s.anchors, wound, paths, NO_ROWS)
+        positions, velocities, tensions = s.positions.copy(), s.velocities.copy(), s.tensions.copy()
+        arrays = s.wound, wound, tensions, velocities, paths, NO_ROWS
+        outcome = self.run(s, time, positions, s.anchors, self.settings, arrays)
         _, s.substeps, _, compromise, before, after, work, heat, removed, s.averaged = outcome
-        s.positions, s.velocities, s.tensions = state
+        s.positions, s.velocities, s.tensions = positions, velocities, tensions
         s.wound, s.compromise = wound, compromise if followed else 1.0
         books.enter(s, before, after, work, heat, removed)
 
     def run(
-        self, s: Structure, settings: tuple[float, ...], time: float, state: tuple[Array, ...],
-        anchors: Array, lengths: Array, paths: Array, tally: Array,
+        self, s: Structure, time: float, positions: Array, anchors: Array,
+        settings: tuple[float, ...], arrays: tuple[Array, ...],
     ) -> frames.Outcome:  # fmt: skip
-        """Run the loop on `state`, which is positions, velocities and tensions."""
-        (positions, velocities, tensions), (longest, *limits) = state, self.limits
-        if len(paths):
-            longest = min(longest, settings[0] / (len(paths) - 1))
-        tables = *self.tables, longest, *limits, s.wound, lengths, tensions, velocities, paths
+        """Run a frame's loop. `arrays` are those of a Workspace from `wound` to `tally`."""
         if not s.forces:
-            return frames.advance(positions, anchors, False, settings, *tables, NO_ROWS, tally)
+            return frames.advance(
+                positions, anchors, False, settings, *self.fields, *arrays, NO_ROWS
+            )
         exchange, resume, left = np.zeros((len(positions), DRAG + 2)), False, settings[0]
-        exchange[:, :PUSH] = np.hstack([positions, velocities])
+        exchange[:, PLACE:VELOCITY], exchange[:, VELOCITY:PUSH] = s.positions, s.velocities
+        fields = *self.fields, *arrays, exchange
         try:
             self.waiting = True
             with jit.unchanging():
                 while left >= 0:
                     _fill_in(exchange, s, time + settings[0] - left)
-                    outcome = frames.advance(
-                        positions, anchors, resume, settings, *tables, exchange, tally
-                    )
+                    outcome = frames.advance(positions, anchors, resume, settings, *fields)
                     left, resume = outcome[0], True
         finally:
             self.waiting = False
         return outcome
+
+    def wind(self, s: Structure, dt: float) -> tuple[Array, bool]:
+        """The lengths after `dt`, and whether they are those wanted. The first are just taken."""
+        if s.substeps == 0:
+            s.wound = s.lengths.copy()
+        return wound_on(self.plan, s.wound, s.lengths, dt)
 
     def sample(self, s: Structure, frame: Frame, time: float) -> tuple[Array, bool]:
         least, most = (round(frame.dt / h) for h in self.limits[:2])
@@ -89,18 +93,18 @@ class AccurateSolver:
         self.prepare(s, frame)
         trial = frame._replace(dt=2 * self.limits[0])
         paths = self.sample(s, trial, time)[0] if s.driven else NO_ROWS
-        state = s.positions.copy(), s.velocities.copy(), s.tensions.copy()
         anchors, tally = s.positions + s.velocities * trial.dt, np.zeros((len(s.points), HAND + 2))
-        lengths = wound_on(self.plan, s.wound, s.lengths, 0)[0]
-        h = self.run(s, tuple(trial), time, state, anchors, lengths, paths, tally)[2]
-        return state[2], tally / h
+        lengths, tensions = self.wind(s, 0)[0], s.tensions.copy()
+        arrays = s.wound, lengths, tensions, s.velocities.copy(), paths, tally
+        h = self.run(s, time, s.positions.copy(), anchors, tuple(trial), arrays)[2]
+        return tensions, tally / h
 
     def pose(self, s: Structure, frame: Frame) -> None:
         """Bring the held point or pin to the hand, with no time passing. What moves is at rest."""
         self.prepare(s, frame)
-        positions, lengths = s.positions.copy(), wound_on(self.plan, s.wound, s.lengths, 0)[0]
+        positions, lengths = s.positions.copy(), self.wind(s, 0)[0]
         arrays = s.wound, lengths, s.tensions, s.velocities, NO_ROWS, NO_ROWS, NO_ROWS
-        projection.pose(positions, s.anchors, self.settings, *self.tables, *self.limits, *arrays)
+        projection.pose(positions, s.anchors, self.settings, *self.fields, *arrays)
         s.velocities[np.hypot(*(positions - s.positions).T) > 1e-3] = 0
         s.positions = positions
 
@@ -123,7 +127,7 @@ class AccurateSolver:
         self.revision = s.revision
 
     def prepare(self, s: Structure, frame: Frame) -> None:
-        """Make the `tables` of a Workspace, and the `limits` that follow them."""
+        """Make the `fields` of a Workspace, as far as `held_mass`."""
         if self.revision is not s.revision:
             self.replan(s)
         if self.obstacles is not s.obstacles:
@@ -136,7 +140,8 @@ class AccurateSolver:
             *_substep_limits(frame.dt, frame.steps, len(s.points), self.fastest),
             held_mass,
         )
-        self.tables = *self.plan, self.pieces, self.bars, self.progress, pairs, self.contacts
+        tables = self.pieces, self.bars, self.progress, pairs, self.contacts
+        self.fields = *self.plan, *tables, *self.limits
         self.settings, self.frame = tuple(frame), frame
 
 

@@ -6,7 +6,7 @@ See rows.py for the columns, such as a point's `w`, which is 1/mass.
 
 import math
 
-from ...core.jit import helper
+from ...core.jit import helper, routine
 from ..frame import Frame
 from .angles import prepare_angles
 from .books import credit_pushes, credit_reactions, drag_heat
@@ -16,7 +16,7 @@ from .contacts import bounce_all, close_contacts
 from .drives import steer
 from .forces import accelerate, damp_springs
 from .impacts import resolve_impacts
-from .links import align_strand, prepare_links
+from .links import align_strand
 from .rows import Workspace
 
 PILE_ROUNDS = 100
@@ -27,26 +27,28 @@ def begin_substep(work: Workspace, frame: Frame, h: float) -> float:
     """Move the points on by `h` seconds. Returns the worst strain that the last sweep found."""
     kept, driven = speed_kept(frame, h), work.progress[0].driven
     prepare_angles(work.nodes, work.angles)
-    prepare_links(work.nodes, work.links, h)
     if len(work.pieces):
         for p in work.nodes:
-            p.vxs, p.vys = p.vx, p.vy
+            p.vx0, p.vy0 = p.vx, p.vy
     if driven:
         steer(work, frame, h)
 
     damp_springs(work, h / 2)
     for p in work.nodes:  # half a kick to the velocity, then a drift of the position
         if p.w > 0:  # not pinned
-            p.vx, p.vy = p.vx * kept + p.ax * h / 2, p.vy * kept + p.ay * h / 2
+            p.vx, p.vy = p.vx * kept + p.ax * (h / 2), p.vy * kept + p.ay * (h / 2)
         p.x0, p.y0 = p.x, p.y
         p.x, p.y = p.x + p.vx * h, p.y + p.vy * h
 
     prepare_contacts(work, frame, h)
-    resolve_impacts(work, frame, h)
+    if len(work.pairs):
+        resolve_impacts(work, frame, h)
     strain = solve_constraints(work, frame, h)
 
     for p in work.nodes:  # its velocity is whatever got it there
         p.vx, p.vy = (p.x - p.x0) * (1 / h), (p.y - p.y0) * (1 / h)
+        if len(work.pairs):
+            p.vx, p.vy = p.vx + p.lag_x * (1 / h), p.vy + p.lag_y * (1 / h)
     return strain
 
 
@@ -63,7 +65,7 @@ def end_substep(work: Workspace, frame: Frame, h: float) -> bool:
         if p.w > 0:
             if warming:
                 p.dragged += warming * (p.vx * p.vx + p.vy * p.vy)
-            p.vx, p.vy = (p.vx + p.ax * h / 2) * kept, (p.vy + p.ay * h / 2) * kept
+            p.vx, p.vy = (p.vx + p.ax * (h / 2)) * kept, (p.vy + p.ay * (h / 2)) * kept
     damp_springs(work, h / 2)
 
     hard, deep = close_contacts(work)
@@ -76,12 +78,10 @@ def end_substep(work: Workspace, frame: Frame, h: float) -> bool:
 
 
 @helper
-def take_back(work: Workspace, h: float) -> None:
+def take_back(work: Workspace) -> None:
     """Undo `begin_substep`. That can be done only where there are obstacles."""
     for p in work.nodes:
-        p.x, p.y, p.vx, p.vy = p.xs, p.ys, p.vxs, p.vys
-    for link in work.links:
-        link.length -= link.rate * h
+        p.x, p.y, p.vx, p.vy = p.x0, p.y0, p.vx0, p.vy0
 
 
 @helper
@@ -100,7 +100,7 @@ def rebound(work: Workspace, rounds: int, h: float) -> None:
         bounce_all(work, h)
 
 
-@helper
+@routine
 def calm_piles(work: Workspace, h: float) -> None:
     """One round leaves the last half kick in the top of a pile, which would seem to be sinking."""
     for _ in range(PILE_ROUNDS):

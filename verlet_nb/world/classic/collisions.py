@@ -1,6 +1,6 @@
 """How the classic solver keeps points and links out of things. It has no bounce and no masses."""
 
-from ...core.jit import Column, Floats, Pairs, Vectors, helper
+from ...core.jit import Column, Floats, Pairs, Vectors, helper, routine
 from ..frame import Frame
 from ..geometry import direction
 from ..touching import (
@@ -59,7 +59,7 @@ def part_pairs(x: Floats, y: Floats, before: Vectors, radii: Floats, pairs: Pair
             x[j], y[j] = x[j] - nx * depth / 2, y[j] - ny * depth / 2
 
 
-@helper
+@routine
 def push_out(x: Floats, y: Floats, before: Vectors, radii: Floats, pieces: Column[Piece]) -> None:
     """Slide each point along the obstacles in its way. If that does not clear them, it stops."""
     for i, radius in enumerate(radii):
@@ -83,7 +83,7 @@ def push_out(x: Floats, y: Floats, before: Vectors, radii: Floats, pieces: Colum
             x[i], y[i] = x[i] + line[0] * depth, y[i] + line[1] * depth
 
 
-@helper
+@routine
 def lift_links(
     x: Floats, y: Floats, before: Vectors, radii: Floats, pieces: Column[Piece], links: Pairs[int]
 ) -> None:
