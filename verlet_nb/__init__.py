@@ -19,10 +19,12 @@ from .lab.run import Run
 from .lab.storage import load, save
 from .lab.sweeps import sweep
 from .rain.rain import Rain
+from .scenes.atwood import Atwood
 from .scenes.bridge import Bridge
 from .scenes.cloth import Cloth
 from .scenes.cut_the_rope import CutTheRope
 from .scenes.hanging import FallingChain, HangingRope
+from .scenes.incline import Incline
 from .scenes.pendulum import DoublePendulum, Pendulum
 from .scenes.projectile import Projectile
 from .scenes.race import Race
@@ -31,6 +33,7 @@ from .scenes.rope import Rope
 from .scenes.shapes import Shapes
 from .scenes.spider import Spider
 from .scenes.spring import Spring
+from .scenes.standing_wave import StandingWave
 from .scenes.tree import Tree
 from .scenes.walker import Walker
 from .world.parts import Body
@@ -50,6 +53,7 @@ __all__ = [
     "World", "Body", "Chain", "Rain", "Race",
     "Rope", "Cloth", "Shapes", "Pendulum", "DoublePendulum", "Spring", "Projectile", "HangingRope",
     "FallingChain", "CutTheRope", "Tree", "Spider", "Bridge", "Ragdoll", "Walker",
+    "Incline", "Atwood", "StandingWave",
     "record", "Run", "sweep", "Sweep", "save", "load", "theory", "integrators",
     "draw", "plot", "animate", "View", "gallery",
 ]  # fmt: skip

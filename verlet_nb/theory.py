@@ -9,7 +9,7 @@ from .core.checks import Array
 
 __all__ = [
     "catenary", "catenary_sag", "chain_period", "critical_radius", "drop_volume",
-    "pendulum_angle", "pendulum_period", "projectile", "spring", "tractrix",
+    "pendulum_angle", "pendulum_period", "projectile", "resonance", "spring", "tractrix",
 ]  # fmt: skip
 
 # Water on vertical glass. The contact angles are typical ones, not those of any one pane.
@@ -89,6 +89,14 @@ def spring(time: Any, amplitude: Any, k: Any, mass: Any = 1, damping: Any = 0) -
         * (slow + fast + decay / root * (slow - fast)).real
         / 2
     )
+
+
+def resonance(frequency: Any, k: Any, mass: Any = 1, damping: Any = 0) -> Any:
+    """A mass's steady amplitude, for each metre that the far end of its spring is shaken (Hz)."""
+    turning, k = 2 * np.pi * _positive("frequency", frequency, zero=True), _positive("k", k)
+    pull = k + 1j * _positive("damping", damping, zero=True) * turning
+    with np.errstate(divide="ignore"):  # with no damping, it is infinite at resonance
+        return np.abs(pull) / np.abs(pull - _positive("mass", mass) * turning**2)
 
 
 def _catenary_scale(span: Any, length: Any) -> Array:

@@ -52,6 +52,16 @@ def _bend_ranges(segments: int, max_bend: float, limits: Any) -> tuple[Array, Ar
     return np.radians(low), np.radians(high)
 
 
+def _fitted(points: Array, start: XY, usual: XY) -> Array:
+    """The picture's bounds: the `usual` size, or more while the chain does not fit in that."""
+    size = np.array(usual)
+    fixed = np.clip(start, 0.1 * size, 0.9 * size)  # the place that zooming leaves still
+    offsets = points - fixed
+    needed = max((offsets / (size - fixed)).max(), (-offsets / fixed).max(), 1)
+    more = 1.06 * (needed - 1)
+    return np.concatenate([0 - more * fixed, size + more * (size - fixed)])
+
+
 class Chain(Model):
     """Segments of one length, joined end to end, whose tip goes to a target.
 
@@ -153,7 +163,12 @@ class Chain(Model):
         self._steered = False
 
     def picture(self) -> Picture:
-        points, count, unit = self._positions, self.segments, max(self.size) / 100
+        points, count, bounds = (
+            self._positions,
+            self.segments,
+            _fitted(self._positions, self.start, self.size),
+        )
+        unit = max(bounds[2:] - bounds[:2]) / 100
         if count <= 40:
             tones: Any = np.resize(colors.rgb([colors.BLUE, colors.ORANGE]), (count, 3))
         else:
@@ -172,7 +187,7 @@ class Chain(Model):
                 Discs(self.start, 1.2 * unit, colors.INK),
                 Discs(self.start, unit / 2, "white"),
             ]
-        return Picture(*shapes, bounds=(0, 0, *self.size))
+        return Picture(*shapes, bounds=bounds)
 
     def _walk_path(self, dt: float) -> None:
         x, y = PATHS[self.path](1.2 * (self.time + dt))

@@ -8,7 +8,7 @@ import contextlib
 import dis
 import inspect
 import types
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from typing import Any
 
 from .state import cache
@@ -55,18 +55,18 @@ def setting(model: Any, owner: type[Any], name: str) -> Any:
 
 
 def without_taken(
-    model: Any, measured: dict[str, float], newer: Collection[str]
+    model: Any, measured: dict[str, float], newer: tuple[str, ...]
 ) -> dict[str, float]:
     """Leave out the `newer` measurements that a subclass makes too: ours could replace its own."""
     kept = cache(model)
     if newer not in kept:
         kept[newer] = ()
-        if any(
-            word in str(step.argval) for step in _instructions(model._students_) for word in newer
-        ):
+        mentioned = (str(step.argval) for step in _instructions(model._students_))
+        if any(name in text for text in mentioned for name in newer):
             with contextlib.suppress(Exception):  # if it cannot do without them, they are not its
                 twin = model.copy()
-                cache(twin)[newer] = newer
+                settled = {names: kept[names] for names in kept if isinstance(names, tuple)}
+                cache(twin).update(settled | {newer: newer})
                 kept[newer] = twin.measure().keys() & newer
     for name in kept[newer]:
         del measured[name]

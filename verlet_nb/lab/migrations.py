@@ -62,6 +62,8 @@ def from_version_1(saved: Saved, context: Context) -> Saved:
     if "World" in context.bases:
         _world_from_version_1(state, context.fresh.state)
         state["companions"] = _companions_1(state, attributes, context.fresh.attributes)
+    if "Projectile" in context.bases:  # it did not note where it landed
+        state |= {"flight": "unknown" if state["time"] else "flying", "landing": 0.0}
     return Saved(state, attributes)
 
 

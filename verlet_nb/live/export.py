@@ -52,7 +52,7 @@ def _link(name: str, mime: str, content: bytes) -> str:
     return f'<a class="vn-link" download="{name}" href="data:{mime};base64,{data}">{words}</a>'
 
 
-def code(models: list[Model], graphed: list[str]) -> str:
+def code(models: list[Model], graphed: list[str], barred: list[str]) -> str:
     """The line that makes a view with these settings. A comment names what it leaves out."""
     arguments, left_out = [], []
     for model in models:
@@ -66,5 +66,7 @@ def code(models: list[Model], graphed: list[str]) -> str:
             left_out.append("the parts that you added")
     if graphed:
         arguments.append(f"graph={graphed!r}")
+    if barred:
+        arguments.append(f"bars={barred!r}")
     line = f"vn.View({', '.join(arguments)})"
     return f"{line}  # and {' and '.join(left_out)}" if left_out else line

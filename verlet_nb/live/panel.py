@@ -10,6 +10,7 @@ from ..core.picture import Picture
 from ..lab.rows import Rows
 from ..scenes.catalog import name_of
 from . import surface
+from .bars import bars
 from .controls import agreed, button, row, text
 from .export import KINDS
 from .graph import graph
@@ -24,11 +25,15 @@ CODE = "code"
 class Panel:
     """Canvases with the transport under them, and the graph and the controls beside them."""
 
-    def __init__(self, models: list[Model], labels: list[str] | None, controls: Any) -> None:
+    def __init__(
+        self, models: list[Model], labels: list[str] | None, controls: Any, barred: tuple[str, ...]
+    ) -> None:
         self._models, self._labels = models, labels
         pixels = FULL if len(models) == 1 else 800
         self.screens = [Screen(_first_picture(model), pixels) for model in models]
         self.graph = Screen(Picture(bounds=(0, 0, 300, 150)), 600)
+        self.barred = list(barred)
+        self.bars = [Screen(Picture(bounds=(0, 0, 300, 20 * len(barred))), 600)] if barred else []
         self._captions = [widgets.HTML() for _ in models]
         self.time, self.status, self.output = widgets.HTML(), widgets.HTML(), widgets.HTML()
 
@@ -59,7 +64,8 @@ class Panel:
         left = _styled(widgets.VBox(stage), "vn-stage")
         if len(framed) > 1:  # they need all the spare width
             left.layout.flex = "100 1 480px"
-        side = _styled(widgets.VBox([self.graph.widget, controls]), "vn-side")
+        charts = [screen.widget for screen in (*self.bars, self.graph)]
+        side = _styled(widgets.VBox([*charts, controls]), "vn-side")
         return _styled(widgets.HBox([left, side]), "vn-main")
 
     def choose(self, dropdown: Any, value: Any, words: str) -> None:
@@ -82,6 +88,10 @@ class Panel:
             widget.layout.display = None if words else "none"
         self.time.value = text(f"t = {self._models[0].time:.2f} s", "vn-time")
         self.status.value = text(status)
+        for screen in self.bars:
+            picture = bars(self._models, rows, self.barred, captions)
+            screen.fit(picture)
+            screen.paint(picture)
         if self.graphed.value:
             picture = graph(self._models, rows, self.graphed.value, captions)
             self.graph.fit(picture)

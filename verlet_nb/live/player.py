@@ -4,9 +4,11 @@ import traceback
 from pathlib import Path
 
 from ..core import jit
-from ..core.model import Model
+from ..core.model import Model, caveat
 from .clock import Pace
 from .history import History
+
+CAVEAT_SECONDS = 3
 
 
 class Player:
@@ -14,6 +16,7 @@ class Player:
 
     def __init__(self, models: list[Model]) -> None:
         self.models, self.history, self.pace = models, History(models), Pace()
+        self._caveat, self._caveat_time = "", 0.0
         self._align()
 
     def _align(self) -> None:
@@ -31,6 +34,13 @@ class Player:
             model.step(max(0, round((self.models[0].time + ahead - model.time) / model.dt)))
         self._times = [model.time for model in self.models]
         self.history.note()
+        for words in filter(None, map(caveat, self.models)):
+            self._caveat, self._caveat_time = words, self.models[0].time
+
+    def caveat(self) -> str:
+        """What a model has said of its accuracy. It stays for long enough to be read."""
+        recent = 0 <= self.models[0].time - self._caveat_time < CAVEAT_SECONDS
+        return next(filter(None, map(caveat, self.models)), self._caveat if recent else "")
 
     def play_for_a_frame(self, speed: float) -> None:
         self.pace.run(self.step, self.models[0].dt, speed)
@@ -47,6 +57,7 @@ class Player:
         return slow if jit.wanted() else f"{slow} Installing Numba may speed it up."
 
     def reset(self) -> None:
+        self._caveat = ""
         self.history.clear()
         for model in self.models:
             model.reset()

@@ -28,8 +28,8 @@ MAX_MODELS = 6
 class View(widgets.VBox):
     """A live canvas with sliders. Give several models to see them side by side on one clock.
 
-    `controls` names the parameters that get a control, `graph` the measurements to graph, and
-    `labels` the captions. The view plays the models themselves, not copies.
+    `controls` names the parameters that get a control, `graph` the measurements to graph, `bars`
+    those to show as bars, and `labels` the captions. The view plays the models, not copies.
 
     >>> view = vn.View(vn.Pendulum(), vn.Pendulum(gravity=1.62), graph="angle")
     >>> view.code
@@ -44,12 +44,14 @@ class View(widgets.VBox):
         labels: Any = None,
         speed: float = 1,
         playing: bool = True,
+        bars: Any = (),
     ) -> None:
         self.models = _read_models(models)
         self.model = self.models[0]
         self.error = ""  # why it has paused, if it was not asked to
         self._notice = ""  # a model's warning, which stays until Play or Reset is pressed
-        graphed = _read_graph(graph, self.models)
+        graphed = _read_measured("graph", graph, self.models)
+        barred = _read_measured("bars", bars, self.models)
         labels = None if labels is None else _read_labels(labels, len(self.models))
         speed, playing = _read_speed(speed), checks.flag("playing", playing)
         self._controls = Controls(self.models, controls, self._on_control)
@@ -58,7 +60,7 @@ class View(widgets.VBox):
         super().__init__()
         self._player, self._clock = Player(self.models), Clock(self._tick, self._is_watched)
         with jit.uncompiled():
-            panel = self._panel = Panel(self.models, labels, self._controls.box)
+            panel = self._panel = Panel(self.models, labels, self._controls.box, barred)
         self._pointers = [Pointer(m, s, self._on_input) for m, s in zip(self.models, panel.screens)]
         on_page = self._clock.deferred(self._on_page)
         self._presence = Presence(self, panel.screens[0].canvas, on_page)
@@ -128,7 +130,7 @@ class View(widgets.VBox):
     @property
     def code(self) -> str:
         """The line of Python that makes a view with the present settings."""
-        return export.code(self.models, list(self._panel.graphed.value))
+        return export.code(self.models, list(self._panel.graphed.value), self._panel.barred)
 
     def close(self) -> None:
         """Stop for good, and take the view off the page."""
@@ -168,7 +170,7 @@ class View(widgets.VBox):
         ):
             control.observe(lambda _, action=action: self._on_input(action), "value")
         on_ready = self._clock.deferred(lambda: self._guarded(self._first_paint))
-        for screen in (*panel.screens, panel.graph):
+        for screen in (*panel.screens, *panel.bars, panel.graph):
             screen.canvas.on_client_ready(on_ready)
         self._watcher = notices.Watcher(self.models, self._model_changed)
 
@@ -289,7 +291,8 @@ class View(widgets.VBox):
     def _status(self) -> str:
         if self.playing and self._presence.crowded_out:
             return "Resting while other views play. Point at it to wake it."
-        return self._player.slowdown() if self.playing else ""
+        slowdown = self._player.slowdown() if self.playing else ""
+        return f"{self._player.caveat()} {slowdown}".strip()
 
 
 def _read_models(given: tuple[Any, ...]) -> list[Model]:
@@ -315,15 +318,15 @@ def _read_speed(speed: Any) -> float:
     return checks.number("speed", speed, 0.001, 100)
 
 
-def _read_graph(graph: Any, models: list[Model]) -> tuple[str, ...]:
-    if graph is None or (isinstance(graph, (list, tuple)) and not graph):
+def _read_measured(what: str, given: Any, models: list[Model]) -> tuple[str, ...]:
+    if given is None or (isinstance(given, (list, tuple)) and not given):
         return ()
     with jit.uncompiled():  # loading Numba here would hold up the first picture
         try:
             known = [name for model in models for name in model.measure()]
         except Exception:  # playing will show this error, which says more than "no such name"
             return ()
-        return tuple(checks.names("graph", graph, dict.fromkeys(known)))
+        return tuple(checks.names(what, given, dict.fromkeys(known)))
 
 
 def _measured(models: list[Model]) -> list[str]:

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ..core import checks, notices
+from ..core import checks, newer, notices
 from ..core.checks import XY, Array, brief, read_only
 from ..core.grid import Grid
 from ..core.model import Model, is_busy
@@ -27,6 +27,7 @@ class Rain(Model):
     """Drops stick, merge and run down a window. Click to add one.
 
     The pane's bottom left corner is (0, 0), and a drop's radius is that of its footprint.
+    It starts with drops on it, unless `start_wet` is False or `rate` is 0.
 
     >>> rain = vn.Rain(rate=0)
     >>> rain.add([(0.05, 0.05), (0.051, 0.05)], radius=0.001)
@@ -56,7 +57,9 @@ class Rain(Model):
     size: XY = param((0.16, 0.10), unit="m", valid=(1e-3, 100), rebuild=True, help="Of the pane")
     seed: int = param(0, valid=(0, 2**64), rebuild=True, help="One seed gives one storm")
     background: Any = param(None, convert=read_background, help="A photo's path, or its pixels")
+    start_wet: bool = param(True, rebuild=True, help="Start as if it had been raining for a while")
 
+    _newer_ = ("start_wet",)
     controls = ("rate", "drop_size", "gravity", "friction", "wind", "dirt", "trails")
     presets = {
         "drizzle": {"rate": 60, "drop_size": 0.0004, "wind": 0},
@@ -81,7 +84,7 @@ class Rain(Model):
         self._checked_drops = 0  # those before this index are known not to overlap
         self._fallen = self._drained = self._created = 0.0  # sums of r³
         self._mist = mist.fresh(self.size)
-        if self.rate > 0:
+        if self.rate > 0 and newer.setting(self, Rain, "start_wet"):
             self._wet()
         self._placed: list[tuple[Array, Array, complex]] = []  # from outside, before time began
 

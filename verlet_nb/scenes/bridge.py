@@ -2,8 +2,10 @@
 
 from ..core import colors
 from ..core.params import param
-from ..core.picture import Picture, Polygons
+from ..core.picture import Labels, Picture, Polygons
 from ..world.world import World
+
+SEGMENTS, STRAIN, TENSION = 24, 0.12, 1900  # links, and what snaps one: the last is in N
 
 
 class Bridge(World):
@@ -20,16 +22,25 @@ class Bridge(World):
 
     def build(self) -> None:
         ends, length = ((1.2, 3), (6.8, 3)), 5.6 * (1 + self.sag / 100)
-        chain = self.rope(*ends, 24, length=length, radius=0.06, tear=0.12)
+        chain = self.rope(*ends, SEGMENTS, length=length, radius=0.06, stiffness=0.9)
         chain.color, chain.width, chain.dots = colors.INK, 0.1, 0.03
         self.pin(chain.points[0])
         self.pin(chain.points[-1])
         with self.body(color=colors.GREY):
             self.point((1.9, 3.25), mass=self.load, radius=0.35)
 
+    def advance(self, dt: float) -> None:
+        super().advance(dt)
+        # A classic link stretches that much under a tenth of the load, so go by its tension.
+        loads = self.tensions / TENSION if self.solver == "classic" else self.strains / STRAIN
+        if len(snapped := (loads[:SEGMENTS] > 1).nonzero()[0]):
+            self.unlink(snapped)
+
     def measure(self) -> dict[str, float]:
         return {"broken": int((~self.intact).sum())} | super().measure()
 
     def picture(self) -> Picture:
         cliffs = [[(0, 0), (0.8, 0), (1.2, 3), (0, 3)], [(8, 0), (7.2, 0), (6.8, 3), (8, 3)]]
-        return super().picture().add(Polygons(cliffs, "#e8e3d5"), behind=True)
+        picture = super().picture().add(Polygons(cliffs, "#e8e3d5"), behind=True)
+        note = Labels((4, 4.7), "the classic solver ignores the load's mass", colors.GREY)
+        return picture.add(note) if self.solver == "classic" else picture

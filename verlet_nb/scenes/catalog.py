@@ -8,10 +8,12 @@ from ..core.model import Model
 from ..rain.rain import Rain
 from ..world.world import World
 from . import (
+    atwood,
     bridge,
     cloth,
     cut_the_rope,
     hanging,
+    incline,
     pendulum,
     projectile,
     ragdoll,
@@ -19,6 +21,7 @@ from . import (
     shapes,
     spider,
     spring,
+    standing_wave,
     tree,
     walker,
 )
@@ -40,6 +43,9 @@ SCENES: dict[str, type[Model]] = {
     "Double pendulum": pendulum.DoublePendulum,
     "Spring": spring.Spring,
     "Projectile": projectile.Projectile,
+    "Incline": incline.Incline,
+    "Atwood machine": atwood.Atwood,
+    "Standing wave": standing_wave.StandingWave,
     "Hanging rope": hanging.HangingRope,
     "Falling chain": hanging.FallingChain,
     "Integrator race": Race,

@@ -1,9 +1,10 @@
 """One pendulum, and two double ones."""
 
+import functools
 import math
 
 from .. import theory
-from ..core import colors
+from ..core import colors, newer
 from ..core.params import param
 from ..core.picture import Discs, Lines, Picture
 from ..world.world import World
@@ -16,6 +17,21 @@ def bob_at(length: float, angle: float) -> tuple[float, float]:
     return length * math.sin(turn), length * (1 - math.cos(turn))
 
 
+@functools.lru_cache
+def _release(length: float, angle: float, spin: float, gravity: float) -> tuple[float, float]:
+    """A push of `spin` (°/s) is like an earlier release: from what angle (°), how long ago (s)?"""
+    if spin == 0:
+        return angle, 0.0
+    cos = math.cos(math.radians(angle)) - math.radians(spin) ** 2 * length / (2 * gravity)
+    widest = math.degrees(math.acos(max(cos, -1)))
+    early, late = 0.0, theory.pendulum_period(length, widest, gravity) / 2 if widest < 180 else 0
+    while late - early > 1e-9:  # bisect the swing from the right to the left
+        ago = (early + late) / 2
+        passed = theory.pendulum_angle(ago, length, widest, gravity) < angle
+        early, late = (early, ago) if passed else (ago, late)
+    return widest, math.copysign(late, -spin)
+
+
 class Pendulum(World):
     """A mass on a rigid rod. Height, and so energy, counts from the bottom of the swing."""
 
@@ -25,14 +41,21 @@ class Pendulum(World):
         45, 0, 179, unit="°", valid=(-180, 180), rebuild=True, help="Where it is let go"
     )
     mass: float = param(1, 0.1, 10, unit="kg", valid=(1e-6, 1e9), rebuild=True, help="Of the bob")
+    angular_velocity: float = param(
+        0, -400, 400, unit="°/s", valid=(-1e5, 1e5), rebuild=True, help="The push that starts it"
+    )
 
+    _newer_ = ("angular_velocity",)
     controls = ("length", "angle", "gravity", "friction", "steps", "solver")
     units = {"angle": "°", "angular_velocity": "°/s"}
 
     def build(self) -> None:
         pivot = self.point((0, self.length), self.mass)
+        x, y = bob_at(self.length, self.angle)
+        spin = math.radians(newer.setting(self, Pendulum, "angular_velocity"))
         with self.body(dots=self.bounds()[2] / 28):
-            self.link(pivot, self.point(bob_at(self.length, self.angle), self.mass))
+            velocity = (spin * (self.length - y) + 0.0, spin * x + 0.0)
+            self.link(pivot, self.point((x, y), self.mass, velocity))
         self.pin(pivot)
 
     def measure(self) -> dict[str, float]:
@@ -48,11 +71,14 @@ class Pendulum(World):
 
     def picture(self) -> Picture:
         picture = super().picture()
-        if self.friction or self.wind or self.gravity <= 0 or abs(self.angle) == 180:
+        if self.friction or self.wind or self.gravity <= 0:
             return with_exact(self, picture, unless="no exact solution for these settings")
-        bob = bob_at(
-            self.length, theory.pendulum_angle(self.time, self.length, self.angle, self.gravity)
-        )
+        spin = newer.setting(self, Pendulum, "angular_velocity")
+        widest, ago = _release(self.length, self.angle, spin, self.gravity)
+        if abs(widest) == 180:
+            return with_exact(self, picture, unless="no exact solution over the top")
+        angle = theory.pendulum_angle(self.time + ago, self.length, widest, self.gravity)
+        bob = bob_at(self.length, angle)
         rod = Lines([(0, self.length), bob], colors.ORANGE, dashed=True)
         return with_exact(self, picture, rod, Discs(bob, picture.width / 40, colors.ORANGE))
 

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from .. import theory
-from ..core import colors
+from ..core import colors, newer
 from ..core.checks import XY, Array
 from ..core.params import param
 from ..core.picture import Discs, Lines, Picture
@@ -26,15 +26,52 @@ class Projectile(World):
     speed: float = param(14, 0, 20, unit="m/s", valid=(0, 1e3), rebuild=True, help="At the throw")
     angle: float = param(55, 0, 90, unit="°", rebuild=True, help="Above level")  # type: ignore[assignment]
     height: float = param(1, 0, 12, unit="m", valid=(0, 1e5), rebuild=True, help="Of the throw")
+    quadratic_drag: float = param(
+        0, 0, 0.2, unit="1/m", valid=(0, 10), rebuild=True, help="Air slows it by this × speed²"
+    )
 
+    _newer_ = ("quadratic_drag",)
     controls = ("speed", "angle", "gravity", "friction", "steps", "solver")
-    units = {"x": "m", "y": "m"}
+    units = {"x": "m", "y": "m", "range": "m"}
+    _saved_ = {"flight": "_Projectile__flight", "landing": "_Projectile__landing"}
+
+    __flight = "unknown"  # or "flying" or "landed"
+
+    def reset(self) -> None:
+        self.__flight, self.__landing = "flying", 0.0  # and at what x (m) it landed
+        super().reset()
 
     def build(self) -> None:
         self.point((1, self.height), velocity=_launch(self.speed, self.angle))
+        if drag := newer.setting(self, Projectile, "quadratic_drag"):
+            World.add_force(self, functools.partial(_air, drag), "drag", dissipative=True)
+
+    def advance(self, dt: float) -> None:
+        if self.__flight == "flying":
+            self.__look_for_landing(dt)
+        super().advance(dt)
+
+    def __look_for_landing(self, dt: float) -> None:
+        """The ground changes its speed at once, so work out beforehand where it will be met."""
+        (x, y), (vx, vy) = self.positions[0].tolist(), self.velocities[0].tolist()
+        if y > 2 * (abs(self.gravity) * dt - min(vy, 0)) * dt:
+            return
+        forces = World.forces(self, 0)
+        in_air = [forces[name] for name in forces if name not in ("normal", "friction", "contact")]
+        ax, ay = np.sum(in_air, axis=0) / self.masses[0]
+        if y + vy * dt + ay * dt * dt * (1 if self.solver == "classic" else 0.5) <= 0:
+            down = math.sqrt(max(0, vy * vy - 2 * ay * y))
+            t = -(vy + down) / ay if vy > 0 > ay else 2 * y / max(down - vy, 1e-300)
+            self.__flight, self.__landing = "landed", float(x + vx * t + ax * t * t / 2)
 
     def measure(self) -> dict[str, float]:
-        return dict(zip("xy", self.positions[0].tolist())) | super().measure()
+        """`range` is from the throw to where it first lands; until then, to where it is."""
+        x, y = self.positions[0].tolist()
+        own = {"x": x, "y": y, "range": (self.__landing if self.__flight == "landed" else x) - 1}
+        newer.without_taken(self, own, ("range",))
+        if self.__flight == "unknown":  # in an old file
+            own.pop("range", None)
+        return own | super().measure()
 
     def bounds(self) -> tuple[float, float, float, float]:
         far, high = _path(*self._throw()).max(axis=0, initial=0)
@@ -46,10 +83,20 @@ class Projectile(World):
         curve = Lines(_path(*self._throw()), colors.ORANGE, dashed=True)
         ghost = Discs(_exact([self.time], *self._throw()), picture.width / 60, colors.ORANGE)
         unless = "no exact solution in a wind" if self.wind else ""
+        if newer.setting(self, Projectile, "quadratic_drag"):
+            words = "orange: the same throw with no quadratic drag"
+            return with_exact(self, picture, curve, ghost, words=words, unless=unless)
         return with_exact(self, picture, curve, ghost, unless=unless)
 
     def _throw(self) -> tuple[XY, float, float, float]:
         return _launch(self.speed, self.angle), self.height, self.gravity, self.friction
+
+
+def _air(drag: float, x: Array, v: Array, time: float) -> Array:
+    """The quadratic drag (N) on the ball, which is the first point."""
+    force = np.zeros_like(v)
+    force[0] = -drag * math.hypot(*v[0]) * v[0]
+    return force
 
 
 def _launch(speed: float, angle: float) -> XY:

@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from ..core.checks import XY
 from ..core.params import param
 from ..world.world import World
 
@@ -31,9 +32,24 @@ class Rope(World):
         reach = min(length, 0.54 * width, 1.7 * height)  # a longer rope starts in a loop
         end = (top[0] + reach * math.sin(lean), top[1] - reach * math.cos(lean))
         rope = self.rope(top, end, self.segments, length=length, end_mass=self.end_mass)
+        x, y = self.positions.T
+        if self.walls and (y.min() < 0 or x.min() < 0 or x.max() > width):
+            self.positions = _laid_on_floor(top, self.segments, self.segment_length, width)
         self.pin(rope.points[0])
 
     def advance(self, dt: float) -> None:
         lengths, most = self.lengths[: self.segments], WINCH * dt / self.segments
         lengths += np.clip(self.segment_length - lengths, -most, most)
         super().advance(dt)
+
+
+def _laid_on_floor(top: XY, segments: int, link: float, width: float) -> list[XY]:
+    """A rope too long for a loop slants down to the floor, and is folded to and fro along it."""
+    places, way = [top], 1
+    for _ in range(segments):
+        x, y = places[-1]
+        down = min(y, 0.8 * link)
+        across = math.sqrt(link * link - down * down)
+        way = way if 0 <= x + way * across <= width else -way
+        places.append((x + way * across, y - down))
+    return places

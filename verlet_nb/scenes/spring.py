@@ -3,15 +3,20 @@
 import numpy as np
 
 from .. import theory
-from ..core import colors
+from ..core import colors, newer
+from ..core.checks import Array
 from ..core.params import param
 from ..core.picture import Discs, Lines, Picture
 from ..world.world import World
 from .exact import with_exact
+from .shaking import shaking
 
 
 class Spring(World):
-    """A mass hangs from a spring, and is let go below its resting place at y = 0."""
+    """A mass hangs from a spring, and is let go below its resting place at y = 0.
+
+    With a `drive_amplitude`, the top of the spring is shaken up and down.
+    """
 
     walls = False
     k: float = param(
@@ -24,7 +29,14 @@ class Spring(World):
     amplitude: float = param(
         0.6, 0, 1.2, unit="m", valid=(0, 1e3), rebuild=True, help="The first pull"
     )
+    drive_amplitude: float = param(
+        0, 0, 0.2, unit="m", valid=(0, 1e3), rebuild=True, help="How far the top is shaken each way"
+    )
+    drive_frequency: float = param(
+        0.7, 0.1, 2, unit="Hz", valid=(0, 1e3), rebuild=True, help="How often the top is shaken"
+    )
 
+    _newer_ = ("drive_amplitude", "drive_frequency")
     controls = ("k", "mass", "damping", "amplitude", "steps", "solver")
     units = {"displacement": "m", "velocity": "m/s"}
     _saved_ = {"hanging_length": "_hanging"}
@@ -35,6 +47,8 @@ class Spring(World):
         bob = self.point((0, -self.amplitude), self.mass)
         self.spring(top, bob, self.k, self._hanging - self._sag(), self.damping)
         self.pin(top)
+        if (drive := _drive(self))[0]:
+            World.drive(self, top, shaking((0, self._hanging), *drive))
 
     def _sag(self) -> float:
         """How far (m) the weight stretches the spring."""
@@ -58,12 +72,39 @@ class Spring(World):
 
     def picture(self) -> Picture:
         # The exact motion to come is drawn as a wave that runs towards the mass.
-        right, damping = self.bounds()[2], self.damping + self.friction * self.mass
-        ahead = np.linspace(0, 3, 181)
-        ys = theory.spring(self.time + ahead, -self.amplitude, self.k, self.mass, damping)
+        right, ahead = self.bounds()[2], np.linspace(0, 3, 181)
+        ys = _exact(self, self.time + ahead)
         wave = Lines(np.column_stack([0.3 * right * ahead, ys]), colors.ORANGE)
         rest = Lines([(-right, 0), (right, 0)], colors.GREY, dashed=True, alpha=0.5)
         ghost = Discs((0, ys[0]), right / 26, colors.ORANGE)
         picture = super().picture().add(rest, behind=True)
         unless = "no exact solution in a wind" if self.wind else ""
+        if _drive(self)[0] and _exact(self, np.linspace(0, self.time, 999)).max() > self._hanging:
+            unless = "no exact solution once the mass has passed the top"
         return with_exact(self, picture, wave, ghost, unless=unless)
+
+
+def _drive(spring: Spring) -> tuple[float, ...]:
+    """Its amplitude (m) and frequency (Hz)."""
+    return tuple(newer.setting(spring, Spring, name) for name in Spring._newer_)
+
+
+def _exact(spring: Spring, times: Array) -> Array:
+    """The steady answer to the drive, plus the free motion that makes it start from rest."""
+    (size, frequency), k, mass = _drive(spring), spring.k, spring.mass
+    damping, turning = spring.damping + spring.friction * mass, 2 * np.pi * frequency
+
+    def free(t: Array) -> Array:
+        return theory.spring(t, 1, k, mass, damping)
+
+    if not size:
+        return -spring.amplitude * free(times)
+    opposing = k - mass * turning**2 + 1j * damping * turning
+    if abs(opposing) < 1e-6 * k:  # at resonance with no damping, so look just beside it
+        turning *= 1 + 1e-6
+        opposing = k - mass * turning**2
+    steady = size * (k + 1j * spring.damping * turning) / opposing
+    tick = 1e-4 * np.sqrt(mass / k)
+    struck = (free(times - tick) - free(times + tick)) / (2 * tick) * mass / k  # for each m/s
+    start = (spring.amplitude + steady.imag) * free(times) + turning * steady.real * struck
+    return (steady * np.exp(1j * turning * times)).imag - start

@@ -1,23 +1,24 @@
 """Every force on every point, by name. It is worked out on demand, so stepping pays nothing."""
 
+from typing import Protocol
+
 import numpy as np
 
 from ..core.checks import Array
 from . import applied
-from .accurate.rows import BENDING, FRICTION, HAND, NORMAL
-from .accurate.solver import AccurateSolver
-from .classic.solver import ClassicSolver
 from .frame import Frame
 from .structure import Structure
 
 Forces = dict[str, Array]  # each is (n, 2), in newtons
 ALWAYS = ("weight", "tension", "normal", "friction")  # the others are named only where they act
-TALLIED = {"normal": NORMAL, "friction": FRICTION, "bending": BENDING, "hand": HAND}
 
 
-def forces(
-    s: Structure, solver: AccurateSolver | ClassicSolver, frame: Frame, time: float
-) -> Forces:
+class Solver(Protocol):
+    def reactions(self, s: Structure, frame: Frame, time: float, known: Array) -> Forces:
+        """The forces of links, contacts and the hand. `known` is the sum of all others."""
+
+
+def forces(s: Structure, solver: Solver, frame: Frame, time: float) -> Forces:
     s.require_sane()
     masses = s.points["mass"][:, None]
     found = {name: np.zeros_like(s.positions) for name in ALWAYS} | {
@@ -28,20 +29,17 @@ def forces(
     own = [
         (f.name, applied.newtons(f, s.positions, s.velocities, time, s.pinned)) for f in s.forces
     ]
-    if isinstance(solver, AccurateSolver):
-        found |= _reactions(s, *solver.probe(s, frame, time))
-    else:  # it has no forces, but its nudges move a point as one force would
-        known = sum(found.values()) + sum(pushes for _, pushes in own)
-        rest = masses * solver.probe(s, frame, time) - known
-        linked = np.isin(np.arange(len(rest)), s.ends()[~s.cut])[:, None]
-        found |= {"tension": rest * linked, "contact": rest * ~linked}
+    found |= solver.reactions(
+        s, frame, time, sum([*found.values(), *(f for _, f in own)], masses * 0)
+    )
     for name, pushes in own:
         found[name] = found.get(name, 0) + pushes
     found["pin"] = found.get("pin", 0) - sum(found.values()) * s.pinned[:, None]
     return found
 
 
-def _reactions(s: Structure, tensions: Array, tally: Array) -> Forces:
+def of_links(s: Structure, tensions: Array) -> Forces:
+    """The pulls of links that have these tensions (N), and those of springs."""
     sprung = s.links["k"] > 0
     if s.averaged:  # only the last frame knows how a pin or a winch is speeding up
         tensions = np.where(sprung, tensions, s.tensions)
@@ -51,7 +49,7 @@ def _reactions(s: Structure, tensions: Array, tally: Array) -> Forces:
     along /= sizes[:, None] + 1e-300
     parting = (along * (s.velocities[b] - s.velocities[a])).sum(axis=1)
     hooke = s.links["k"] * (sizes - s.lengths) + s.links["damping"] * parting
-    found = {name: tally[:, column : column + 2] for name, column in TALLIED.items()}
+    found = {}
     for name, newtons in (("tension", tensions * ~sprung), ("spring", hooke * sprung)):
         pulls, found[name] = along * (newtons * ~s.cut)[:, None], np.zeros_like(s.positions)
         np.add.at(found[name], a, pulls)

@@ -610,5 +610,11 @@ class World(Model):
         remedy = "the accurate solver" if self.solver == "classic" else "more steps"
         return f"The solver is making a compromise, so trust these numbers less. Try {remedy}."
 
+    def _has_added_functions_(self) -> bool:
+        """Has it a force or a drive besides those of a built-in scene?"""
+        s = self.__structure
+        origins = (getattr(each.function, "func", each.function) for each in s.forces + s.drives)
+        return not all(str(getattr(f, "__module__", "")).startswith("verlet_nb.") for f in origins)
+
     def _has_additions_(self) -> bool:
         return self.__structure.has_additions

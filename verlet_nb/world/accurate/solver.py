@@ -7,7 +7,7 @@ import numpy as np
 
 from ...core import jit
 from ...core.checks import Array
-from .. import applied, books
+from .. import applied, books, free_body
 from ..frame import Frame
 from ..pairs import near_pairs, solid_points
 from ..structure import Structure
@@ -15,12 +15,13 @@ from ..tables import table
 from ..tracks import make_pieces
 from . import energy, frames, projection
 from .plan import fastest_spring, make_bars, make_plan, wound_on
-from .rows import DRAG, HAND, PLACE, PUSH, VELOCITY, Contact, Progress
+from .rows import BENDING, DRAG, FRICTION, HAND, NORMAL, PLACE, PUSH, VELOCITY, Contact, Progress
 
 MAX_SUBSTEPS = 1024  # in a frame, unless `steps` itself asks for more
 MAX_WORK = 500_000  # points × substeps in a frame, likewise
 SPRING_STEP = 0.25  # radians of the fastest spring's vibration in a substep
 NO_ROWS = np.zeros((0, 2))
+TALLIED = {"normal": NORMAL, "friction": FRICTION, "bending": BENDING, "hand": HAND}
 
 
 class AccurateSolver:
@@ -57,19 +58,19 @@ class AccurateSolver:
         settings: tuple[float, ...], arrays: tuple[Array, ...],
     ) -> frames.Outcome:  # fmt: skip
         """Run a frame's loop. `arrays` are those of a Workspace from `wound` to `tally`."""
+        fields = self.fields + arrays
         if not s.forces:
-            return frames.advance(
-                positions, anchors, False, settings, *self.fields, *arrays, NO_ROWS
-            )
+            return frames.advance(positions, anchors, False, settings, *fields, NO_ROWS)
         exchange, resume, left = np.zeros((len(positions), DRAG + 2)), False, settings[0]
         exchange[:, PLACE:VELOCITY], exchange[:, VELOCITY:PUSH] = s.positions, s.velocities
-        fields = *self.fields, *arrays, exchange
         try:
             self.waiting = True
             with jit.unchanging():
                 while left >= 0:
                     _fill_in(exchange, s, time + settings[0] - left)
-                    outcome = frames.advance(positions, anchors, resume, settings, *fields)
+                    outcome = frames.advance(
+                        positions, anchors, resume, settings, *fields, exchange
+                    )
                     left, resume = outcome[0], True
         finally:
             self.waiting = False
@@ -85,8 +86,8 @@ class AccurateSolver:
         least, most = (round(frame.dt / h) for h in self.limits[:2])
         return applied.sample(s.active_drives(), time, frame.dt, least, most)
 
-    def probe(self, s: Structure, frame: Frame, time: float) -> tuple[Array, Array]:
-        """The tensions, and the tally as forces (N), from two trial substeps that change nothing.
+    def reactions(self, s: Structure, frame: Frame, time: float, known: Array) -> free_body.Forces:
+        """The forces of links, contacts and the hand, from two trial substeps that change nothing.
 
         The first only finishes the kick that the last frame began.
         """
@@ -97,7 +98,8 @@ class AccurateSolver:
         lengths, tensions = self.wind(s, 0)[0], s.tensions.copy()
         arrays = s.wound, lengths, tensions, s.velocities.copy(), paths, tally
         h = self.run(s, time, s.positions.copy(), anchors, tuple(trial), arrays)[2]
-        return tensions, tally / h
+        found = {name: tally[:, column : column + 2] / h for name, column in TALLIED.items()}
+        return free_body.of_links(s, tensions) | found
 
     def pose(self, s: Structure, frame: Frame) -> None:
         """Bring the held point or pin to the hand, with no time passing. What moves is at rest."""

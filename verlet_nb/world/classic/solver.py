@@ -3,7 +3,7 @@
 import numpy as np
 
 from ...core.checks import Array
-from .. import applied, books
+from .. import applied, books, free_body
 from ..frame import Frame
 from ..pairs import near_pairs
 from ..structure import Structure
@@ -48,11 +48,14 @@ class ClassicSolver:
             work, heat = (work, heat - done) if force.dissipative else (work + done, heat)
         books.enter_relaxed(s, work, heat)
 
-    def probe(self, s: Structure, frame: Frame, time: float) -> Array:
-        """Each point's acceleration (m/s²) in a trial frame that changes nothing."""
+    def reactions(self, s: Structure, frame: Frame, time: float, known: Array) -> free_body.Forces:
+        """It has no forces. This is the one that would do what its nudges do in a trial frame."""
         trial = s.copied(lambda part: part, whole=True)
         self.step(trial, frame, time)
-        return (trial.velocities - s.velocities) / frame.dt
+        rest = s.points["mass"][:, None] * (trial.velocities - s.velocities) / frame.dt - known
+        rest[np.abs(rest) < 1e-9 * np.abs(known).max(initial=0)] = 0  # round-off
+        linked = np.isin(np.arange(len(rest)), s.ends()[~s.cut])[:, None]
+        return {"tension": rest * linked, "contact": rest * ~linked}
 
     def tensions(self, s: Structure, steps: int, dt: float) -> Array:
         """The forces (N) that would move the ends of each link as far as a frame's nudges do."""

@@ -1,0 +1,85 @@
+"""A block on a slope, with static and kinetic friction."""
+
+import cmath
+import math
+
+import numpy as np
+
+from ..core import colors
+from ..core.params import param
+from ..core.picture import Picture, Polygons
+from ..world.world import World
+from .exact import with_exact
+
+LENGTH, START, HALF, PLANK = 4.8, 0.9, 0.22, 0.03  # m: slope, block from its top, and half sizes
+SQUARE = HALF * np.array([1 + 1j, -1 + 1j, -1 - 1j, 1 - 1j])
+
+
+class Incline(World):
+    """A block is let go on a slope. It stays if tan(angle) is at most its static friction."""
+
+    show_forces = True
+    ground_friction = 0.6
+    bounce = 0.0
+    angle: float = param(  # type: ignore[assignment]
+        25, 0, 50, unit="°", valid=(0, 80), rebuild=True, help="The angle of the slope"
+    )
+    mass: float = param(
+        2, 0.5, 10, unit="kg", valid=(1e-6, 1e9), rebuild=True, help="The block's mass"
+    )
+    static_friction: float = param(
+        0.4, 0, 1, valid=(0, 10), rebuild=True, help="μ at rest. It is never less than kinetic."
+    )
+    kinetic_friction: float = param(0.3, 0, 1, valid=(0, 10), rebuild=True, help="μ while sliding")
+
+    controls = ("angle", "static_friction", "kinetic_friction", "mass", "gravity")
+    units = {"distance": "m", "speed": "m/s"}
+
+    def build(self) -> None:
+        static = max(self.static_friction, self.kinetic_friction)
+        top, foot = (_xy(self._place(far, -PLANK)) for far in (-START, LENGTH - START))
+        self.segment(top, foot, PLANK, friction=self.kinetic_friction, static_friction=static)
+        with self.body(dots=0):
+            self.point(_xy(self._place(0, HALF)), self.mass, radius=HALF)
+
+    def _downhill(self) -> complex:
+        return cmath.exp(-1j * math.radians(self.angle))
+
+    def _place(self, distance: float, height: float) -> complex:
+        """A place as x + iy, from metres down the slope from the start, and above its surface."""
+        foot = 1.2 + LENGTH * self._downhill().real + 0.001j
+        return foot + (distance + START - LENGTH + 1j * height) * self._downhill()
+
+    def measure(self) -> dict[str, float]:
+        moved = (complex(*self.positions[0]) - self._place(0, HALF)) / self._downhill()
+        return {
+            "distance": moved.real,
+            "speed": math.hypot(*self.velocities[0]),
+        } | super().measure()
+
+    def _acceleration(self) -> float:
+        """In theory, m/s²."""
+        sin, cos = math.sin(math.radians(self.angle)), math.cos(math.radians(self.angle))
+        slides = sin > max(self.static_friction, self.kinetic_friction) * cos
+        return self.gravity * (sin - self.kinetic_friction * cos) if slides else 0.0
+
+    def _block(self, center: complex, color: str, size: float = 1) -> Polygons:
+        turn = self._downhill() if center.imag > HALF + 0.01 else 1
+        return Polygons([_xy(z) for z in center + size * turn * SQUARE], color)
+
+    def picture(self) -> Picture:
+        top, foot = self._place(-START, 0), self._place(LENGTH - START, 0)
+        wedge = Polygons([_xy(top), _xy(foot), (top.real, 0)], "#e8e3d5")
+        block = self._block(complex(*self.positions[0]), "#a9d3ec")
+        picture = super().picture().add(wedge, block, behind=True)
+        if self.friction or self.wind or self.gravity < 0:
+            return with_exact(self, picture, unless="no exact solution for these settings")
+        acceleration = self._acceleration()
+        ghost = self._place(acceleration * self.time**2 / 2, HALF)
+        shapes = [self._block(ghost, colors.ORANGE, 1.22)] if ghost.imag > HALF else []
+        words = f"it slides at {acceleration:.2f} m/s²" if acceleration else "it stays"
+        return with_exact(self, picture, *shapes, words=f"orange: in theory, {words}")
+
+
+def _xy(place: complex) -> tuple[float, float]:
+    return place.real, place.imag
