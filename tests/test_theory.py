@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from scipy import integrate as scipy_integrate
 from scipy import special
+from scipy.integrate import solve_ivp
 
 import verlet_nb as vn
 from verlet_nb import integrators, theory
@@ -74,3 +75,28 @@ def test_integrators_take_lists_as_vectors(method):
     listed = method([0, 0], (3, 4), a=lambda x: [0, -9.8], dt=1)
     arrays = method(np.zeros(2), np.array([3, 4]), lambda x: np.array([0, -9.8]), 1)
     assert np.array_equal(listed, arrays)
+
+
+@pytest.mark.parametrize(("name", "order"), [*zip(integrators.METHODS, [1, 1, 2, 2, 4])])
+@pytest.mark.parametrize("timed", [False, True])
+def test_each_integrator_keeps_its_order_with_drag_and_a_drive(name, order, timed):
+    def driven(x, v, t):
+        return -4 * x - 0.5 * v**3 + timed * np.cos(3 * t)
+
+    def error(steps):
+        law = driven if timed else lambda x, v: driven(x, v, 0)
+        _, x, v = integrators.integrate(integrators.METHODS[name], law, 1, 0.5, 2 / steps, steps)
+        return np.hypot(x[-1] - exact[0], v[-1] - exact[1])
+
+    exact = solve_ivp(
+        lambda t, s: [s[1], driven(*s, t)], (0, 2), [1, 0.5], "DOP853", rtol=1e-13, atol=1e-14
+    ).y[:, -1]
+    assert np.log2(error(200) / error(400)) == pytest.approx(order, abs=0.1)
+
+
+def test_an_acceleration_s_own_defaults_are_not_taken_for_velocity_and_time():
+    assert integrators.euler(1, 0, lambda x, k=4, mass=2: -k * x / mass, 0.5) == (1, -1)
+    assert integrators.euler(1, 0, np.negative, 0.5) == (1, -0.5)
+    assert integrators.euler(0, 0, lambda x, v, t: t, 0.5, t=6) == (0, 3)
+    with pytest.raises(TypeError, match=r"method must be a function of \(x, v, a, dt, t\)"):
+        integrators.integrate(lambda x, v, a, dt: (x, v), lambda x, v, t: t, 0, 0, 1, 1)

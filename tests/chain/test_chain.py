@@ -90,3 +90,13 @@ def test_settings_that_contradict_each_other_are_refused():
         chain.segments = 5
     chain.step()
     assert (chain.max_bend, chain.segments) == (180, 2)
+
+
+@pytest.mark.parametrize("fixed", [False, True])
+def test_the_longest_chain_is_seen_whole(fixed):
+    chain = vn.Chain(segments=200, segment_length=1, fixed=fixed)
+    for _ in range(5):
+        left, bottom, right, top = chain.picture().bounds
+        assert ((chain.positions >= (left, bottom)) & (chain.positions <= (right, top))).all()
+        chain.step(30)
+    assert vn.Chain().picture().bounds == (0, 0, 8, 5)

@@ -41,8 +41,12 @@ def test_a_loaded_model_continues_bit_for_bit(scene, path):
     assert type(loaded) is scene and fingerprint(loaded) == fingerprint(model)
 
 
-def test_there_is_a_version_1_file_of_each_simulation():
-    assert {path.stem for path in FIXTURES} == set(BUILT_IN)
+def test_there_is_a_version_1_file_of_each_simulation_that_it_had():
+    assert {path.stem for path in FIXTURES} == BUILT_IN.keys() - {
+        "Incline",
+        "Atwood",
+        "StandingWave",
+    }
 
 
 @pytest.mark.parametrize("fixture", FIXTURES, ids=lambda path: path.stem)
@@ -67,6 +71,13 @@ def test_version_1_files_open_whole(fixture):
     )
 
 
+def was_wrong(case, stage, name):
+    """What version 1 went on to do wrongly. tests/world holds these to the right values."""
+    if (case, stage) == ("scene-paid-out", "went on"):  # its winch gave the rope no speed
+        return name not in ("time", "lengths", "pinned", "intact", "traced", "held", "bodies")
+    return name == "energy_removed"  # it counted gains taken back, and not the solver's losses
+
+
 def opened(fixture):
     name = json.loads(fixture.read_bytes())["model"]
     return vn.load(fixture, getattr(students, name, None) or getattr(course, name, None))
@@ -83,6 +94,8 @@ def test_version_1_files_open_go_on_and_reset_as_they_did(fixture, resaved, path
     expected = json.loads((DATA / "version-1-outcomes.json").read_bytes())[fixture.stem]
     for stage, seen in outcomes(model).items():
         for name, value in expected[stage].items():
+            if stage.startswith("went on") and was_wrong(fixture.stem, stage, name):
+                continue
             if isinstance(value, (float, list)):
                 value = pytest.approx(value, rel=1e-6, abs=1e-9)
             assert seen[name] == value, (stage, name)
@@ -113,6 +126,8 @@ def test_all_of_a_structure_is_saved_but_its_bookkeeping():
         "sizes",
         "revision",
         "rooms",
+        "forces",  # functions, which `build` makes again
+        "drives",
     }
 
 

@@ -197,3 +197,11 @@ def test_the_grid_finds_the_same_pairs_in_small_batches(monkeypatch):
     whole = Grid(centers, radii).touching()
     monkeypatch.setattr(grid, "BATCH", 7)
     assert np.array_equal(whole, Grid(centers, radii).touching())
+
+
+def test_it_starts_wet_or_dry():
+    assert vn.Rain(rate=120).measure()["drops"] > 500
+    dry = vn.Rain(rate=120, start_wet=False)
+    assert dry.measure()["drops"] == dry.measure()["fallen"] == 0
+    dry.step(60)
+    assert 80 < dry.measure()["drops"] < 160

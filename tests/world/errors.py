@@ -106,3 +106,117 @@ def folded_chain(segments):
 def swing_tension(angle):
     tension = vn.record(vn.Pendulum(angle=angle, mass=2), 4)["tension"].max()
     return abs(tension / (2 * G * (3 - 2 * np.cos(np.radians(angle)))) - 1)
+
+
+def smooth_world(**settings):
+    return vn.World(**{"walls": False, "ground_friction": 0} | settings)
+
+
+def lay_track(world, corners, radius=0.03):
+    """The corners are x + iy."""
+    for p, q in zip(corners, corners[1:]):
+        world.segment((p.real, p.imag), (q.real, q.imag), radius)
+
+
+def bowl(segments, radius=0.03):
+    """The share of its energy that a point loses in 10 s, in the parabola y = (x - 4)²/3."""
+    world, x = smooth_world(), np.linspace(0, 8, segments + 1)
+    corners = x + 1j * (x - 4) ** 2 / 3
+    lay_track(world, corners, radius)
+    p, q = corners[segments // 8 :][:2]
+    start = (p + q) / 2 + 1j * radius * (q - p) / abs(q - p)
+    world.point((start.real, start.imag))
+    world.step(600)
+    return abs(world.measure()["energy"] / (G * start.imag) - 1)
+
+
+def loop(speed):
+    """A point at the bottom of a ring of 100 segments, in which it has a radius of 1 m."""
+    world, turns = smooth_world(), np.pi * np.arange(1, 203, 2) / 100
+    lay_track(world, -1.03j / np.cos(np.pi / 100) * np.exp(1j * turns))
+    world.point((0, -1), velocity=(speed, 0))
+    return world
+
+
+def loop_normal_force():
+    """As a share of the force at the bottom."""
+    world, wrong = loop(7.2), []
+    for _ in range(90):
+        world.step()
+        exact = 7.2**2 - G * (2 + 3 * world.positions[0, 1])
+        wrong.append(np.hypot(*world.forces(0)["normal"]) - exact)
+    return np.abs(wrong).max() / (7.2**2 + G)
+
+
+def over_a_peg(points, string, heavy, radius, friction=0):
+    """The acceleration of a heavy weight that lifts 1 kg, over its first 0.5 s."""
+    world, along = smooth_world(), np.linspace(-2, 1 + np.pi * radius, points)
+    world.disc((0, 0), radius, friction=friction)
+    turn = np.clip(along / radius, 0, np.pi)
+    places = radius * np.column_stack([-np.cos(turn), np.sin(turn)])
+    places[:, 1] -= np.abs(along - turn * radius)
+    line = world.line(places[1:-1], mass=string / (points - 2)).points
+    world.link(line[0], world.point(places[0], 1))
+    world.link(line[-1], world.point(places[-1], heavy))
+    world.step(30)
+    return -world.velocities[-1, 1] / 0.5
+
+
+def atwood(points=100, string=0.01, heavy=10, radius=0.3):
+    exact = G * (heavy - 1) / (heavy + 1 + string)
+    return abs(over_a_peg(points, string, heavy, radius) / exact - 1)
+
+
+def kepler():
+    """The energy's error in ten orbits of eccentricity 0.5, which take 2 s each."""
+    world = smooth_world(gravity=0)
+    world.point((0.5, 0), velocity=(0, np.pi * np.sqrt(3)))
+    world.add_force(lambda x, v, t: -(np.pi**2) * x / np.linalg.norm(x) ** 3)
+    run = vn.record(world, 20, positions=True)
+    energy = run["kinetic"] - np.pi**2 / np.hypot(*run.positions[:, 0].T)
+    return np.abs(energy / (-(np.pi**2) / 2) - 1).max()
+
+
+LAWS = {
+    "quadratic drag": lambda x, v, t: -0.1 * np.linalg.norm(v) * v,
+    "magnetic": lambda x, v, t: 3 * v[..., ::-1] * (1, -1),
+    "driven": lambda x, v, t: 9 * np.cos(4 * t) - 5 * x,
+}
+
+
+def added_force(law, steps=16):
+    """Metres from SciPy's path in 3 s, for 2 kg under gravity."""
+    world, force = smooth_world(steps=steps), LAWS[law]
+    world.point((0, 0), 2, (8, 6))
+    world.add_force(force)
+    run = vn.record(world, 3, positions=True)
+
+    def newton(t, state):
+        return [*state[2:], *(force(state[:2], state[2:], t) / 2 - (0, G))]
+
+    exact = integrate.solve_ivp(
+        newton, (0, 3.1), [0, 0, 8, 6], "DOP853", run.time, rtol=1e-11, atol=1e-12
+    )
+    return np.abs(run.positions[:, 0] - exact.y[:2].T).max()
+
+
+def kapitza(frequency):
+    """The error in the slow period of a 0.5 m pendulum that is upside down, shaken by 0.05 m."""
+    world, rate, lean = smooth_world(), 2 * np.pi * frequency, 0.1
+    world.link(world.point((0, 0.05)), world.point((np.sin(lean) / 2, 0.05 + np.cos(lean) / 2)))
+    world.drive(0, lambda t: (0, 0.05 * np.cos(rate * t)))
+    run = vn.record(world, 3, positions=True)
+
+    def lagrange(t, state):
+        return [state[1], (G - 0.05 * rate**2 * np.cos(rate * t)) / 0.5 * np.sin(state[0])]
+
+    def period(angles):
+        """Of the samples a tenth of a second apart, which all have the same phase of the shake."""
+        a = angles[::6]
+        return 0.2 * np.pi / np.arccos((a[1:-1] @ (a[:-2] + a[2:])) / (2 * a[1:-1] @ a[1:-1]))
+
+    exact = integrate.solve_ivp(
+        lagrange, (0, 3.1), [lean, 0], "DOP853", run.time, rtol=1e-9, atol=1e-12
+    )
+    rod = run.positions[:, 1] - run.positions[:, 0]
+    return abs(period(np.arctan2(*rod.T)) / period(exact.y[0]) - 1)

@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from scipy.integrate import solve_ivp
 
 import verlet_nb as vn
 from verlet_nb import course
@@ -111,3 +112,141 @@ def test_the_twin_pendulums_part():
 
 def test_a_throw_from_far_above_the_picture_still_has_one():
     assert vn.Projectile(height=5e4).picture().width == 24
+
+
+def texts(model):
+    return " ".join(
+        text for shape in model.picture().shapes for text in getattr(shape, "texts", ())
+    )
+
+
+@pytest.mark.parametrize("solver", ["accurate", "classic"])
+@pytest.mark.parametrize("scene", [s for s in SCENES.values() if issubclass(s, vn.World)])
+def test_at_the_corners_of_its_sliders_a_scene_starts_legally_and_stays_in_sight(scene, solver):
+    random = np.random.default_rng(5)
+    own = {*scene.controls, "steps", *scene.parameters.keys() - vn.World.parameters.keys()}
+    sliders = [spec for name, spec in scene.parameters.items() if name in own and spec.high]
+    for corner in (
+        [0] * len(sliders),
+        [1] * len(sliders),
+        *random.integers(2, size=(2, len(sliders))),
+    ):
+        ends = {spec.name: (spec.low, spec.high)[end] for spec, end in zip(sliders, corner)}
+        world = scene(solver=solver, **ends)
+        left, bottom, right, top = world.bounds()
+        floor = 0 if world.walls else bottom
+        assert ((world.positions >= (left, floor)) & (world.positions <= (right, top))).all(), world
+        assert world.measure()["stretch"] < 0.11 or "too short" in texts(world), world
+        world.step(30)
+        assert np.abs(world.velocities).max() < 100, world
+        margin = 0.04 * (right - left)
+        inside = (world.positions > (left - margin, bottom - margin)).all()
+        inside &= (world.positions < (right + margin, top + margin)).all()
+        assert inside or "the picture" in texts(world), world
+
+
+@pytest.mark.parametrize(("segments", "length"), [(100, 0.16), (40, 0.3), (140, 0.3), (27, 0.3)])
+def test_a_long_rope_starts_inside_the_walls(segments, length):
+    rope = vn.Rope(segments=segments, segment_length=length)
+    assert rope.positions.min() >= 0 and rope.positions[:, 0].max() <= 8
+    assert rope.measure()["stretch"] < 1e-9
+    rope.step(5)
+    assert np.abs(rope.velocities).max() < 5
+
+
+def test_the_picture_says_where_a_point_has_gone():
+    world = vn.World()
+    world.point((4, 4), velocity=(0, 20))
+    assert texts(world) == ""
+    world.step(30)
+    assert texts(world) == "1 point is above the picture"
+
+
+def test_a_classic_bridge_holds():
+    assert not vn.record(vn.Bridge(solver="classic", load=1), 3)["broken"].any()
+
+
+@pytest.mark.parametrize("steps", [1, 2, 4])
+def test_a_classic_tree_stays_bounded_with_few_passes(steps):
+    tree = vn.Tree(solver="classic", steps=steps, stiffness=1)
+    for _ in range(30):
+        tree.step(6)
+        assert np.abs(tree.velocities).max() < 10
+
+
+@pytest.mark.parametrize(
+    ("speed", "angle", "height"), [(10, 10, 0), (20, 80, 12), (5, 0, 1), (9, 0, 0)]
+)
+@pytest.mark.parametrize("drag", [0, 0.1])
+def test_the_range_of_a_throw(speed, angle, height, drag):
+    def newton(_, state):
+        return [*state[2:], *(-drag * np.hypot(*state[2:]) * state[2:] - (0, 9.81))]
+
+    def lands(_, state):
+        return state[1] + 1e-12
+
+    start = [0, height, speed * np.cos(np.radians(angle)), speed * np.sin(np.radians(angle))]
+    exact = solve_ivp(newton, (0, 6), start, "DOP853", events=lands, rtol=1e-10, atol=1e-12)
+    ball = vn.Projectile(speed=speed, angle=angle, height=height, quadratic_drag=drag)
+    ball.step(round(exact.t_events[0][0] * 60) + 20)
+    assert ball.measure()["range"] == pytest.approx(exact.y_events[0][0, 0], abs=1e-3)
+
+
+def ghost(model):
+    """Where the orange disc of the exact solution is."""
+    orange = (s for s in model.picture().shapes if bytes(s.colors[0]).hex() == "e69f00")
+    return next(shape for shape in orange if isinstance(shape, vn.Discs)).centers[-1]
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda: vn.Pendulum(angle=30, angular_velocity=200),
+        lambda: vn.Pendulum(angle=-30, angular_velocity=-90, length=2),
+        lambda: vn.Pendulum(angle=0, angular_velocity=50),
+        lambda: vn.Spring(drive_amplitude=0.1, drive_frequency=1, damping=2, friction=0.3),
+        lambda: vn.Spring(drive_amplitude=0.1, drive_frequency=20**0.5 / 2 / np.pi),
+    ],
+)
+def test_the_exact_solution_of_a_push_or_a_drive_is_where_the_mass_is(make):
+    model = make()
+    model.step(200)
+    assert ghost(model) == pytest.approx(model.positions[1], abs=2e-4)
+
+
+def test_no_exact_solution_is_claimed_where_there_is_none():
+    assert "over the top" in texts(vn.Pendulum(angular_velocity=400))
+    pushed = vn.Spring()
+    pushed.add_force(lambda x, v, t: -v)
+    assert "no exact solution" in texts(pushed)
+
+
+@pytest.mark.parametrize("frequency", [0.4, 0.7, 1.5])
+def test_a_driven_spring_settles_to_the_resonance_curve(frequency):
+    spring = vn.Spring(damping=2, amplitude=0, drive_amplitude=0.1, drive_frequency=frequency)
+    spring.step(600)
+    swing = np.ptp(vn.record(spring, 3)["displacement"]) / 2
+    assert swing == pytest.approx(0.1 * vn.theory.resonance(frequency, 20, 1, 2), rel=0.003)
+
+
+@pytest.mark.parametrize(("left", "right"), [(1, 1.2), (3, 0.5), (2, 2.1)])
+def test_the_atwood_scene_has_the_textbook_s_acceleration_and_tension(left, right):
+    machine = vn.Atwood(left_mass=left, right_mass=right)
+    machine.step(30)
+    exact = 9.81 * (right - left) / (right + left)
+    assert machine.measure()["velocity"] == pytest.approx(exact / 2, rel=0.01)
+    assert machine.forces(0)["tension"][1] == pytest.approx(left * (9.81 + exact), rel=0.01)
+    assert ghost(machine) == pytest.approx(machine.positions[1], abs=0.01)
+
+
+@pytest.mark.parametrize(("frequency", "loops"), [(0.5, 1), (1.5, 3), (1.75, None)])
+def test_a_standing_wave_fills_the_outline_that_is_drawn(frequency, loops):
+    wave = vn.StandingWave(frequency=frequency)
+    wave.step(1200)
+    heights = np.abs(vn.record(wave, 4, positions=True).positions[:, :, 1]).max(axis=0)
+    assert heights == pytest.approx(wave.picture().shapes[0].split()[0][::4, 1], abs=0.005)
+    if loops:
+        assert heights == pytest.approx(
+            0.667 * abs(np.sin(np.linspace(0, loops * np.pi, 49))), abs=0.201
+        )
+    assert (heights.max() > 0.6) == bool(loops)

@@ -1,63 +1,92 @@
-"""Atwood's machine: two weights on a string over a smooth peg."""
+"""Atwood's machine: two weights on a light string over a smooth peg."""
+
+import cmath
+import functools
+import math
 
 import numpy as np
 
 from ..core import colors
+from ..core.checks import Array
 from ..core.params import param
-from ..core.picture import Discs, Picture
+from ..core.picture import Discs, Lines, Picture
 from ..world.world import World
 from .exact import with_exact
 
-PEG, RADIUS = (4, 4.05), 0.5  # m
-START, SIZE = 1.75, 0.16  # m: the height and the radius of each weight
-STRING = 0.002  # of the two weights' mass. A lighter one needs more substeps.
+PEG, RADIUS = 4 + 3.85j, 0.55  # m, as x + iy
+START, SIZE = 1.6, 0.17  # m: the height and the radius of each weight
+LENGTH = 2 * (PEG.imag - START) + math.pi * RADIUS
 
 
 class Atwood(World):
-    """The heavier weight falls at g × (difference of the masses) / (their sum)."""
+    """The heavier weight falls at g × (the difference of the masses) / (their sum)."""
 
     show_forces = True
     bounce = 0.0
     left_mass: float = param(
-        1, 0.5, 3, unit="kg", valid=(1e-2, 1e6), rebuild=True, help="The weight on the left"
+        1, 0.5, 3, unit="kg", valid=(1e-3, 1e6), rebuild=True, help="The weight on the left"
     )
     right_mass: float = param(
-        1.2, 0.5, 3, unit="kg", valid=(1e-2, 1e6), rebuild=True, help="The weight on the right"
+        1.2, 0.5, 3, unit="kg", valid=(1e-3, 1e6), rebuild=True, help="The weight on the right"
     )
 
     controls = ("left_mass", "right_mass", "gravity", "friction")
+    tools = ("grab", "pin")
     units = {"fall": "m", "velocity": "m/s"}
 
     def build(self) -> None:
-        self.disc(PEG, RADIUS, friction=0)
+        self.disc((PEG.real, PEG.imag), RADIUS)
+        beam = PEG.imag - RADIUS - 0.03  # it keeps the weights from going round the peg
+        self.segment((0, beam), (self.size[0], beam))
         with self.body(color=colors.SKY):
-            left = self.point((PEG[0] - RADIUS, START), self.left_mass, radius=SIZE)
-            right = self.point((PEG[0] + RADIUS, START), self.right_mass, radius=SIZE)
-        turns = np.linspace(np.pi, 0, 9)
-        over = PEG + RADIUS * np.column_stack([np.cos(turns), np.sin(turns)])
-        drops = np.arange(1, 10)[:, None] * (0, np.hypot(*(over[1] - over[0])))
-        places = np.vstack([over[0] - drops[::-1], over, over[-1] - drops])
-        each = STRING * (self.left_mass + self.right_mass) / len(places)
-        with self.body(color=colors.BROWN, dots=0, width=0.025):
-            string = self.line(places, mass=each).points
-            self.link(left, string[0])
-            self.link(string[-1], right)
-        self.traced = [right]
+            self.point((PEG.real - RADIUS, START), self.left_mass, radius=SIZE)
+            self.point((PEG.real + RADIUS, START), self.right_mass, radius=SIZE)
+        # A rope of links would have mass, and would rattle over the peg. So the string is a force.
+        self.add_force(functools.partial(_string, self), "tension", dissipative=True)
 
     def measure(self) -> dict[str, float]:
-        own = {
-            "fall": START - float(self.positions[1, 1]),
-            "velocity": -float(self.velocities[1, 1]),
-        }
-        return own | super().measure()
+        """The right weight's `fall` and downward `velocity`, and the string's `tension`."""
+        x, v = self.positions, self.velocities
+        own = {"fall": START - float(x[1, 1]), "velocity": -float(v[1, 1])}
+        return own | super().measure() | {"tension": math.hypot(*_string(self, x, v, 0)[1])}
 
     def picture(self) -> Picture:
-        picture, total = super().picture(), self.left_mass + self.right_mass
+        left, right = self.positions[:2] @ (1, 1j)
+        over = PEG + RADIUS * np.exp(1j * np.linspace(_leaves(left, -1), _leaves(right, 1), 24))
+        string = Lines([(z.real, z.imag) for z in (left, *over, right)], colors.BROWN, 0.05)
+        picture, total = (
+            super().picture().add(string, behind=True),
+            self.left_mass + self.right_mass,
+        )
         if self.friction or self.wind or self.gravity < 0:
             return with_exact(self, picture, unless="no exact solution for these settings")
         acceleration = self.gravity * (self.right_mass - self.left_mass) / total
         fall = acceleration * self.time**2 / 2
-        ghosts = [(PEG[0] - RADIUS, START + fall), (PEG[0] + RADIUS, START - fall)]
+        ghosts = [(PEG.real - RADIUS, START + fall), (PEG.real + RADIUS, START - fall)]
         shapes = [Discs(ghosts, 1.3 * SIZE, colors.ORANGE)] if abs(fall) < START - SIZE else []
         words = f"orange: in theory, a = {abs(acceleration):.3g} m/s²"
         return with_exact(self, picture, *shapes, words=words)
+
+
+def _leaves(weight: complex, side: int) -> float:
+    """The angle at which the string leaves the peg, for the left (-1) or right (1) weight."""
+    from_below = cmath.phase((weight - PEG) * 1j)
+    return (
+        from_below + math.pi / 2 - side * (math.pi - math.acos(min(1, RADIUS / abs(weight - PEG))))
+    )
+
+
+def _string(machine: Atwood, x: Array, v: Array, time: float) -> Array:
+    """The pull (N) on each weight, from a damped spring that is as stiff as the substeps allow."""
+    stretch, rate, ways, force = -LENGTH, 0.0, [], np.zeros_like(x)
+    for side, place, velocity in zip((-1, 1), (x[:2] @ (1, 1j)).tolist(), v[:2].tolist()):
+        angle = _leaves(place, side)
+        ways.append(way := side * 1j * cmath.exp(1j * angle))  # from the weight to the peg
+        stretch += abs(PEG + RADIUS * cmath.exp(1j * angle) - place) - side * RADIUS * angle
+        rate -= way.real * velocity[0] + way.imag * velocity[1]
+    mass = 1 / (1 / machine.left_mass + 1 / machine.right_mass)
+    speed = 0.2 * (machine.steps if machine.solver == "accurate" else 1) / machine.dt  # rad/s
+    taut = 2 * machine.gravity + speed**2 * stretch  # it is LENGTH long when it bears the weights
+    tension = mass * max(0, taut + 2 * speed * rate) if taut > 0 else 0
+    force[:2] = [(tension * way.real, tension * way.imag) for way in ways]
+    return force

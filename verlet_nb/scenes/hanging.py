@@ -37,7 +37,9 @@ class HangingRope(World):
 
     def picture(self) -> Picture:
         picture = super().picture()
-        if self.length <= self.span or self.wind or self.gravity <= 0:
+        if self.length < self.span:
+            return with_exact(self, picture, unless="too short to reach, so it has been stretched")
+        if self.length == self.span or self.wind or self.gravity <= 0:
             return with_exact(self, picture, unless="no catenary for these settings")
         x = np.linspace(-self.span / 2, self.span / 2, 80)
         curve = np.column_stack([x, theory.catenary(x, self.span, self.length)])

@@ -1,5 +1,6 @@
 """The user's own functions in a World: added forces, and the paths of driven pins."""
 
+import math
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
@@ -75,7 +76,7 @@ def sample(
 
     Returns (times, 2 × drives), and whether `most` intervals were enough.
     """
-    count = max(least, 3)
+    count = least * math.ceil(3 / least)  # a cubic needs four
     while True:
         times = (time + dt * np.arange(count + 1) / count).tolist()
         paths = np.array([[place(drive, t) for drive in drives] for t in times]).reshape(

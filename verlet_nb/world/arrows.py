@@ -2,7 +2,7 @@
 
 import itertools
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 
@@ -14,12 +14,11 @@ from .structure import Structure
 
 MAX_ARROWS = 40  # points that get them
 MAX_NAMED = 3  # points whose arrows each get a label; more have a key
-LONGEST = 26  # hundredths of the picture's width
 TONES = {
     "weight": colors.INK, "tension": colors.RED, "spring": colors.RED, "normal": colors.BLUE,
-    "contact": colors.BLUE, "friction": colors.BROWN, "drag": colors.SKY, "wind": colors.GREY,
+    "contact": colors.BLUE, "friction": colors.BROWN, "drag": "#00727a", "wind": colors.GREY,
 }  # fmt: skip
-OTHER_TONES = (colors.PINK, "#7a5aa6", "#00727a")
+OTHER_TONES = (colors.PINK, "#7a5aa6", "#6b7a00")
 Bounds = tuple[float, float, float, float]
 
 
@@ -41,46 +40,57 @@ def free_body(
 ) -> Iterator[Shape]:
     """An arrow for each force on these points, all to one scale, which is drawn too."""
     sizes = {name: np.hypot(*pushes[points].T) for name, pushes in forces.items()}
-    most = max(size.max(initial=0) for size in sizes.values())
+    most, few = max(size.max() for size in sizes.values()), len(points) <= MAX_NAMED
     # The scale goes by weight if it can, so that it stays still while the other forces change.
-    weight, few = sizes["weight"].max(initial=0), len(points) <= MAX_NAMED
-    bar = _round_up(max(weight, most / (LONGEST / 10 if weight else 1), 1e-9))
-    scale = (11 if few else 7) * unit / bar  # m for each newton
-    others, key = itertools.cycle(OTHER_TONES), []
+    weight = sizes["weight"].max()
+    newtons = _round_up(max(weight, most / 2.5 if weight else most, 1e-9))
+    scale = (15 if few else 8) * unit / newtons  # m for each newton
+    others, key, middle = itertools.cycle(OTHER_TONES), [], s.positions[points, 0].mean()
     for name, size in sizes.items():
         tone, shown = TONES.get(name) or (next(others) if size.any() else ""), size > 1e-3 * most
         if shown.any():
             at, arrows = s.positions[points[shown]], forces[name][points[shown]] * scale
-            yield Arrows(at, arrows, tone, (0.36 if few else 0.24) * unit)
+            yield Arrows(at, arrows, tone, (0.4 if few else 0.24) * unit)
             key.append((label(name), tone))
-            for tail, arrow, newtons in zip(at, arrows, size[shown]) if few else ():
-                yield _beside(
-                    tail, arrow, f"{label(name)} {_figures(newtons)} N", tone, bounds, unit
-                )
-    right, top = bounds[2] - 2.5 * unit, bounds[3] - 7.5 * unit
-    ends = [(right - bar * scale, top), (right, top)]
+            for tail, arrow, value in zip(at, arrows, size[shown]) if few else ():
+                words = f"{label(name)} {_figures(value)} N"
+                # Keep clear of the other points, or else of a link that runs on past the arrow.
+                side = (tail[0] - middle) or arrow[0] * (-1 if tone == colors.RED else 1)
+                yield Labels(_beside(tail, arrow, side, len(words), bounds, unit), words, tone)
+    yield from _key(newtons, scale, () if few else key, bounds, unit)
+
+
+def _beside(
+    tail: Array, arrow: Array, side: float, letters: int, bounds: Bounds, unit: float
+) -> Array:
+    """The middle of a label by an arrow's tip: to one `side` if it is steep, and in the picture."""
+    length, half = math.hypot(*arrow), 0.66 * unit * letters
+    way = arrow / length
+    tip = tail + way * max(length, 3.5 * unit)
+    if abs(way[0]) < 0.75:
+        middle = tip + (math.copysign(half + 1.4 * unit, side + 1e-9 * unit), 0)
+    else:
+        middle = tip + (math.copysign(half + 0.6 * unit, way[0]), math.copysign(2 * unit, way[1]))
+    margin = np.array([half, 2 * unit])
+    return np.clip(middle, bounds[:2] + margin, bounds[2:] - margin)
+
+
+def _key(
+    newtons: float, scale: float, names: Iterable[tuple[str, str]], bounds: Bounds, unit: float
+) -> Iterator[Shape]:
+    """A bar as long as the arrow for so many `newtons`, and under it each name in its colour."""
+    right, top = bounds[2] - 2.5 * unit, bounds[3] - 11 * unit
+    ends = [(right - newtons * scale, top), (right, top)]
     ticks = [[(x, y - 0.6 * unit), (x, y + 0.6 * unit)] for x, y in ends]
     yield Lines([ends, *ticks], colors.INK)
-    yield Labels((ends[0][0] - unit, top), f"{_figures(bar)} N", align="right")
-    for row, (words, tone) in enumerate(() if few else key, 1):
+    yield Labels((ends[0][0] - unit, top), f"{_figures(newtons)} N", align="right")
+    for row, (words, tone) in enumerate(names, 1):
         yield Labels((right, top - 3.2 * unit * row), words, tone, align="right")
 
 
-def _beside(tail: Array, arrow: Array, words: str, tone: str, bounds: Bounds, unit: float) -> Shape:
-    """A label just past an arrow's tip, and inside the picture."""
-    length = math.hypot(*arrow)
-    way, half = arrow / length, 0.68 * unit * len(words)
-    edge = min(half / (abs(way[0]) + 1e-9), 1.4 * unit / (abs(way[1]) + 1e-9))
-    middle = tail + way * (max(length, 2.5 * unit) + unit + edge)
-    middle[0] += way[0] * (half - abs(way[0]) * edge)
-    margin = np.array([half, 2 * unit])
-    return Labels(np.clip(middle, bounds[:2] + margin, bounds[2:] - margin), words, tone)
-
-
 def _round_up(value: float) -> float:
-    """To 1, 2 or 5 times a power of ten."""
     decade = 10.0 ** math.floor(math.log10(value))
-    return next(m * decade for m in (1, 2, 5, 10) if m * decade >= value * (1 - 1e-9))
+    return next(m * decade for m in (1, 1.5, 2, 3, 5, 7, 10) if m * decade >= value * (1 - 1e-9))
 
 
 def _figures(value: float) -> str:

@@ -172,7 +172,7 @@ def _arrows(s: Structure, options: Options, unit: float) -> Iterator[Shape]:
     if options.forces:
         yield from arrows.free_body(s, points, options.forces, options.bounds, unit)
     if left_out:
-        corner = options.bounds[2] - 2.5 * unit, options.bounds[1] + 4.5 * unit
+        corner = options.bounds[2] - 2.5 * unit, options.bounds[3] - 7 * unit
         yield Labels(corner, left_out, colors.GREY, align="right")
 
 

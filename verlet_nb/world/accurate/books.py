@@ -42,13 +42,20 @@ def credit_pushes(work: Workspace, frame: Frame, h: float) -> None:
             island.heat -= (own[i, DRAG] * p.vx + own[i, DRAG + 1] * p.vy) * h / 2
 
 
-@routine
-def credit_reactions(work: Workspace, frame: Frame, h: float) -> None:
-    """Go through a substep's impulses, for the work of pins and winches, and for the tally."""
-    nodes, now = work.nodes, work.progress[0]
+@helper
+def open_tally(work: Workspace, frame: Frame, h: float) -> None:
+    """Start a substep's tally, with the pull that the hand began it with."""
     for i in range(len(work.tally)):
         for column in range(HAND + 2):
             work.tally[i, column] = 0.0
+    if frame.held >= 0:
+        note(work, frame.held, HAND, work.progress[0].hand_fx * h, work.progress[0].hand_fy * h)
+
+
+@routine
+def credit_reactions(work: Workspace, h: float) -> None:
+    """Go through a substep's impulses, for the work of pins and winches, and for the tally."""
+    nodes, now = work.nodes, work.progress[0]
     for link in work.links:
         credit_link(work, link.a, link.b, link.ux, link.uy, link.multiplier / h, link.rate)
         link.length += link.rate * h
@@ -71,8 +78,6 @@ def credit_reactions(work: Workspace, frame: Frame, h: float) -> None:
             if c.normal > 0:
                 note(work, i, NORMAL, share * c.normal * c.gx, share * c.normal * c.gy)
                 note(work, i, FRICTION, -share * c.tangent * c.gy, share * c.tangent * c.gx)
-    if frame.held >= 0:
-        note(work, frame.held, HAND, now.hand_fx * h, now.hand_fy * h)
     for i, p in enumerate(nodes):
         work.velocities[i, 0], work.velocities[i, 1] = (
             (p.x - p.x0 + p.lag_x) / h,
@@ -119,7 +124,7 @@ def drag_heat(friction: float, h: float) -> float:
 def close_books(work: Workspace, frame: Frame, blown: float) -> tuple[float, float, float, bool]:
     """The frame's work, heat and energy removed (J), and whether the last is too much.
 
-    Each island's energy is up to date. In a calm one, the method's small error is left to be seen.
+    Each island's energy is up to date. In a calm one, the method's own tiny error is not booked.
     """
     done, heat, removed, leaky = blown - work.progress[0].blown, 0.0, 0.0, False
     for i in range(len(work.nodes) if frame.friction > 0 else 0):
@@ -130,7 +135,9 @@ def close_books(work: Workspace, frame: Frame, blown: float) -> tuple[float, flo
         slight = LEAKY * island.kinetic + 1e-4 * island.mass
         if lost > -slight and (island.warming or (island.jolted and not island.stepped)):
             island.heat += lost
-        elif island.rough:
+        elif island.rough or (
+            abs(lost) > 1e-4 * (island.kinetic + island.mass) and not island.stepped
+        ):
             island.removed += lost
             leaky |= abs(island.removed) > slight
         elif island.stepped:  # a sudden change in the speed of a pin or a winch

@@ -1,6 +1,6 @@
 """Find the accurate solver's contacts with the floor, the walls, obstacles and other points.
 
-Links move points after they have drifted, so every sweep looks for new contacts with obstacles.
+Links move points after they have drifted, so the sweeps go on looking for obstacles.
 Like a link, a contact pushes along the normal with which it began, which keeps the energy.
 """
 

@@ -12,10 +12,11 @@ from .contacts import solve_contact
 from .draping import choose_contacts, solve_draped
 from .links import EXACT, PROJECTING, solve_strand
 from .pegs import follow_peg, meet_peg
-from .rows import OBSTACLE, PEG, Workspace
+from .rows import OBSTACLE, PEG, Strand, Workspace
 
 MAX_SWEEPS, ANGLE_SWEEPS = 12, 4
 SLOPPY = 1e-3  # a substep that leaves a larger strain than this counts as a compromise
+BENT = 0.01  # and so does one that leaves a rigid angle out by this many radians
 
 
 @helper
@@ -26,40 +27,46 @@ def solve_constraints(work: Workspace, frame: Frame, h: float) -> float:
     """
     nodes, worst, moved = work.nodes, 0.0, 0.0
     for sweep in range(MAX_SWEEPS):
-        busy = False
+        busy, stirred = False, sweep < 2 or moved > 1e-4
         if sweep < ANGLE_SWEEPS and h != PROJECTING:
             for angle in work.angles:
-                if solve_angle(nodes, angle, h) > EXACT:
+                error = solve_angle(nodes, angle, h)
+                if error > EXACT:
                     busy = work.islands[nodes[angle.b].island].rough = True
+                if sweep + 1 == ANGLE_SWEEPS and angle.k == 0 and error > BENT:
+                    worst = max(worst, 2 * SLOPPY)
         for forwards in work.strands:
             strand = work.strands[forwards.mirror] if sweep % 2 else forwards
             # One that is done needs no more, unless a contact has moved it.
             if sweep == 0 or (sweep < strand.sweeps and (moved > 0 or not strand.done)):
-                if (
-                    sweep
-                    and len(work.bars)
-                    and strand.alone
-                    and choose_contacts(work, strand, frame)
-                ):
-                    strain = solve_draped(work, strand, h == PROJECTING)
-                else:
-                    strain = solve_strand(nodes, work.links, strand, sweep == 0, h)
-                strand.strain, strand.done = strain, strand.alone and sweep > 0 and strain <= EXACT
+                strain = sweep_strand(work, strand, sweep == 0, frame, h)
+                stirred = stirred or strain > SLOPPY
                 if sweep + 1 < strand.sweeps:
                     busy = busy or sweep == 0 or strain > EXACT
                 elif strain > EXACT:
                     worst, work.islands[strand.island].rough = max(worst, strain), True
-        moved = solve_contacts(work, frame, h)
+        moved = solve_contacts(work, stirred or not busy or sweep + 1 == MAX_SWEEPS, frame, h)
         if not busy and moved < (1e-7 if sweep < 3 else 2e-6):
             break
     return max(worst, 2 * SLOPPY) if len(work.pieces) and stop_short(work) else worst
 
 
 @helper
-def solve_contacts(work: Workspace, frame: Frame, h: float) -> float:
-    """Solve the known contacts, and then any new ones. Returns the largest move, in metres."""
+def sweep_strand(work: Workspace, strand: Strand, first: bool, frame: Frame, h: float) -> float:
+    """Solve a strand once, with any obstacles that it lies on. Returns the strain that it found."""
+    if not first and len(work.bars) and strand.alone and choose_contacts(work, strand, frame):
+        strand.strain = solve_draped(work, strand, h == PROJECTING)
+    else:
+        strand.strain = solve_strand(work.nodes, work.links, strand, first, h)
+    strand.done = strand.alone and not first and strand.strain <= EXACT
+    return strand.strain
+
+
+@helper
+def solve_contacts(work: Workspace, search: bool, frame: Frame, h: float) -> float:
+    """Solve the known contacts, and then any that a `search` finds. Returns the largest move, m."""
     now, nodes, moved, solved = work.progress[0], work.nodes, 0.0, 0
-    for look in range(2 if len(work.pieces) else 1):
+    for look in range(2 if search and len(work.pieces) else 1):
         if look:
             find_contacts(work, frame, h)
         for k in range(solved, now.contacts):

@@ -31,6 +31,8 @@ def meet_peg(work: Workspace, bar: Bar, frame: Frame, h: float) -> bool:
         size = work.pieces[k].radius + radius
         for end in range(2):
             x, y = peg_of(work.pieces[k], end)
+            if not (box[0] - size < x < box[2] + size and box[1] - size < y < box[3] + size):
+                continue
             depth = link_on_peg(before, after, x, y, LINK_REACH * size)[0]
             hung_from_it = is_pin_in(a, x, y, size) or is_pin_in(b, x, y, size)
             if depth > deepest and not hung_from_it and is_new_peg(work, bar, x, y):

@@ -87,19 +87,27 @@ class AccurateSolver:
         return applied.sample(s.active_drives(), time, frame.dt, least, most)
 
     def reactions(self, s: Structure, frame: Frame, time: float, known: Array) -> free_body.Forces:
-        """The forces of links, contacts and the hand, from two trial substeps that change nothing.
+        """The forces of links, contacts and the hand, from trial substeps that change nothing.
 
-        The first only finishes the kick that the last frame began.
+        The first substep only finishes a kick. So go back to now from two later ones.
         """
         self.prepare(s, frame)
-        trial = frame._replace(dt=2 * self.limits[0])
-        paths = self.sample(s, trial, time)[0] if s.driven else NO_ROWS
-        anchors, tally = s.positions + s.velocities * trial.dt, np.zeros((len(s.points), HAND + 2))
+        (early, first), (late, second) = (self.trial(s, frame, time, count) for count in (2, 4))
+        tensions, *tallied = (_back(*two, early / (late - early)) for two in zip(first, second))
+        return free_body.of_links(s, tensions[:, 0]) | dict(zip(TALLIED, tallied))
+
+    def trial(
+        self, s: Structure, frame: Frame, time: float, count: int
+    ) -> tuple[float, list[Array]]:
+        """When (s from now) the last of `count` substeps begins; its tensions and TALLIED forces."""
+        frame = frame._replace(dt=count * self.limits[0])
+        paths = self.sample(s, frame, time)[0] if s.driven else NO_ROWS
+        anchors, tally = s.positions + s.velocities * frame.dt, np.zeros((len(s.points), HAND + 2))
         lengths, tensions = self.wind(s, 0)[0], s.tensions.copy()
         arrays = s.wound, lengths, tensions, s.velocities.copy(), paths, tally
-        h = self.run(s, time, s.positions.copy(), anchors, tuple(trial), arrays)[2]
-        found = {name: tally[:, column : column + 2] / h for name, column in TALLIED.items()}
-        return free_body.of_links(s, tensions) | found
+        h = self.run(s, time, s.positions.copy(), anchors, tuple(frame), arrays)[2]
+        tallied = [tally[:, column : column + 2] / h for column in TALLIED.values()]
+        return frame.dt - h, [tensions[:, None], *tallied]
 
     def pose(self, s: Structure, frame: Frame) -> None:
         """Bring the held point or pin to the hand, with no time passing. What moves is at rest."""
@@ -145,6 +153,13 @@ class AccurateSolver:
         tables = self.pieces, self.bars, self.progress, pairs, self.contacts
         self.fields = *self.plan, *tables, *self.limits
         self.settings, self.frame = tuple(frame), frame
+
+
+def _back(first: Array, second: Array, steps: float) -> Array:
+    """The rows as they were some `steps` before `first`, wherever they are changing smoothly."""
+    change = (second - first) * steps
+    smooth = np.linalg.norm(change, axis=1) < 0.05 * np.linalg.norm(first, axis=1)
+    return first - change * smooth[:, None]
 
 
 def _fill_in(exchange: Array, s: Structure, time: float) -> None:

@@ -9,7 +9,7 @@ import math
 from ...core.jit import helper, routine
 from ..frame import Frame
 from .angles import prepare_angles
-from .books import credit_pushes, credit_reactions, drag_heat
+from .books import credit_pushes, credit_reactions, drag_heat, open_tally
 from .collisions import prepare_contacts
 from .constraints import solve_constraints
 from .contacts import bounce_all, close_contacts
@@ -32,6 +32,7 @@ def begin_substep(work: Workspace, frame: Frame, h: float) -> float:
             p.vx0, p.vy0 = p.vx, p.vy
     if driven:
         steer(work, frame, h)
+        open_tally(work, frame, h)
 
     damp_springs(work, h / 2)
     for p in work.nodes:  # half a kick to the velocity, then a drift of the position
@@ -73,7 +74,7 @@ def end_substep(work: Workspace, frame: Frame, h: float) -> bool:
     if len(work.pairs) and work.progress[0].left == 0:
         calm_piles(work, h)
     if driven:
-        credit_reactions(work, frame, h)
+        credit_reactions(work, h)
     return deep
 
 

@@ -16,6 +16,7 @@ from .collisions import keep_inside, lift_links, part_pairs, push_out, rubbing
 # This moves each end by half the excess, as lesson 2's `relax` does. With one or two passes, a
 # larger nudge would overshoot, and a cloth explode.
 MAX_GAIN = 0.25
+MAX_TURN = 1 / 16  # of an angle's error in a pass. With much more, a tree explodes.
 STOPPED = 1e-10  # m²: a point whose squared move in a frame is no more feels no ground friction
 
 
@@ -145,7 +146,7 @@ def relax_angles(x: Floats, y: Floats, angles: Column[Angle], steps: int) -> Non
     for angle in angles:
         a, b, c = angle.a, angle.b, angle.c
         error = joint_error(angle, x[a] - x[b], y[a] - y[b], x[c] - x[b], y[c] - y[b])
-        error *= min(angle.stiffness / steps, MAX_GAIN)
+        error *= min(angle.stiffness / steps, MAX_TURN)
         cos, sin = math.cos(error), math.sin(error)
         for point, center, way in ((a, b, 1), (c, b, -1), (b, a, 1), (b, c, -1)):
             dx, dy = x[point] - x[center], y[point] - y[center]
