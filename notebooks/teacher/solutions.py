@@ -247,3 +247,38 @@ class Wave(vn.World):
 
 
 vn.View(Wave())
+
+
+# %% slope_acceleration
+def slope_acceleration(angle, mu, g):
+    theta = np.radians(angle)
+    return g * (np.sin(theta) - mu * np.cos(theta))
+
+
+course.check(slope_acceleration)
+
+
+# %% spring_force
+def spring_force(x, v, k, c):
+    return -k * x - c * v
+
+
+course.check(spring_force)
+
+
+# %% natural_frequency
+def natural_frequency(k, mass):
+    return np.sqrt(k / mass) / (2 * np.pi)
+
+
+course.check(natural_frequency)
+
+# %% upside_down
+# With A = 0.05 m and L = 0.5 m, theory asks for more than 10 Hz. This is Kapitza's pendulum.
+frequency = 12  # Hz
+world = vn.World(size=(2.4, 1.5))
+pivot, bob = world.point((1.2, 0.75)), world.point((1.25, 1.25))
+world.link(pivot, bob)
+world.drive(pivot, lambda t: (1.2, 0.7 + 0.05 * np.cos(2 * np.pi * frequency * t)))
+print(f"The bob stays above {vn.record(world, 5, positions=True).positions[:, 1, 1].min():.2f} m.")
+vn.View(world, controls=["gravity"], speed=0.5)

@@ -26,6 +26,12 @@ def table():
         "hanging chain: modes 1, 2, 3": map(errors.chain_mode, (1, 2, 3)),
         "folded chain of 21, 41, 101 links: time": map(errors.folded_chain, (21, 41, 101)),
         "tension from 30°, 90°, 150°": map(errors.swing_tension, (30, 90, 150)),
+        "bowl of 20, 200, 1000 segments: energy": map(errors.bowl, (20, 200, 1000)),
+        "loop of 100 segments: normal force": [errors.loop_normal_force()],
+        "Atwood machine: acceleration": [errors.atwood()],
+        "Kepler orbit: energy": [errors.kepler()],
+        "quadratic drag, magnetic, driven (m)": map(errors.added_force, errors.LAWS),
+        "Kapitza at 20, 40, 50 Hz: slow period": map(errors.kapitza, (20, 40, 50)),
     }
     for name, values in rows.items():
         print(f"  {name:44}{', '.join(f'{value:.3g}' for value in values)}", flush=True)

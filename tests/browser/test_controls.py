@@ -195,3 +195,10 @@ def test_the_gallery_plays_every_scene(show):
         assert notebook.python("gallery.view.error") == ""
         picture = Image.open(io.BytesIO(notebook.canvas().screenshot())).convert("L")
         assert ImageStat.Stat(picture.crop((9, 9, 500, 300))).stddev[0] > 1, name
+
+
+def test_bars_are_painted_and_move(show):
+    notebook = show('view = vn.View(vn.Pendulum(), bars=["kinetic", "gravitational"])\nview')
+    canvas = notebook.page.locator(".vn-side canvas").first
+    first = wait_for(lambda: canvas.is_visible() and canvas.screenshot())
+    wait_for(lambda: canvas.screenshot() != first)

@@ -63,6 +63,12 @@ CLAIMS = [
         ("only about ten times", r" 2\d\d by the grid\n.*\n.* 2\d{3} by the grid"),
     ],
     [("49.5 m/s", r"0\.004 +49\.5"), ("about 327 m", r"falls 327\.25.*\n.*falls 326\.95")],
+    [
+        ("must be the acceleration", r"sum gives 3\.216 m/s².\nYour formula gives 3\.216"),
+        ("the swing is 0.90 m", "largest swing is 0.90 m"),
+        ("natural frequency, 0.71 Hz", "natural frequency is 0.71 Hz"),
+        ("it stays up", r"stays above 1\.1"),
+    ],
 ]
 
 

@@ -13,6 +13,7 @@ from PIL import Image
 import verlet_nb as vn
 from verlet_nb.figures import offscreen
 from verlet_nb.live import clock, export, history
+from verlet_nb.live.bars import bars
 from verlet_nb.live.thumbnail import thumbnail
 from verlet_nb.scenes.catalog import SCENES
 
@@ -235,3 +236,38 @@ def test_a_slider_that_loses_an_added_part_says_so_in_the_view():
         assert "could not put back" in view._panel.output.value and view.playing
     view.reset()
     assert not view._panel.output.value
+
+
+def bar_texts(view):
+    shown = bars(view.models, view._player.history.rows, view._panel.barred, view._panel.captions())
+    return [text for shape in shown.shapes for text in getattr(shape, "texts", ())]
+
+
+def test_bars_show_the_present_and_add_up_only_what_can_be_added():
+    view = vn.View(vn.Incline(angle=30), bars=["kinetic", "gravitational", "thermal"])
+    start = bar_texts(view)
+    steps(view, 30)
+    assert start[:2] == ["kinetic", "0 J"] and start[-2] == "sum"
+    assert bar_texts(view)[1] == f"{view.model.measure()['kinetic']:.4g} J"
+    assert bar_texts(view)[-1] == start[-1]
+    view.seek(0)
+    assert bar_texts(view) == start
+    assert (
+        view.code == "vn.View(vn.Incline(angle=30.0), bars=['kinetic', 'gravitational', 'thermal'])"
+    )
+    for names in (["kinetic", "energy"], ["work", "thermal"], ["potential", "elastic"], "distance"):
+        assert "sum" not in bar_texts(vn.View(vn.Incline(), bars=names))
+    assert bar_texts(vn.View(vn.Incline(), vn.Rain(), bars="thermal"))[-1] == "–"
+    with pytest.raises(ValueError, match="bars cannot be 'heat'"):
+        vn.View(vn.Incline(), bars=["heat"])
+
+
+def test_a_compromise_is_announced_for_long_enough_to_be_read():
+    view = vn.View(vn.Pendulum(), playing=False)
+    steps(view, 2)
+    assert view._status() == ""
+    view.model.lengths[0] = 0.5  # more than a winch can do at once
+    steps(view, 60)
+    assert not view.model.measure()["compromise"] and "compromise" in view._status()
+    steps(view, 180)
+    assert view._status() == ""

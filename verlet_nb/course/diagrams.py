@@ -236,8 +236,25 @@ def model() -> list[Shape]:
     ]  # fmt: skip
 
 
+def slope() -> list[Shape]:
+    down, out = np.array([0.906, -0.423]), np.array([0.423, 0.906])  # at 25°
+    block, foot = np.array([4.3, 2.2]), np.array([8.3, 0.0])
+    square = block + 0.3 * np.array([down + out, out - down, -down - out, down - out])
+    along, into = block + 2 * 0.423 * down, block - 2 * 0.906 * out
+    return [
+        Polygons([foot, foot - 7.4 * down, (1.6, 0)], FAINT), Polygons(square, "#a9d3ec"),
+        Lines([along, block - (0, 2), into], GREY, dashed=True),
+        arrow(block, block - (0, 2)), arrow(block, along, GREY), arrow(block, into, GREY),
+        arrow(block, block + 1.81 * out, BLUE), arrow(block, block - 0.6 * down, RED),
+        say(4.45, 0.25, "weight mg", INK, "left"), say(5.2, 2.05, "mg sin θ", GREY, "left"),
+        say(3.4, 0.7, "mg cos θ", GREY, "right"), say(5.2, 3.7, "normal", BLUE, "left"),
+        say(3.75, 2.85, "friction", RED, "right"), say(7.05, 0.25, "θ"),
+        Lines(arc(foot, 1, 155, 180), INK),
+    ]  # fmt: skip
+
+
 DRAWN = (
     rope, verlet, kicks, bounds, relax, pick, brake, pendulum, shadow, follow, bend, release, drop,
-    merge, grid, model,
+    merge, grid, model, slope,
 )  # fmt: skip
 DIAGRAMS = {function.__name__: function for function in DRAWN}

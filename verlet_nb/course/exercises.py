@@ -1,7 +1,7 @@
 """For each exercise: inputs to try, the right result, and the usual mistakes with their hints."""
 
 from collections.abc import Callable
-from math import pi, sqrt
+from math import cos, pi, radians, sin, sqrt
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -167,6 +167,33 @@ EXERCISES = {
         (lambda v, c: c * v * v, "v² loses the sign, so a rising ball is sped up. Use v·abs(v)."),
         (lambda v, c: c * v * abs(v), "Wrong sign: drag acts against the motion."),
         (lambda v, c: -c * v, "This drag goes with the square of the speed."),
+    ]),
+    # Forces, driving and resonance
+    "slope_acceleration": Exercise(
+        [(30, 0.2, 9.81), (50, 0.6, 1.62), (10, 0.1, 3.71)],
+        lambda angle, mu, g: g * (sin(radians(angle)) - mu * cos(radians(angle))), [
+        (lambda a, mu, g: g * (sin(a) - mu * cos(a)), "The angle is in degrees: use np.radians."),
+        (lambda a, mu, g: g * (sin(radians(a)) + mu * cos(radians(a))),
+            "Wrong sign: friction acts against the motion."),
+        (lambda a, mu, g: g * (cos(radians(a)) - mu * sin(radians(a))),
+            "Swap sine and cosine: on level ground, nothing pulls the block along."),
+        (lambda a, mu, g: g * sin(radians(a)) - mu * cos(radians(a)),
+            "The normal force comes from the weight, so friction needs g too."),
+    ]),
+    "spring_force": Exercise(
+        [(0.5, 2.0, 20, 0.3), (-1.0, 3.0, 4, 2), (xy(1, 2), xy(0, -3), 5, 0.5)],
+        lambda x, v, k, c: -k * x - c * v, [
+        (lambda x, v, k, c: k * x - c * v, "Wrong sign: a spring pulls back to the middle."),
+        (lambda x, v, k, c: c * v - k * x, "Wrong sign: a damper acts against the velocity."),
+        (lambda x, v, k, c: k * x + c * v, "Both signs are wrong: each force acts backwards."),
+        (lambda x, v, k, c: -k * x, "That is the spring alone. Add the damper."),
+    ]),
+    "natural_frequency": Exercise(
+        [(20, 1), (50, 0.3), (5, 4)], lambda k, mass: sqrt(k / mass) / (2 * pi), [
+        (lambda k, m: sqrt(k / m), "That is in radians a second. One swing is 2π radians."),
+        (lambda k, m: sqrt(k / m) / 2 * pi, "Brackets: / 2 * np.pi multiplies by π."),
+        (lambda k, m: 2 * pi * sqrt(m / k), "That is the period. The frequency is 1 / period."),
+        (lambda k, m: sqrt(m / k) / (2 * pi), "Upside down: a stiffer spring is quicker."),
     ]),
 }
 # fmt: on

@@ -1,5 +1,6 @@
 """The user's own functions in a World: added forces, and the paths of driven pins."""
 
+import contextlib
 import math
 from collections.abc import Callable
 from typing import Any, NamedTuple
@@ -69,6 +70,15 @@ def place(drive: Applied, time: float) -> XY:
         raise type(error)(f"the path of point {drive.point} at t = {time:.3f} s: {error}") from None
 
 
+def _places(drive: Applied, times: list[float]) -> Array:
+    """`place` at each time. Checking them all at once is several times quicker."""
+    with contextlib.suppress(TypeError, ValueError):
+        places = np.array([(*drive.function(time),) for time in times])
+        if places.dtype.kind in "fi" and places.shape[1:] == (2,) and abs(places).max() <= FAR:
+            return places.astype(float)
+    return np.array([place(drive, time) for time in times])
+
+
 def sample(
     drives: list[Applied], time: float, dt: float, least: int, most: int
 ) -> tuple[Array, bool]:
@@ -79,12 +89,10 @@ def sample(
     count = least * math.ceil(3 / least)  # a cubic needs four
     while True:
         times = (time + dt * np.arange(count + 1) / count).tolist()
-        paths = np.array([[place(drive, t) for drive in drives] for t in times]).reshape(
-            count + 1, -1
-        )
+        paths = np.hstack([_places(drive, times) for drive in drives])
         # For a sine wave, third differences are (ωh)² times the first.
-        moves = np.diff(paths, axis=0)
-        jerks, sizes = np.abs(np.diff(moves, 2, axis=0)).max(axis=0), np.abs(moves).max(axis=0)
+        moves = paths[1:] - paths[:-1]
+        jerks, sizes = abs(moves[2:] - 2 * moves[1:-1] + moves[:-2]).max(0), abs(moves).max(0)
         smooth = bool((jerks <= SMOOTH**2 * sizes + 1e-9).all())
         if smooth or 2 * count > most:
             return paths, smooth

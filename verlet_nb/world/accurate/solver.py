@@ -99,7 +99,7 @@ class AccurateSolver:
     def trial(
         self, s: Structure, frame: Frame, time: float, count: int
     ) -> tuple[float, list[Array]]:
-        """When (s from now) the last of `count` substeps begins; its tensions and TALLIED forces."""
+        """When (s from now) the last of `count` substeps begins; its tensions and tally."""
         frame = frame._replace(dt=count * self.limits[0])
         paths = self.sample(s, frame, time)[0] if s.driven else NO_ROWS
         anchors, tally = s.positions + s.velocities * frame.dt, np.zeros((len(s.points), HAND + 2))
