@@ -25,6 +25,14 @@ def test_an_added_force_follows_scipy_at_second_order(law):
     assert errors.added_force(law, 32) / errors.added_force(law, 64) == pytest.approx(4, rel=0.1)
 
 
+@pytest.mark.parametrize(("rate", "steps", "doubt"), [(100, 16, 0), (700, 16, 1), (700, 128, 0)])
+def test_a_force_too_stiff_for_the_substep_is_a_compromise(rate, steps, doubt):
+    world = smooth_world(gravity=0, steps=steps)
+    world.point((0.01, 0))
+    world.add_force(lambda x, v, t: -(rate**2) * x + (t > 0.025))  # one jump is no reason
+    assert (vn.record(world, 0.1)["compromise"][1:] == doubt).all()
+
+
 def test_drag_on_a_linked_point_is_what_the_air_gives():
     air, own = vn.Pendulum(angle=120, friction=0.7), vn.Pendulum(angle=120)
     own.add_force(lambda x, v, t: -0.7 * v, dissipative=True)

@@ -10,7 +10,7 @@ from ..core.params import label
 from ..core.picture import Labels, Lines, Picture, Polygons, Shape
 from ..lab.rows import Rows
 
-LEFT, RIGHT, ROW, TEXT = 96, 224, 20, 12  # in units of which the picture is 300 wide
+LEFT, RIGHT, ROW, TEXT = 110, 226, 20, 12  # in units of which the picture is 300 wide
 Bar = tuple[str, float, str]  # its words, value and colour
 
 
@@ -35,7 +35,7 @@ def bars(models: list[Model], tables: list[Rows], names: list[str], captions: li
                 shapes += _bar(bar, unit, low, max(high, low + 1e-12), top)
                 top -= ROW
             top -= 6
-    return Picture(*shapes, bounds=(0, top, 300, 0))
+    return Picture(*shapes, bounds=(0, min(top, -90), 300, 0))  # a screen is no flatter
 
 
 def _values(model: Model, rows: Rows, names: list[str], summed: bool) -> np.ndarray:

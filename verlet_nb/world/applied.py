@@ -61,6 +61,16 @@ def newtons(force: Applied, x: Array, v: Array, time: float, pinned: Array) -> A
     return pushes
 
 
+def too_stiff(seen: list[Array], masses: Array) -> bool:
+    """Did added forces, as `seen` in each substep, swing about in most of them?"""
+    if len(seen) < 5:
+        return False
+    pushes = np.array(seen) / masses[:, None]  # m/s²
+    # For a sine wave, second differences are (ωh)² times the values.
+    bends = abs(pushes[2:] - 2 * pushes[1:-1] + pushes[:-2]).max(axis=(1, 2))
+    return bool((bends > 0.1 * abs(pushes).max() + 1e-3).mean() > 0.5)
+
+
 def place(drive: Applied, time: float) -> XY:
     """Where (m) a drive's path is at this time."""
     given = drive.function(time)

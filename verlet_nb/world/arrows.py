@@ -56,23 +56,26 @@ def free_body(
                 words = f"{label(name)} {_figures(value)} N"
                 # Keep clear of the other points, or else of a link that runs on past the arrow.
                 side = (tail[0] - middle) or arrow[0] * (-1 if tone == colors.RED else 1)
-                yield Labels(_beside(tail, arrow, side, len(words), bounds, unit), words, tone)
+                place, align = _beside(tail, arrow, side, len(words), bounds, unit)
+                yield Labels(place, words, tone, align=align)
     yield from _key(newtons, scale, () if few else key, bounds, unit)
 
 
 def _beside(
     tail: Array, arrow: Array, side: float, letters: int, bounds: Bounds, unit: float
-) -> Array:
-    """The middle of a label by an arrow's tip: to one `side` if it is steep, and in the picture."""
-    length, half = math.hypot(*arrow), 0.66 * unit * letters
+) -> tuple[Array, str]:
+    """Where a label goes by an arrow's tip, and how it is aligned: to one `side` if it is steep."""
+    length, width = math.hypot(*arrow), 1.32 * unit * letters
     way = arrow / length
-    tip = tail + way * max(length, 3.5 * unit)
-    if abs(way[0]) < 0.75:
-        middle = tip + (math.copysign(half + 1.4 * unit, side + 1e-9 * unit), 0)
-    else:
-        middle = tip + (math.copysign(half + 0.6 * unit, way[0]), math.copysign(2 * unit, way[1]))
-    margin = np.array([half, 2 * unit])
-    return np.clip(middle, bounds[:2] + margin, bounds[2:] - margin)
+    place = tail + way * max(length, 3.5 * unit)
+    if abs(way[0]) >= 0.75:  # it may lie along a slope, so lift the label's far end clear of that
+        side = way[0]
+        place[1] += max(0, way[1]) * 0.7 * width + math.copysign(unit, way[1])
+    leftwards = side < -1e-9 * unit
+    place[0] += (-1.4 if leftwards else 1.4) * unit
+    least = bounds[0] + width * leftwards, bounds[1] + 2 * unit
+    most = bounds[2] - width * (not leftwards), bounds[3] - 2 * unit
+    return np.clip(place, least, most), "right" if leftwards else "left"
 
 
 def _key(

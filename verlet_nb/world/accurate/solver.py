@@ -63,17 +63,21 @@ class AccurateSolver:
             return frames.advance(positions, anchors, False, settings, *fields, NO_ROWS)
         exchange, resume, left = np.zeros((len(positions), DRAG + 2)), False, settings[0]
         exchange[:, PLACE:VELOCITY], exchange[:, VELOCITY:PUSH] = s.positions, s.velocities
+        seen = []
         try:
             self.waiting = True
             with jit.unchanging():
                 while left >= 0:
                     _fill_in(exchange, s, time + settings[0] - left)
+                    seen.append(exchange[:, PUSH:].copy())
                     outcome = frames.advance(
                         positions, anchors, resume, settings, *fields, exchange
                     )
                     left, resume = outcome[0], True
         finally:
             self.waiting = False
+        if applied.too_stiff(seen, np.where(s.pinned, np.inf, s.points["mass"])):
+            return (*outcome[:3], 1.0, *outcome[4:])
         return outcome
 
     def wind(self, s: Structure, dt: float) -> tuple[Array, bool]:
