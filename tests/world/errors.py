@@ -130,10 +130,10 @@ def bowl(segments, radius=0.03):
     return abs(world.measure()["energy"] / (G * start.imag) - 1)
 
 
-def loop(speed):
-    """A point at the bottom of a ring of 100 segments, in which it has a radius of 1 m."""
-    world, turns = smooth_world(), np.pi * np.arange(1, 203, 2) / 100
-    lay_track(world, -1.03j / np.cos(np.pi / 100) * np.exp(1j * turns))
+def loop(speed, count=100):
+    """A point at the bottom of a ring of segments, in which it has a radius of 1 m."""
+    world, turns = smooth_world(), np.pi * np.arange(1, 2 * count + 3, 2) / count
+    lay_track(world, -1.03j / np.cos(np.pi / count) * np.exp(1j * turns))
     world.point((0, -1), velocity=(speed, 0))
     return world
 
@@ -218,5 +218,6 @@ def kapitza(frequency):
     exact = integrate.solve_ivp(
         lagrange, (0, 3.1), [lean, 0], "DOP853", run.time, rtol=1e-9, atol=1e-12
     )
+    assert not run["compromise"].any()
     rod = run.positions[:, 1] - run.positions[:, 0]
     return abs(period(np.arctan2(*rod.T)) / period(exact.y[0]) - 1)

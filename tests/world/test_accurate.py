@@ -161,8 +161,9 @@ def test_no_wall_cuts_a_throw_short(speed):
     assert run["x"][-1] < ball.picture().bounds[2]
 
 
-def test_a_gas_of_elastic_balls_keeps_its_energy():
-    random = np.random.default_rng(3)
+@pytest.mark.parametrize("seed", range(10))
+def test_a_gas_of_elastic_balls_keeps_its_energy(seed):
+    random = np.random.default_rng(seed)
     gas = vn.World(bounce=1, ground_friction=0, gravity=0, size=(2, 2))
     gas.segment((0, 2), (2, 2))
     for place in 0.3 + 0.45 * np.indices((4, 4)).reshape(2, -1).T:

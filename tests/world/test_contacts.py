@@ -32,8 +32,8 @@ def test_the_joints_of_a_flat_track_are_not_felt(solver, pieces, ball, speed):
 
 @pytest.mark.parametrize("radius", [0.03, 0.001])
 def test_a_bowl_gives_the_height_back_and_a_finer_one_more(radius):
-    coarse, fine, finest = (errors.bowl(segments, radius) for segments in (20, 200, 1000))
-    assert finest < fine < min(coarse, 1e-4)
+    coarse, fine, finest = (errors.bowl(segments, radius) for segments in (8, 200, 1000))
+    assert finest < fine < 1e-4 < coarse
 
 
 def test_a_loop_needs_a_speed_of_root_5gr_and_pushes_as_a_circle_does():
@@ -53,6 +53,31 @@ def test_a_point_leaves_a_smooth_dome_at_two_thirds_of_its_height(segments):
     while world.forces(0)["normal"][1] > 0:
         world.step()
     assert world.positions[0, 1] == pytest.approx(2 / 3, abs=0.01)
+
+
+@pytest.mark.parametrize("segments", [16, 24])
+def test_a_coarse_loop_keeps_the_energy_too(segments):
+    energy = vn.record(errors.loop(8, segments), 3)["energy"]
+    assert energy == pytest.approx(energy[0], rel=1e-3)
+
+
+@pytest.mark.parametrize(("angle", "slides"), [(26, False), (27.5, True)])
+def test_a_crate_has_the_static_friction_of_a_point(angle, slides):
+    turn = np.radians(angle)  # tilt gravity, and not the slope
+    world = vn.World(walls=False, gravity=G * np.cos(turn), wind=G * np.sin(turn))
+    world.segment((-5, -0.03), (50, -0.03), friction=0.2, static_friction=0.5)
+    world.line([(0, 0), (1, 0), (1, 0.5), (0, 0.5)], closed=True)
+    world.link(0, 2), world.link(1, 3)
+    world.step(60)
+    before = world.velocities[0, 0]
+    world.step(30)
+    exact = slides * (world.wind - 0.2 * world.gravity)
+    assert 2 * (world.velocities[0, 0] - before) == pytest.approx(exact, abs=0.01)
+    assert (world.positions[0, 0] > 0.001) == slides
+
+
+def test_a_block_at_exactly_its_angle_of_friction_stays():
+    assert vn.record(vn.Incline(angle=45, static_friction=1), 1)["distance"].max() < 1e-9
 
 
 def test_a_sharp_corner_is_still_a_hit():

@@ -25,12 +25,46 @@ def test_an_added_force_follows_scipy_at_second_order(law):
     assert errors.added_force(law, 32) / errors.added_force(law, 64) == pytest.approx(4, rel=0.1)
 
 
-@pytest.mark.parametrize(("rate", "steps", "doubt"), [(100, 16, 0), (700, 16, 1), (700, 128, 0)])
+@pytest.mark.parametrize(("rate", "steps", "doubt"), [(40, 16, 0), (200, 16, 1), (200, 128, 0)])
 def test_a_force_too_stiff_for_the_substep_is_a_compromise(rate, steps, doubt):
     world = smooth_world(gravity=0, steps=steps)
     world.point((0.01, 0))
     world.add_force(lambda x, v, t: -(rate**2) * x + (t > 0.025))  # one jump is no reason
     assert (vn.record(world, 0.1)["compromise"][1:] == doubt).all()
+
+
+@pytest.mark.parametrize(
+    ("speed", "force"),
+    [
+        (0.6, lambda x, v, t: -10 * x / np.linalg.norm(x) ** 3),  # a comet grazes the sun
+        (3, lambda x, v, t: 100 * v[:, ::-1] * (1, -1)),
+        (0, lambda x, v, t: (500 * (0.1 < t < 0.102), 0)),
+    ],
+)
+def test_no_force_is_badly_followed_in_silence(speed, force):
+    world = smooth_world(gravity=0)
+    world.point((1, 0), velocity=(0, speed))
+    world.add_force(force)
+    assert vn.record(world, 0.5)["compromise"].any()
+
+
+def test_a_drag_that_blows_up_says_what_to_do():
+    world = smooth_world()
+    world.point((0, 0), 1e-3)
+    world.add_force(lambda x, v, t: -1.2 * v)
+    with pytest.raises(FloatingPointError, match="force.*more steps"):
+        world.step(60)
+
+
+@pytest.mark.parametrize(("bounce", "arriving"), [(0, 0), (0.3, 0), (1, -3)])
+def test_a_driven_bat_hits_a_ball(bounce, arriving):
+    world = smooth_world(gravity=0, bounce=bounce)
+    world.drive(world.point((0, 0), radius=0.2), lambda t: (2 * t, 0))
+    world.point((1, 0), velocity=(arriving, 0), radius=0.2)
+    world.step(40)
+    leaving = 2 + bounce * (2 - arriving)
+    assert world.velocities[1, 0] == pytest.approx(leaving)
+    assert world.measure()["work"] == pytest.approx(2 * (leaving - arriving))
 
 
 def test_drag_on_a_linked_point_is_what_the_air_gives():
@@ -313,7 +347,7 @@ def bent_rod():
 def test_the_forces_on_a_point_add_up_to_mass_times_acceleration(make, point, names):
     world = make()
     world.set(dt=1 / 960, steps=1)  # the same substep, so that a difference gives the acceleration
-    world.step(400)
+    world.step(100 if world.held else 400)  # before the hand has brought it to rest
     before = world.velocities[point]
     world.step()
     state, forces = world.measure(), world.forces(point)

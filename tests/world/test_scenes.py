@@ -237,6 +237,7 @@ def test_the_atwood_scene_has_the_textbook_s_acceleration_and_tension(left, righ
     assert machine.measure()["velocity"] == pytest.approx(exact / 2, rel=0.01)
     assert machine.forces(0)["tension"][1] == pytest.approx(left * (9.81 + exact), rel=0.01)
     assert ghost(machine) == pytest.approx(machine.positions[1], abs=0.01)
+    assert not machine.measure()["compromise"]
 
 
 @pytest.mark.parametrize(("frequency", "loops"), [(0.5, 1), (1.5, 3), (1.75, None)])

@@ -85,8 +85,8 @@ def _string(machine: Atwood, x: Array, v: Array, time: float) -> Array:
         stretch += abs(PEG + RADIUS * cmath.exp(1j * angle) - place) - side * RADIUS * angle
         rate -= way.real * velocity[0] + way.imag * velocity[1]
     mass = 1 / (1 / machine.left_mass + 1 / machine.right_mass)
-    speed = 0.2 * (machine.steps if machine.solver == "accurate" else 1) / machine.dt  # rad/s
+    speed = max(0.3, 0.05 * machine.steps * (machine.solver == "accurate")) / machine.dt  # rad/s
     taut = 2 * machine.gravity + speed**2 * stretch  # it is LENGTH long when it bears the weights
-    tension = mass * max(0, taut + 2 * speed * rate) if taut > 0 else 0
+    tension = mass * max(0, taut + min(2 * speed * rate, 3 * taut))  # the damper fades in
     force[:2] = [(tension * way.real, tension * way.imag) for way in ways]
     return force

@@ -60,7 +60,7 @@ class Incline(World):
     def _acceleration(self) -> float:
         """In theory, m/s²."""
         sin, cos = math.sin(math.radians(self.angle)), math.cos(math.radians(self.angle))
-        slides = sin > max(self.static_friction, self.kinetic_friction) * cos
+        slides = sin > max(self.static_friction, self.kinetic_friction) * cos + 1e-9
         return self.gravity * (sin - self.kinetic_friction * cos) if slides else 0.0
 
     def _block(self, center: complex, color: str, size: float = 1) -> Polygons:

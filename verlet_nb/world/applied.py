@@ -13,6 +13,7 @@ from ..core.copying import captured_by
 
 SMOOTH = 0.2  # radians of a path's shaking between two samples, at most
 STRONGEST = 1e30  # N
+BLOWN_UP = "an added force made the motion blow up, so that step was undone. Try more steps."
 
 
 class Applied(NamedTuple):
@@ -61,14 +62,18 @@ def newtons(force: Applied, x: Array, v: Array, time: float, pinned: Array) -> A
     return pushes
 
 
-def too_stiff(seen: list[Array], masses: Array) -> bool:
-    """Did added forces, as `seen` in each substep, swing about in most of them?"""
-    if len(seen) < 5:
+def too_quick(seen: list[Array], masses: Array, velocities: Array, dt: float) -> bool:
+    """Did added forces, as `seen` in each substep of a frame, change too fast to be followed?"""
+    if len(seen) < 3:
         return False
     pushes = np.array(seen) / masses[:, None]  # m/s²
+    bends = abs(pushes[2:] - 2 * pushes[1:-1] + pushes[:-2]).max(axis=2)
+    if bends.max() < 1e-2:
+        return False
     # For a sine wave, second differences are (ωh)² times the values.
-    bends = abs(pushes[2:] - 2 * pushes[1:-1] + pushes[:-2]).max(axis=(1, 2))
-    return bool((bends > 0.1 * abs(pushes).max() + 1e-3).mean() > 0.5)
+    swinging = (bends > 0.004 * abs(pushes).max(axis=(0, 2)) + 1e-2).mean(axis=0) > 0.5
+    sudden = bends.max(axis=0) * dt / len(seen) > 0.02 * abs(velocities).max(axis=1) + 0.02  # m/s
+    return bool((swinging | sudden).any())
 
 
 def place(drive: Applied, time: float) -> XY:

@@ -65,8 +65,10 @@ def _fillets(ends: Array, radii: Array) -> tuple[Array, Array, Array]:
     turn = np.abs(np.angle(-inwards[i] / inwards[j]))
     smooth = (turn > LEAST_TURN) & (turn < MOST_TURN) & (radius[i] == radius[j])
     i, j, turn = i[smooth], j[smooth], turn[smooth]
-    # An arc takes at most half of a segment, and strays from it by a quarter of its radius.
-    reach = np.minimum(np.minimum(abs(inwards[i]), abs(inwards[j])) / 2, radius[i] / turn)
+    # An arc strays by reach × turn / 4. Short segments stand for a curve, and are all arc if that
+    # is within their radius. Long ones are meant to be straight, and give a quarter of it.
+    half = np.minimum(abs(inwards[i]), abs(inwards[j])) / 2
+    reach = np.where(half * turn / 4 <= radius[i], half, radius[i] / turn)
     along = inwards[i] / abs(inwards[i])
     inside = along + inwards[j] / abs(inwards[j])
     inside /= abs(inside)

@@ -161,6 +161,8 @@ class World(Model):
             energy = World.measure(self)["energy"]
             books.enter(s, energy, energy, 0, 0, 0)
         self.__solver(own["solver"]).step(s, self.__frame(dt), own["time"])
+        if s.forces and not s.is_sane():
+            raise FloatingPointError(applied.BLOWN_UP)
         if s.can_tear and len(torn := s.overstrained()):
             self.unlink(torn)
         if own["show_trail"] or len(self._trail):
@@ -255,8 +257,9 @@ class World(Model):
         self, start: XY, end: XY, radius: float = 0.03,
         *, friction: float | None = None, static_friction: float | None = None,
     ) -> None:  # fmt: skip
-        """Add a fixed bar, `radius` (m) thick on each side. Bars end to end make a smooth track.
+        """Add a fixed bar, `radius` (m) thick on each side.
 
+        Bars end to end make a smooth track, if each turns by under 30° and they are not too coarse.
         `friction` is Coulomb's μ while sliding, by default the world's `ground_friction`.
         `static_friction` is μ at rest, by default the same.
         """

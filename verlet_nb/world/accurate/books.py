@@ -85,6 +85,13 @@ def credit_reactions(work: Workspace, h: float) -> None:
         )
 
 
+@routine
+def credit_alignment(work: Workspace) -> None:
+    """The work of pins and winches in the impulses that `align_strand` has just given."""
+    for link in work.links:
+        credit_link(work, link.a, link.b, link.ux, link.uy, link.change, link.rate)
+
+
 @helper
 def credit_link(
     work: Workspace, a: int, b: int, ux: float, uy: float, impulse: float, rate: float
@@ -121,26 +128,27 @@ def drag_heat(friction: float, h: float) -> float:
 
 
 @helper
-def close_books(work: Workspace, frame: Frame, blown: float) -> tuple[float, float, float, bool]:
+def close_books(work: Workspace, frame: Frame) -> tuple[float, float, float, bool]:
     """The frame's work, heat and energy removed (J), and whether the last is too much.
 
     Each island's energy is up to date. In a calm one, the method's own tiny error is not booked.
     """
-    done, heat, removed, leaky = blown - work.progress[0].blown, 0.0, 0.0, False
+    now, leaky = work.progress[0], False
+    done, heat, removed, all_slight = now.blown_after - now.blown, 0.0, 0.0, 0.0
     for i in range(len(work.nodes) if frame.friction > 0 else 0):
         p = work.nodes[i]
         work.islands[p.island].heat += p.mass * p.dragged if p.w > 0 else 0.0
     for island in work.islands:
         lost = island.start + island.work - island.heat - island.removed - island.energy
-        slight = LEAKY * island.kinetic + 1e-4 * island.mass
+        slight = LEAKY * max(island.kinetic, abs(island.work)) + 1e-4 * island.mass
+        calm = not island.rough and abs(lost) < 1e-4 * (island.kinetic + island.mass)
         if lost > -slight and (island.warming or (island.jolted and not island.stepped)):
             island.heat += lost
-        elif island.rough or (
-            abs(lost) > 1e-4 * (island.kinetic + island.mass) and not island.stepped
-        ):
-            island.removed += lost
-            leaky |= abs(island.removed) > slight
-        elif island.stepped:  # a sudden change in the speed of a pin or a winch
+        elif island.stepped and not island.rough:  # a pin or a winch changed speed in an instant
             island.work -= lost
+        elif not calm:
+            island.removed += lost
+            leaky |= island.rough and abs(island.removed) > slight
         done, heat, removed = done + island.work, heat + island.heat, removed + island.removed
-    return done, heat, removed, leaky
+        all_slight += slight
+    return done, heat, removed + now.projected, leaky or abs(now.projected) > all_slight

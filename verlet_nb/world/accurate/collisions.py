@@ -20,7 +20,7 @@ from ..touching import (
     next_piece,
 )
 from ..tracks import Piece
-from .contacts import along_normal, init_contact
+from .contacts import along_normal, along_surface, init_contact
 from .links import STEADY
 from .rows import OBSTACLE, PAIR, WALL, Contact, Node, Workspace
 
@@ -88,7 +88,7 @@ def meet_obstacle(work: Workspace, i: int, frame: Frame, h: float) -> bool:
     c = work.contacts[now.contacts]
     c.a, c.b, c.share_a, c.share_b, c.piece = i, i, 1.0, 0.0, chosen
     init_contact(c, p, p, (found[0], found[1], found[2] + p.radius), OBSTACLE, frame, h)
-    c.mu, c.static_mu = frictions(pieces[chosen], frame.mu)
+    set_friction(work, c, pieces[chosen], frame)
     c.earlier, p.contact, now.contacts = p.contact, now.contacts, now.contacts + 1
     return True
 
@@ -133,7 +133,21 @@ def follow_surface(work: Workspace, c: Contact, frame: Frame) -> None:
             c.surface = max(c.surface, surface)
         else:
             c.surface, c.gx, c.gy = surface, line[0], line[1]
-            c.mu, c.static_mu = frictions(work.pieces[k], frame.mu)
+            set_friction(work, c, work.pieces[k], frame)
+
+
+@helper
+def set_friction(work: Workspace, c: Contact, piece: Piece, frame: Frame) -> None:
+    """A lone point breaks away as soon as static friction is too little.
+
+    One foot of a body must hold on until it is seen to slide, as the others may yet take the load.
+    """
+    a, b = work.nodes[c.a], work.nodes[c.b]
+    c.mu, c.static_mu = frictions(piece, frame.mu)
+    if c.static_mu > c.mu and work.islands[a.island].mass != a.mass:
+        unsure = (abs(a.ax) + abs(a.ay)) * work.longest  # m/s that a substep's kick leaves
+        if abs(along_surface(c, a.vx0, a.vy0, b.vx0, b.vy0)) <= unsure:
+            c.mu = c.static_mu
 
 
 @routine

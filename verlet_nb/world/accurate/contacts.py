@@ -119,7 +119,7 @@ def accumulate_impulse(c: Contact, more: float, slide: float) -> tuple[float, fl
     That stops the slide if static friction is enough, and otherwise is kinetic friction.
     """
     normal, tangent = max(0.0, c.normal + more), c.tangent - slide
-    if abs(tangent) > c.static_mu * normal:
+    if abs(tangent) > c.static_mu * normal * (1 + 1e-7):  # round-off must not start a slide
         tangent = math.copysign(c.mu * normal, tangent)
     out, along = normal - c.normal, tangent - c.tangent
     c.normal, c.tangent = normal, tangent

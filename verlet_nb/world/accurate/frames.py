@@ -5,7 +5,7 @@ import math
 from ...core.jit import Vectors, helper, kernel, routine
 from ..frame import Field, Fields, Frame
 from ..geometry import direction
-from .books import close_books, credit_link, credit_pushes, open_books
+from .books import close_books, credit_alignment, credit_pushes, open_books
 from .constraints import SLOPPY
 from .drives import arrive
 from .energy import add_up
@@ -59,9 +59,9 @@ def advance(
         if now.left == 0 or now.strain > WRECKED:
             settle(work, frame)
     store(work, positions, anchors)
-    done, heat, removed, leaky = close_books(work, frame, now.blown_after)
+    done, heat, removed, leaky = close_books(work, frame)
     compromise = max(now.sloppy, 1 if leaky else 0) / now.count
-    books = now.energy_before, now.energy_after, done, heat, removed + now.projected
+    books = now.energy_before, now.energy_after, done, heat, removed
     return (-1.0, now.count, now.h, compromise) + books + (now.stepped,)
 
 
@@ -159,6 +159,8 @@ def settle(work: Workspace, frame: Frame) -> None:
         arrive(work, frame)
     for strand in work.strands:
         align_strand(work.nodes, work.links, strand)
+    if now.driven:
+        credit_alignment(work)
     note_tensions(work, frame)
     limit_speed(work, frame.held)
     for attempt in range(2):  # again, if some was taken back
@@ -175,8 +177,6 @@ def note_tensions(work: Workspace, frame: Frame) -> None:
     """Those of the last substep; or the frame's mean, if a pin or a winch changed speed before."""
     now, nodes = work.progress[0], work.nodes
     for link in work.links:
-        if now.driven:
-            credit_link(work, link.a, link.b, link.ux, link.uy, link.change, link.rate)
         if link.k == 0 and work.islands[nodes[link.a].island].stepped:
             impulse = work.tensions[link.index] + link.change
             work.tensions[link.index] = impulse / frame.dt if now.left == 0 else impulse

@@ -9,12 +9,11 @@ from ..touching import (
     LINK_REACH,
     beside,
     box_round_link,
-    frictions,
     link_on_peg,
     next_piece,
     peg_of,
 )
-from .collisions import MOST_CONTACTS
+from .collisions import MOST_CONTACTS, set_friction
 from .contacts import along_normal, init_contact
 from .links import STEADY
 from .rows import PEG, Bar, Contact, Node, Workspace
@@ -53,7 +52,7 @@ def meet_peg(work: Workspace, bar: Bar, frame: Frame, h: float) -> bool:
         line, c.share_b = (nx, ny, nx * x + ny * y + reach), along
     c.a, c.b, c.share_a, c.piece = bar.a, bar.b, 1 - c.share_b, chosen
     init_contact(c, a, b, line, PEG, frame, h)
-    c.mu, c.static_mu = frictions(piece, frame.mu)
+    set_friction(work, c, piece, frame)
     c.earlier, bar.contact, now.contacts = bar.contact, now.contacts, now.contacts + 1
     return True
 

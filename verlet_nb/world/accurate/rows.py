@@ -39,7 +39,7 @@ class Node(Row):
     island: Index
     path: int  # the one that drives it, or -1
     contact: int  # its latest with an obstacle in this substep, or -1
-    struck: bool  # has another point hit it in this substep?
+    struck: bool  # has another point hit it in this substep, or come close?
 
 
 class Link(Row):

@@ -76,7 +76,8 @@ class AccurateSolver:
                     left, resume = outcome[0], True
         finally:
             self.waiting = False
-        if applied.too_stiff(seen, np.where(s.pinned, np.inf, s.points["mass"])):
+        masses = np.where(s.pinned, np.inf, s.points["mass"])
+        if applied.too_quick(seen, masses, s.velocities, settings[0]):
             return (*outcome[:3], 1.0, *outcome[4:])
         return outcome
 

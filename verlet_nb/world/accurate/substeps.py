@@ -9,7 +9,7 @@ import math
 from ...core.jit import helper, routine
 from ..frame import Frame
 from .angles import prepare_angles
-from .books import credit_pushes, credit_reactions, drag_heat, open_tally
+from .books import credit_alignment, credit_pushes, credit_reactions, drag_heat, open_tally
 from .collisions import prepare_contacts
 from .constraints import solve_constraints
 from .contacts import bounce_all, close_contacts
@@ -98,6 +98,8 @@ def rebound(work: Workspace, rounds: int, h: float) -> None:
         if done:
             for strand in work.strands:
                 align_strand(work.nodes, work.links, strand)
+            if work.progress[0].driven:
+                credit_alignment(work)
         bounce_all(work, h)
 
 
