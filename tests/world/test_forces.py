@@ -316,11 +316,14 @@ def test_a_mass_that_is_reeled_in_keeps_its_angular_momentum(frames):
     assert np.hypot(*world.velocities[1]) == pytest.approx(2, rel=1e-6)
 
 
-def held_rope():
-    rope = vn.Rope(segments=4, wind=3)
-    rope.grab(rope.positions[-1])
-    rope.drag((4.3, 4.2))
-    return rope
+def test_the_hand_is_one_of_the_forces():
+    world = vn.Pendulum(wind=3, friction=1, mass=2)
+    world.grab(world.positions[1])
+    world.drag((1.2, 1))
+    world.step(120)
+    forces = world.forces(1)
+    assert forces["hand"][1] == pytest.approx(2 * G, rel=0.01) and forces["wind"] == (6, 0)
+    assert np.sum([*forces.values()], axis=0) == pytest.approx([0, 0], abs=0.01)
 
 
 def bent_rod():
@@ -340,14 +343,13 @@ def bent_rod():
         (vn.Atwood, 1, set()),
         (lambda: errors.loop(7.2), 0, set()),
         (Tank, 1, {"water"}),
-        (held_rope, 4, {"hand", "wind", "drag"}),
         (bent_rod, 2, {"bending"}),
     ],
 )
 def test_the_forces_on_a_point_add_up_to_mass_times_acceleration(make, point, names):
     world = make()
     world.set(dt=1 / 960, steps=1)  # the same substep, so that a difference gives the acceleration
-    world.step(100 if world.held else 400)  # before the hand has brought it to rest
+    world.step(400)
     before = world.velocities[point]
     world.step()
     state, forces = world.measure(), world.forces(point)

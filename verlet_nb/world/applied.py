@@ -13,6 +13,7 @@ from ..core.copying import captured_by
 
 SMOOTH = 0.2  # radians of a path's shaking between two samples, at most
 STRONGEST = 1e30  # N
+MEDDLING = "an added force cannot add, pin or cut parts: do that in advance()"
 BLOWN_UP = "an added force made the motion blow up, so that step was undone. Try more steps."
 
 
@@ -50,7 +51,7 @@ def newtons(force: Applied, x: Array, v: Array, time: float, pinned: Array) -> A
             f"the force {force.name!r} must return (fx, fy) in newtons for each point, as real "
             f"numbers of shape {x.shape}, not {got}. Start from np.zeros_like(x)."
         )
-    pushes = pushes.reshape(x.shape)
+    pushes = pushes if pushes.ndim == 2 else pushes[None]
     if not np.vdot(pushes, pushes) < STRONGEST**2:
         pushes = np.where(pinned[:, None], 0, pushes)  # such as a sun's pull on itself
         if len(wrong := np.flatnonzero(~(np.abs(pushes) < STRONGEST).all(axis=1))):

@@ -27,8 +27,8 @@ def box_round(path: Path, margin: float) -> Box:
 
 @helper
 def box_round_link(before: Path, now: Path, margin: float) -> Box:
-    a, b = box_round(before, margin), box_round(now, margin)
-    return min(a[0], b[0]), min(a[1], b[1]), max(a[2], b[2]), max(a[3], b[3])
+    xs, ys = (before[0], before[2], now[0], now[2]), (before[1], before[3], now[1], now[3])
+    return min(xs) - margin, min(ys) - margin, max(xs) + margin, max(ys) + margin
 
 
 @helper

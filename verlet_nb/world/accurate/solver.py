@@ -8,7 +8,7 @@ import numpy as np
 from ...core import jit
 from ...core.checks import Array
 from .. import applied, books, free_body
-from ..frame import Frame
+from ..frame import Fields, Frame
 from ..pairs import near_pairs, solid_points
 from ..structure import Structure
 from ..tables import table
@@ -61,19 +61,32 @@ class AccurateSolver:
         fields = self.fields + arrays
         if not s.forces:
             return frames.advance(positions, anchors, False, settings, *fields, NO_ROWS)
-        exchange, resume, left = np.zeros((len(positions), DRAG + 2)), False, settings[0]
-        exchange[:, PLACE:VELOCITY], exchange[:, VELOCITY:PUSH] = s.positions, s.velocities
-        seen = []
+        return self.run_with_forces(s, time, positions, anchors, settings, fields)
+
+    def run_with_forces(
+        self, s: Structure, time: float, positions: Array, anchors: Array,
+        settings: tuple[float, ...], fields: Fields,
+    ) -> frames.Outcome:  # fmt: skip
+        """The loop stops in each substep, for the added forces to be filled in."""
+        exchange, left, seen = np.zeros((len(positions), DRAG + 2)), settings[0], []
+        x, v, push, drag = (exchange[:, k : k + 2] for k in (PLACE, VELOCITY, PUSH, DRAG))
+        x[:], v[:], given, revision = s.positions, s.velocities, exchange[:, PUSH:], s.revision
         try:
             self.waiting = True
             with jit.unchanging():
                 while left >= 0:
-                    _fill_in(exchange, s, time + settings[0] - left)
-                    seen.append(exchange[:, PUSH:].copy())
+                    given.fill(0)
+                    for force in s.forces:
+                        total = drag if force.dissipative else push
+                        total += applied.newtons(force, x, v, time + settings[0] - left, s.pinned)
+                    if s.revision is not revision:
+                        raise RuntimeError(applied.MEDDLING)
+                    seen.append(given.copy())
+                    resume = len(seen) > 1
                     outcome = frames.advance(
                         positions, anchors, resume, settings, *fields, exchange
                     )
-                    left, resume = outcome[0], True
+                    left = outcome[0]
         finally:
             self.waiting = False
         masses = np.where(s.pinned, np.inf, s.points["mass"])
@@ -165,17 +178,6 @@ def _back(first: Array, second: Array, steps: float) -> Array:
     change = (second - first) * steps
     smooth = np.linalg.norm(change, axis=1) < 0.05 * np.linalg.norm(first, axis=1)
     return first - change * smooth[:, None]
-
-
-def _fill_in(exchange: Array, s: Structure, time: float) -> None:
-    """Work out the added forces, for the positions and velocities in `exchange`."""
-    x, v, revision = exchange[:, PLACE:VELOCITY], exchange[:, VELOCITY:PUSH], s.revision
-    exchange[:, PUSH:] = 0
-    for force in s.forces:
-        column = DRAG if force.dissipative else PUSH
-        exchange[:, column : column + 2] += applied.newtons(force, x, v, time, s.pinned)
-    if s.revision is not revision:
-        raise RuntimeError("an added force cannot add, pin or cut parts: do that in advance()")
 
 
 @functools.lru_cache
