@@ -317,13 +317,11 @@ def test_a_mass_that_is_reeled_in_keeps_its_angular_momentum(frames):
 
 
 def test_the_hand_is_one_of_the_forces():
-    world = vn.Pendulum(wind=3, friction=1, mass=2)
-    world.grab(world.positions[1])
-    world.drag((1.2, 1))
+    world = vn.World(wind=3)
+    world.grab(world.positions[world.point((4, 2), mass=2)])
     world.step(120)
-    forces = world.forces(1)
-    assert forces["hand"][1] == pytest.approx(2 * G, rel=0.01) and forces["wind"] == (6, 0)
-    assert np.sum([*forces.values()], axis=0) == pytest.approx([0, 0], abs=0.01)
+    assert world.forces(0)["hand"] == pytest.approx((-6, 2 * G))
+    assert world.forces(0)["wind"] == (6, 0)
 
 
 def bent_rod():

@@ -259,12 +259,9 @@ class Structure(Bundle):
             require_within(f"an obstacle's {column}", self.obstacles[column], -1, MAX_FRICTION)
         if self.booked is not None:
             self.booked = checks.number("booked", self.booked)
-        paths = [
-            drive.point for drive in self.drives if drive.point < n and self.pinned[drive.point]
-        ]
-        self.driven = [
-            *dict.fromkeys(checks.choice("a driven point", i, paths) for i in self.driven)
-        ]
+        drivable = {drive.point for drive in self.drives} & {*np.flatnonzero(self.pinned).tolist()}
+        driven = (checks.choice("a driven point", point, drivable) for point in self.driven)
+        self.driven = [*dict.fromkeys(driven)]
         for point in self.traced if n else ():
             self.index("each of traced", point)
         if not all(isinstance(name, str) for name in self.companions):

@@ -96,7 +96,9 @@ def begin_frame(work: Workspace, frame: Frame, positions: Vectors, anchors: Vect
 def choose_substep(work: Workspace) -> None:
     """Share the rest of the frame out into equal substeps, and take the first."""
     now = work.progress[0]
-    most, now.retrying = now.most if now.retrying else min(safe_step(work), now.most), False
+    # The multipliers of a substep that was taken back are no guide.
+    most = now.most if now.retrying else min(safe_step(work), now.most)
+    now.retrying = False
     remaining = max(1, math.ceil(now.left / most - 1e-6))
     now.h, now.last_h = now.left / remaining, now.h
     now.left, now.count = (remaining - 1) * now.h, now.count + 1
@@ -132,9 +134,8 @@ def turning_and_stress(work: Workspace, strand: Strand) -> tuple[float, float]:
     for k in range(strand.start, strand.stop):
         link = work.links[k]
         a, b = work.nodes[link.a], work.nodes[link.b]
-        turning = max(
-            turning, abs(link.nx * (b.vy - a.vy) - link.ny * (b.vx - a.vx)) * link.inverse
-        )
+        sideways = link.nx * (b.vy - a.vy) - link.ny * (b.vx - a.vx)
+        turning = max(turning, abs(sideways) * link.inverse)
         stress = max(stress, abs(link.multiplier) * link.w * link.inverse)
     return turning, stress
 
@@ -188,6 +189,5 @@ def note_tensions(work: Workspace, frame: Frame) -> None:
         if spring.damping > 0:
             a, b = nodes[spring.a], nodes[spring.b]
             nx, ny, _ = direction(b.x - a.x, b.y - a.y)
-            work.tensions[spring.index] += spring.damping * (
-                nx * (b.vx - a.vx) + ny * (b.vy - a.vy)
-            )
+            parting = nx * (b.vx - a.vx) + ny * (b.vy - a.vy)
+            work.tensions[spring.index] += spring.damping * parting

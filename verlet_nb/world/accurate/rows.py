@@ -243,7 +243,8 @@ def load(work: Workspace, positions: Vectors, anchors: Vectors, frame: Frame) ->
     for i, p in enumerate(work.nodes):
         p.x0 = p.x = positions[i, 0]
         p.y0 = p.y = positions[i, 1]
-        p.vx, p.vy, p.dragged = work.velocities[i, 0], work.velocities[i, 1], 0.0
+        p.vx, p.vy = work.velocities[i, 0], work.velocities[i, 1]
+        p.dragged = p.lag_x = p.lag_y = 0.0
         p.ax, p.ay = (frame.wind, -frame.gravity) if p.w > 0 else (0.0, 0.0)
         if p.path >= 0 and len(work.paths):
             p.x, p.y = work.paths[0, 2 * p.path], work.paths[0, 2 * p.path + 1]

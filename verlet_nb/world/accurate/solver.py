@@ -164,12 +164,9 @@ class AccurateSolver:
         if len(self.contacts) < self.fixed_contacts + len(pairs):
             self.contacts = table(Contact, self.fixed_contacts + 2 * len(pairs))
         held_mass = float(self.carried[frame.held]) if frame.held >= 0 else 1.0
-        self.limits = (
-            *_substep_limits(frame.dt, frame.steps, len(s.points), self.fastest),
-            held_mass,
-        )
+        self.limits = _substep_limits(frame.dt, frame.steps, len(s.points), self.fastest)
         tables = self.pieces, self.bars, self.progress, pairs, self.contacts
-        self.fields = *self.plan, *tables, *self.limits
+        self.fields = *self.plan, *tables, *self.limits, held_mass
         self.settings, self.frame = tuple(frame), frame
 
 

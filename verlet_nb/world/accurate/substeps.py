@@ -19,7 +19,7 @@ from .impacts import resolve_impacts
 from .links import align_strand
 from .rows import Workspace
 
-PILE_ROUNDS = 100
+PILE_ROUNDS = 100  # of `bounce_all`, at the end of a frame
 
 
 @helper
