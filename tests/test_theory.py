@@ -1,5 +1,7 @@
 """The closed forms and the integrators, against SciPy and published values."""
 
+import functools
+
 import numpy as np
 import pytest
 from scipy import integrate as scipy_integrate
@@ -96,6 +98,7 @@ def test_each_integrator_keeps_its_order_with_drag_and_a_drive(name, order, time
 
 def test_an_acceleration_s_own_defaults_are_not_taken_for_velocity_and_time():
     assert integrators.euler(1, 0, lambda x, k=4, mass=2: -k * x / mass, 0.5) == (1, -1)
+    assert integrators.euler(1, 0, functools.partial(lambda k, x: -k * x, 2), 0.5) == (1, -1)
     assert integrators.euler(1, 0, np.negative, 0.5) == (1, -0.5)
     assert integrators.euler(0, 0, lambda x, v, t: t, 0.5, t=6) == (0, 3)
     with pytest.raises(TypeError, match=r"method must be a function of \(x, v, a, dt, t\)"):

@@ -3,7 +3,6 @@
 The acceleration may be a(x), a(x, v) or a(x, v, t). Each method keeps its order with all three.
 """
 
-import contextlib
 import functools
 import inspect
 from collections.abc import Callable
@@ -28,24 +27,32 @@ def _numbers(name: str, value: Any) -> Any:
     return checks.floats(name, value) if isinstance(value, (list, tuple, str)) else value
 
 
+def _needed(a: Acceleration) -> int:
+    """How many arguments a function must be given."""
+    function = getattr(a, "__func__", a)
+    if inspect.isfunction(function) and not vars(function):  # `signature` costs more than a step
+        return (
+            function.__code__.co_argcount - len(function.__defaults__ or ()) - (function is not a)
+        )
+    try:
+        given = inspect.signature(a).parameters.values()
+    except ValueError:  # a compiled one, which does not say
+        return 1
+    return sum(p.default is p.empty and p.kind <= p.POSITIONAL_OR_KEYWORD for p in given)
+
+
 class _Law:
     """Any acceleration as a(x, v, t). An argument that has a default is the function's own."""
 
     def __init__(self, a: Acceleration) -> None:
         if not callable(a):
             raise TypeError(f"a must be a function of x, not {checks.brief(a)}")
-        self.a, self.count = a, 1
-        with contextlib.suppress(ValueError):  # a compiled function does not say
-            given = inspect.signature(a).parameters.values()
-            needed = [
-                p for p in given if p.default is p.empty and p.kind <= p.POSITIONAL_OR_KEYWORD
-            ]
-            self.count = max(1, len(needed))
+        self.a, self.count = a, max(1, _needed(a))
         if self.count > 3:
             raise TypeError(f"a must take (x), (x, v) or (x, v, t), not {inspect.signature(a)}")
 
     def __call__(self, x: Any, v: Any, t: Any) -> Any:
-        return _numbers("a(x)", self.a(*(x, v, t)[: self.count]))
+        return _numbers("a(x)", self.a(x) if self.count == 1 else self.a(*(x, v, t)[: self.count]))
 
 
 def _law(a: Acceleration) -> _Law:

@@ -318,7 +318,8 @@ def test_a_mass_that_is_reeled_in_keeps_its_angular_momentum(frames):
 
 def test_the_hand_is_one_of_the_forces():
     world = vn.World(wind=3)
-    world.grab(world.positions[world.point((4, 2), mass=2)])
+    world.point((4, 2), mass=2)
+    world.grab((4, 2))
     world.step(120)
     assert world.forces(0)["hand"] == pytest.approx((-6, 2 * G))
     assert world.forces(0)["wind"] == (6, 0)
