@@ -43,7 +43,8 @@ def free_body(
     most, few = max(size.max() for size in sizes.values()), len(points) <= MAX_NAMED
     # The scale goes by weight if it can, so that it stays still while the other forces change.
     weight = sizes["weight"].max()
-    newtons = _round_up(max(weight, most / 2.5 if weight else most, 1e-9))
+    decade = 10.0 ** math.ceil(math.log10(max(most / 2, 1e-9)))
+    newtons = _round_up(max(weight, most / 2.5, 1e-9)) if weight else decade
     scale = (15 if few else 8) * unit / newtons  # m for each newton
     others, key, middle = itertools.cycle(OTHER_TONES), [], s.positions[points, 0].mean()
     for name, size in sizes.items():
