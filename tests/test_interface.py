@@ -1,6 +1,7 @@
 """The public names are a promise. data/interface.txt lists them: lines may be added, never changed.
 
-`python -m tests.test_interface` prints the list as it is now.
+A call that gains optional arguments gets a second line. `python -m tests.test_interface` prints
+the list as it is now.
 """
 
 import inspect
@@ -65,10 +66,25 @@ def interface():
         yield from (f"{name_of(cls)}({spec.name}={spec.default!r})" for spec in own)
 
 
+def extends(new, old):
+    """Is `new` the call `old`, with optional arguments after its own?"""
+    if not (old.endswith(")") and new.startswith(old[:-1] + ", ")):
+        return False
+    added = new[len(old) + 1 : -1].split(", ")
+    return all("=" in argument or argument.startswith("*") for argument in added)
+
+
+def test_only_optional_arguments_extend_a_call():
+    assert extends("f(a, b=1, *, c=2, **more)", "f(a)")
+    assert not any(extends(new, "f(a, b=1)") for new in ("f(a)", "f(a, b=12)", "f(a, b=1, *, c)"))
+
+
 def test_the_interface_is_the_one_that_was_promised():
     promised = set((DATA / "interface.txt").read_text(encoding="utf-8").splitlines())
-    assert not promised - set(interface()), "this breaks programs that use it"
-    assert not set(interface()) - promised, "make it private, or promise it"
+    offered = set(interface())
+    broken = [old for old in promised - offered if not any(extends(new, old) for new in offered)]
+    assert not broken, "this breaks programs that use it"
+    assert not offered - promised, "make it private, or promise it"
 
 
 def test_all_of_it_is_in_the_reference():
