@@ -13,6 +13,7 @@ from .core import checks
 from .core.model import Model
 from .core.params import param
 from .core.picture import Arrows, Discs, Image, Labels, Lines, Picture, Polygons
+from .lab.reading.reader import read_csv
 from .lab.recording import record
 from .lab.results import Sweep
 from .lab.run import Run
@@ -55,6 +56,7 @@ __all__ = [
     "FallingChain", "CutTheRope", "Tree", "Spider", "Bridge", "Ragdoll", "Walker",
     "Incline", "Atwood", "StandingWave",
     "record", "Run", "sweep", "Sweep", "save", "load", "theory", "integrators",
+    "read_csv",
     "draw", "plot", "animate", "View", "gallery",
 ]  # fmt: skip
 

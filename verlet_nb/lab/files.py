@@ -1,4 +1,4 @@
-"""Write files whole or not at all."""
+"""Read a file as text, and write one whole or not at all."""
 
 import contextlib
 import os
@@ -6,15 +6,34 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+import charset_normalizer
+
 from ..core.checks import brief
 
 FilePath = str | os.PathLike[str]
+# What Notepad, Excel and instruments write. Left to choose from all, a guess garbles ° and µ.
+ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
 
 
 def as_path(path: Any) -> Path:
     if not isinstance(path, (str, os.PathLike)) or not str(path):
         raise TypeError(f"path must be a file name or a Path, not {brief(path)}")
     return Path(path).expanduser()
+
+
+def existing(path: FilePath) -> Path:
+    source = as_path(path)
+    if not source.is_file():
+        raise FileNotFoundError(f"there is no file {str(source)!r} (looking from {source.cwd()})")
+    return source
+
+
+def text_of(content: bytes) -> str:
+    # With a lower threshold, a table that is all digits and signs would not pass for text.
+    text = charset_normalizer.from_bytes(content, cp_isolation=ENCODINGS, threshold=10).best()
+    if text is None:
+        raise ValueError("it is not text in UTF-8, UTF-16 or Western ANSI. Save it as UTF-8.")
+    return str(text)
 
 
 def destination(path: FilePath) -> Path:

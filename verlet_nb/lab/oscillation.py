@@ -1,62 +1,77 @@
-"""Find the period, amplitude and decay of a recorded oscillation, to better than a frame."""
-
-from typing import NamedTuple
+"""The period, amplitude and decay of an oscillation, to better than a frame."""
 
 import numpy as np
 
+from ..core import notices
 from ..core.checks import Array
+from . import swings
+from .spectra import samples
 
 
-class Oscillation(NamedTuple):
-    period: float  # s
-    amplitude: float  # at the first sample
-    decay_rate: float  # 1/s
+class Oscillation:
+    """Raises ValueError if the values have no steady period."""
 
+    def __init__(self, name: str, times: Array, values: Array, is_simulated: bool) -> None:
+        times, values = samples(times, values)
+        if len(values) < 5 or np.ptp(values) <= 1e-9 * np.abs(values).max():  # only round-off
+            raise swings.no_oscillation(name)
+        self.name, self.start, self.end = name, times[0], times[-1]
+        self.swings = _swings(name, times, values, is_simulated)
+        self.period = float(self.swings.period)
 
-def oscillation(name: str, times: Array, values: Array) -> Oscillation:
-    """Fit the turning points of `values`. Raises ValueError if it has no steady oscillation."""
-    times, values = times[np.isfinite(values)], values[np.isfinite(values)]
-    spread = np.ptp(values) if len(values) else 0
-    turns: list[int] = []
-    if spread > 1e-9 * np.abs(values).max(initial=1e-100):  # more than round-off
-        # Ripples are ignored, unless the swing dies so fast that only small turns are left.
-        trials = (_turning_points(values, share * spread) for share in (0.3, 0.05, 0.002))
-        turns = next((found for found in trials if len(found) >= 3), [])
-    if not turns:
-        raise ValueError(
-            f"{name} does not oscillate in this run: it must turn round at least three times. "
-            "Record for longer, or with less friction."
+    def amplitude(self) -> float:
+        """Where it settles, if it does; otherwise at the start."""
+        sizes = self.swings.sizes
+        if self._misfit() < 0.02:
+            return self._envelope()[0]
+        if settled := self._settled():
+            return settled
+        if sizes.max() - 4 * self.swings.noise > 1.25 * sizes[:2].max():
+            raise ValueError(
+                f"{self.name} has no one amplitude: its swings grow from {sizes[0]:.3g} to "
+                f"{sizes.max():.3g}, and have not settled. Record for longer, or take a part of "
+                "the run with between(start, end)."
+            )
+        return self._envelope(slice(max(3, len(sizes) // 8)))[0]
+
+    def decay_rate(self) -> float:
+        misfit = self._misfit()
+        if misfit > 0.25 or (misfit > 0.02 and self._settled()):
+            notices.say(
+                f"The swings of {self.name} do not decay exponentially, so this rate is only a "
+                "mean. Take a part of the run with between(start, end)."
+            )
+        return self._envelope()[1]
+
+    def _envelope(self, part: slice = slice(None)) -> tuple[float, float]:
+        """The starting amplitude and the rate of the exponential that fits these swings."""
+        times, sizes, weights = (column[part] for column in self.swings[1:4])
+        slope, height = np.polyfit(times - self.start, np.log(sizes), 1, w=weights)
+        # A size is the mean of two turning points, and so lies above a curved envelope.
+        return float(np.exp(height) / np.cosh(slope * self.swings.length / 2)), float(-slope)
+
+    def _misfit(self) -> float:
+        """How far the swings stray from an exponential, beyond noise, as a share of the largest."""
+        found, (first, rate) = self.swings, self._envelope()
+        fitted = (
+            first * np.exp(-rate * (found.times - self.start)) * np.cosh(rate * found.length / 2)
         )
-    when, peaks = np.array([_vertex(times, values, i) for i in turns]).T
-    periods = when[2:] - when[:-2]
-    if periods.std() > 0.15 * periods.mean():
-        raise ValueError(
-            f"{name} has no steady period: its swings last from {periods.min():.3g} "
-            f"to {periods.max():.3g} s"
-        )
-    swings = np.abs(np.diff(peaks))
-    rate = -np.polyfit((when[1:] + when[:-1]) / 2, np.log(swings), 1)[0]
-    envelope = np.exp(-rate * (when - times[0]))
-    amplitude = np.mean(swings / (envelope[1:] + envelope[:-1]))
-    return Oscillation(float(periods.mean()), float(amplitude), float(rate))
+        return float((np.abs(fitted - found.sizes).max() - 4 * found.noise) / found.sizes.max())
+
+    def _settled(self) -> float | None:
+        """The size of the last swings, if the last third of the run is steady."""
+        found = self.swings
+        late = found.sizes[found.times > self.end - (self.end - self.start) / 3]
+        is_steady = len(late) >= 3 and np.ptp(late) < 0.02 * late.mean() + 6 * found.noise
+        is_clear = is_steady and late.mean() > 20 * found.noise
+        return float(late[len(late) // 2 :].mean()) if is_clear else None
 
 
-def _turning_points(values: Array, least: float) -> list[int]:
-    """The peaks and troughs that are reached, and left again, by a change of at least `least`."""
-    turns, heading, extreme = [], 0, 0
-    series = values.tolist()
-    for i, value in enumerate(series):
-        change = value - series[extreme]
-        if change * heading > 0:
-            extreme = i
-        elif abs(change) > least:
-            turns += [extreme] * abs(heading)  # the first sample is no turn
-            heading, extreme = (1 if change > 0 else -1), i
-    return turns
-
-
-def _vertex(times: Array, values: Array, i: int) -> tuple[float, float]:
-    """The top of the parabola through a turning point and its two neighbours."""
-    a, b, c = np.polyfit(times[i - 1 : i + 2] - times[i], values[i - 1 : i + 2], 2)
-    shift = -b / (2 * a) if a else 0.0
-    return times[i] + shift, c + b * shift / 2
+def _swings(name: str, times: Array, values: Array, is_simulated: bool) -> swings.Swings:
+    if swings.is_rough(values):
+        try:
+            return swings.by_short_fits(name, times, values)
+        except ValueError:
+            if not is_simulated:  # in a simulation, what looks like noise may be real
+                raise
+    return swings.at_turning_points(name, times, values)

@@ -1,48 +1,74 @@
 """Record a model as it runs, having first checked that the recording will fit."""
 
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
 
-from ..core import checks, slips, undo
+from ..core import checks, notices, slips, undo
 from ..core.model import MAX_FRAMES, Model, require_model
 from ..core.state import Snapshot, cache, restore, snapshot, turned_non_finite
-from .rows import Rows
-from .run import Run
+from .rows import Rows, points_of
+from .run import Run, recorded
 
 MAX_BYTES = 10**9  # of a recording, a sweep or an animation
 REMEDY = "Use fewer seconds, every=10 to keep one frame in ten, or positions=False."
 
 
-def record(model: Model, seconds: float = 10, *, positions: bool = False, every: int = 1) -> Run:
+def record(
+    model: Model,
+    seconds: float = 10,
+    *,
+    positions: bool = False,
+    every: int = 1,
+    until: Callable[[Any], Any] | None = None,
+    points: Any = (),
+) -> Run:
     """Run a copy of `model` on from where it is, measuring now and every `every` frames.
+
+    It stops early after a frame for which `until(model)` is true. `points=[3]` also measures
+    "point_3_x" and "point_3_y".
 
     >>> run = vn.record(vn.Pendulum(length=1, angle=10), seconds=10)
     >>> print(f"{run.period('angle'):.3f} s")
     2.010 s
     """
     require_model(model)
-    return record_in_place(model.copy(), seconds, positions, every)
+    if until is not None:
+        checks.function("until", until, "model")
+    return record_in_place(model.copy(), seconds, positions, every, until, points_of(model, points))
 
 
-def record_in_place(runner: Any, seconds: float, positions: bool, every: int) -> Run:
+def record_in_place(
+    runner: Any,
+    seconds: float,
+    positions: bool,
+    every: int,
+    until: Callable[[Any], Any] | None = None,
+    points: Sequence[int] = (),
+) -> Run:
     """`record`, of a copy that the Run may keep."""
-    require_memory("this recording", recording_size(runner, seconds, positions, every), REMEDY)
+    size = recording_size(runner, seconds, positions, every, points)
+    require_memory("this recording", size, REMEDY)
     frames, every = frames_in(runner, seconds), int(every)
-    start, rows, places, size = snapshot(runner), Rows(frames // every + 1), [], 0
+    start, rows, places, size = snapshot(runner), Rows(frames // every + 1, points=points), [], 0
     undo.switch_off(runner)
     with slips.watching_class(runner):
         for frame in range(frames + 1):
-            if frame % every == 0:
+            is_over = bool(frame and until and until(runner))
+            if frame % every == 0 or is_over:
                 rows.add(runner)
                 if positions:
                     places.append(np.array(runner.positions, float).reshape(-1, 2))
                     size += places[-1].nbytes  # their number may grow, as in rain
                     require_memory("this recording", size, REMEDY)
-            if frame < frames:
-                runner.step()
-    _rewind(runner, start, frames)
-    run = Run(runner, rows, [start])
+            if is_over or frame == frames:
+                break
+            runner.step()
+    if until and not is_over:
+        notices.say(f"`until` was not yet true after seconds={seconds:g}, so the run ends there.")
+    _rewind(runner, start, frame)
+    run = recorded(runner, rows, [start])
     if positions:
         run.positions = np.array(places) if len(set(map(len, places))) == 1 else places
     return run
@@ -73,11 +99,13 @@ def require_memory(what: str, size: float, remedy: str) -> None:
         raise ValueError(f"{what} would take {size / 1e9:,.1f} GB, and {limit}. {remedy}")
 
 
-def recording_size(model: Model, seconds: float, positions: bool, every: int) -> int:
+def recording_size(
+    model: Model, seconds: float, positions: bool, every: int, points: Sequence[int] = ()
+) -> int:
     """The bytes that `record` would need."""
     if checks.flag("positions", positions) and not hasattr(model, "positions"):
         raise ValueError(f"positions=True needs a `positions` array, and {model!r} has none")
-    first = Rows(1)
+    first = Rows(1, points=points)
     first.add(model)
     numbers = first.data.size + (np.size(getattr(model, "positions", 0)) if positions else 0)
     samples = frames_in(model, seconds) // checks.integer("every", every, 1) + 1

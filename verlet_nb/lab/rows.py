@@ -1,17 +1,57 @@
 """Collect a model's measurements, a row for each moment."""
 
 import math
+import re
+from collections.abc import Iterable
+from typing import Any
 
 import numpy as np
 
+from ..core import checks
 from ..core.checks import Array, brief
 from ..core.model import Model
+
+
+def coordinate(name: object) -> tuple[int, int] | None:
+    """The point and the axis that a name such as "point_3_y" stands for."""
+    parts = re.fullmatch(r"point_(\d{1,9})_([xy])", name) if isinstance(name, str) else None
+    return (int(parts[1]), "xy".index(parts[2])) if parts else None
+
+
+def unit_of(model: Model, name: str) -> str:
+    return model.units.get(name, "m" if coordinate(name) else "")
+
+
+def points_of(model: Model, points: Any) -> list[int]:
+    """One index of its `positions`, or several, as a list. -1 is the last."""
+    listed = list(points) if isinstance(points, Iterable) else [points]
+    count = len(getattr(model, "positions", ())) if listed else 0
+    if listed and not count:
+        raise ValueError(f"a point's coordinates come from `positions`, and {model!r} has none")
+    return [checks.integer("a point", point, -count, count - 1) % count for point in listed]
+
+
+def points_named(model: Model, names: Iterable[Any]) -> list[int]:
+    """The points whose coordinates are among these names, unless the model measures them itself."""
+    places = {name: place for name in names if (place := coordinate(name))}
+    own = model.measure() if places else {}
+    return points_of(model, sorted({place[0] for name, place in places.items() if name not in own}))
+
+
+def coordinates(model: Any, points: Iterable[int]) -> dict[str, float]:
+    """Those of a point that has gone, as a raindrop may, are missing."""
+    positions = model.positions
+    here = (point for point in points if point < len(positions))
+    return {f"point_{i}_{axis}": value for i in here for axis, value in zip("xy", positions[i])}
 
 
 class Rows:
     """Measurements as they come, in one growing array. With `keep`, only the latest stay."""
 
-    def __init__(self, room: int = 256, keep: int | None = None) -> None:
+    def __init__(
+        self, room: int = 256, keep: int | None = None, points: Iterable[int] = ()
+    ) -> None:
+        self.points = list(points)  # whose coordinates count as measurements
         self.names: tuple[str, ...] = ()
         self.data, self.count, self.keep = np.zeros((room, 1)), 0, keep
 
@@ -22,6 +62,8 @@ class Rows:
                 'measure() must return a dict such as {"height": 2.0}, without "time", '
                 f"not {brief(values)}"
             )
+        if self.points:
+            values = values | coordinates(model, self.points)
         if tuple(values) != self.names:
             values = self._widen(values)
         if self.count == len(self.data):

@@ -1,5 +1,6 @@
-"""Run: what was measured as a model ran."""
+"""Run: what was measured, as a model ran or in a real experiment."""
 
+import copy
 from collections.abc import Iterator
 from typing import Any
 
@@ -10,9 +11,10 @@ from ..core.checks import Array, brief
 from ..core.model import Model
 from ..core.params import label
 from ..core.state import Snapshot, restore
-from . import files, tabular
-from .oscillation import oscillation
-from .rows import Rows
+from . import files, headings, spectra, tabular
+from .columns import Measured, as_column, measured, table_of
+from .oscillation import Oscillation
+from .rows import Rows, coordinate, unit_of
 
 
 class Quantity(float):
@@ -25,23 +27,84 @@ class Quantity(float):
         return self
 
 
-class Run:
-    """What `record` returns: `run.time`, and `run["energy"]` for each measurement."""
+class Units(dict[str, str]):
+    """The unit of each column, under any spelling of its name."""
 
-    def __init__(self, model: Model, rows: Rows, moments: list[Snapshot]) -> None:
-        self._model, self._moments = model, moments  # enough to `replay` it
-        self._columns = rows.columns()
+    def __init__(self, units: dict[str, str], aliases: dict[str, str]) -> None:
+        super().__init__(units)
+        self.aliases = aliases
+
+    def name_for(self, name: object) -> str | None:
+        if own := headings.find(name, self):
+            return own
+        alias = headings.find(name, self.aliases)
+        return self.aliases[alias] if alias else None
+
+    def __missing__(self, name: str) -> str:
+        if own := self.name_for(name):
+            return self[own]
+        if coordinate(name):
+            return "m"
+        raise KeyError(name)
+
+
+class Run:
+    """Measurements over time: `run.time`, and `run["energy"]` for each.
+
+    `record` and `read_csv` return one. To make one, give a DataFrame or a dict of arrays; the
+    other arguments are those of `read_csv`.
+
+    >>> data = vn.Run({"t": [0, 0.5, 1], "x (cm)": [0, 2, 8]})
+    >>> data["x"].tolist(), data.units["x"]
+    ([0.0, 2.0, 8.0], 'cm')
+    """
+
+    def __init__(
+        self,
+        data: Any,
+        time: str | int | None = None,
+        *,
+        units: dict[str, str] | None = None,
+        rate: float | None = None,
+    ) -> None:
+        table = table_of(data)
+        try:
+            self._fill(measured(table, time, units, rate), "measurements")
+        except ValueError as error:
+            raise ValueError(f"cannot make a Run: {error}") from None
+
+    def _fill(self, found: Measured, source: Model | str) -> None:
+        self._columns, self._source = found.columns, source
+        self._moments: list[Snapshot] = []  # with a model, enough to `replay` it
         self.time: Array = self._columns["time"]
         self.names: list[str] = list(self._columns)[1:]
-        self.units = {name: model.units.get(name, "") for name in self.names} | {"time": "s"}
-        self.settings = model.settings()
+        self.units = Units(found.units, found.aliases)
+        self.settings = source.settings() if isinstance(source, Model) else {}
         self.positions: Any = None  # (samples, n, 2), or a list of (n, 2) if n varies
 
     def __getitem__(self, name: str) -> Array:
-        if not isinstance(name, str) or name not in self._columns:
-            advice = checks.suggest(name, self._columns)
-            raise KeyError(f"this run has no measurement {brief(name)}. {advice}")
-        return self._columns[name]
+        if (own := self.units.name_for(name)) in self._columns:
+            return self._columns[own]
+        advice = checks.suggest(name, self._columns)
+        if place := coordinate(name):
+            if isinstance(self.positions, np.ndarray) and place[0] < self.positions.shape[1]:
+                return self.positions[:, place[0], place[1]]
+            advice = f"If the model has that point, record it with points=[{place[0]}]."
+        raise KeyError(f"this run has no measurement {brief(name)}. {advice}")
+
+    def __setitem__(self, name: str, values: Any) -> None:
+        """Add a column, or replace one: `data["angle (rad)"] = np.arctan2(x, -y)`."""
+        if not isinstance(name, str):
+            raise TypeError(f'a column needs a name such as "x (m)", not {brief(name)}')
+        column, (array, _) = headings.heading(name), as_column(name, values)
+        own = column.name if column.name in self.units else self.units.aliases.get(column.name)
+        if own == "time":
+            raise ValueError("the times of a run cannot be replaced. Make a new one with vn.Run.")
+        if len(array) != len(self):
+            raise ValueError(f"{name} must have {len(self)} values, not {len(array)}")
+        own = own or column.name
+        self._columns[own], self.units[own] = array, column.unit or self.units.get(own, "")
+        self.names = list(self._columns)[1:]
 
     def __len__(self) -> int:
         return len(self.time)
@@ -50,26 +113,61 @@ class Run:
         return iter(self.names)
 
     def __repr__(self) -> str:
-        span = f"{self.time[0]:g} to {self.time[-1]:g} s"
-        lines = [f"Run of {self._model!r}: {len(self)} samples, {span}"]
-        for name in self.names:
+        span = f"{self.time[0]:g} to {self.time[-1]:g} {self.units['time']}"
+        source = self._source if isinstance(self._source, str) else repr(self._source)
+        lines = [f"Run of {source}: {len(self)} samples, {span}"]
+        titles = [label(name, self.units[name]) for name in self.names]
+        width = max([26, *map(len, titles)])
+        for name, title in zip(self.names, titles):
             low, high = np.fmin.reduce(self[name]), np.fmax.reduce(self[name])
-            lines.append(f"  {label(name, self.units[name]):26}{low:>11.4g} to {high:.4g}")
+            lines.append(f"  {title:{width}}{low:>11.4g} to {high:.4g}")
         return "\n".join(lines)
+
+    def between(self, start: float | None = None, end: float | None = None) -> "Run":
+        """A new Run of the samples from `start` to `end` (s), at the times that they had."""
+        low = -np.inf if start is None else checks.number("start", start, unit="s")
+        high = np.inf if end is None else checks.number("end", end, unit="s")
+        slack = 1e-9 * max(1, self.time[-1] - self.time[0])  # a sum of frames is not exact
+        rows = slice(*np.searchsorted(self.time, (low - slack, high + slack)))
+        if rows.start >= rows.stop:
+            raise ValueError(
+                f"there are no samples from {low:g} to {high:g}: this run goes from "
+                f"{self.time[0]:g} to {self.time[-1]:g} {self.units['time']}"
+            )
+        part = copy.copy(self)
+        part._columns = {name: column[rows].copy() for name, column in self._columns.items()}
+        part.time, part.names = part._columns["time"], list(self.names)
+        part.units, part.settings = copy.copy(self.units), dict(self.settings)
+        part.positions = None if self.positions is None else self.positions[rows].copy()
+        return part
 
     def period(self, name: str) -> float:
         """The mean period (s) of a measurement. ValueError if it does not oscillate."""
-        return Quantity(oscillation(name, self.time, self[name]).period).called("period", "s")
+        return Quantity(self._oscillation(name).period).called("period", self.units["time"])
 
     def amplitude(self, name: str) -> float:
-        """Half the swing of a measurement, as it was at the start of the run."""
-        found = oscillation(name, self.time, self[name])
-        return Quantity(found.amplitude).called("amplitude", self.units[name])
+        """Half the swing of a measurement: where it settles if it does, or else at the start."""
+        return Quantity(self._oscillation(name).amplitude()).called("amplitude", self.units[name])
 
     def decay_rate(self, name: str) -> float:
         """The rate (1/s) in: amplitude ∝ exp(-rate × time)."""
-        found = oscillation(name, self.time, self[name])
-        return Quantity(found.decay_rate).called("decay_rate", "1/s")
+        rate = self._oscillation(name).decay_rate()
+        return Quantity(rate).called("decay_rate", f"1/{self.units['time']}")
+
+    def _oscillation(self, name: str) -> Oscillation:
+        return Oscillation(name, self.time, self[name], is_simulated(self))
+
+    def spectrum(self, name: str) -> tuple[Array, Array]:
+        """Frequencies (Hz), and the amplitude at each. A steady sine's peak is its amplitude.
+
+        >>> frequencies, amplitudes = vn.record(vn.Pendulum(angle=5), 20).spectrum("angle")
+        >>> print(f"{amplitudes.max():.1f}° at {frequencies[amplitudes.argmax()]:.2f} Hz")
+        5.0° at 0.50 Hz
+        """
+        times, values = spectra.samples(self.time, self[name])
+        if len(times) < 4:
+            raise ValueError(f"a spectrum needs at least 4 samples, and {name} has {len(times)}")
+        return spectra.spectrum(times, values)
 
     def to_csv(self, path: files.FilePath, *, decimal_comma: bool = False) -> None:
         """Write a table with units in its header. `decimal_comma` writes 1,5;2 for 1.5,2."""
@@ -89,6 +187,25 @@ class Run:
         return columns, units
 
 
+def run_of(found: Measured, source: Model | str) -> Run:
+    run = Run.__new__(Run)
+    run._fill(found, source)
+    return run
+
+
+def recorded(model: Model, rows: Rows, moments: list[Snapshot]) -> Run:
+    """The Run of a model, which it keeps."""
+    columns = rows.columns()
+    units = {name: unit_of(model, name) for name in list(columns)[1:]} | {"time": "s"}
+    run = run_of(Measured(columns, units, {}), model)
+    run._moments = moments
+    return run
+
+
+def is_simulated(run: Run) -> bool:
+    return isinstance(run._source, Model)
+
+
 def csv_bytes(run: Run, decimal_comma: bool = False) -> bytes:
     columns, units = run._table()
     rows = (row.tolist() for row in np.column_stack(list(columns.values())))
@@ -98,7 +215,9 @@ def csv_bytes(run: Run, decimal_comma: bool = False) -> bytes:
 
 def replay(run: Run, count: int) -> Iterator[Model]:
     """The model at `count` even times, in order, ending where the run does."""
-    model, moments, restored = run._model.copy(), run._moments, None
+    if not isinstance(run._source, Model):
+        raise ValueError("this run holds measurements, and no model to draw. Use vn.plot for it.")
+    model, moments, restored = run._source.copy(), run._moments, None
     for time in np.linspace(run.time[-1], max(run.time[0], moments[0].time), count)[::-1]:
         earlier = [moment for moment in moments if moment.time <= time + 1e-9]
         moment = earlier[-1] if earlier else moments[0]

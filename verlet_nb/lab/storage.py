@@ -72,26 +72,20 @@ def _section(cls: type, values: State, key: str, encoder: Encoder) -> str:
 
 def load(path: files.FilePath, cls: type[Model] | None = None) -> Model:
     """Read a model that `save` wrote. For a model of your own, pass its class as `cls`."""
-    source = files.as_path(path)
     if cls is not None and not (isinstance(cls, type) and issubclass(cls, Model)):
         raise TypeError(f"cls must be a subclass of vn.Model, not {brief(cls)}")
-    if not source.is_file():
-        raise FileNotFoundError(f"there is no file {str(source)!r} (looking from {source.cwd()})")
+    source = files.existing(path)
     try:
         if source.stat().st_size > MAX_FILE:
             raise ValueError(f"it is larger than the limit of {MAX_FILE:,} bytes")
-        data = _parse(source.read_bytes())
+        data = _parse(files.text_of(source.read_bytes()))
         _require_our_format(data)
         return _rebuild(_class_for(data, cls), data)
     except (ValueError, TypeError) as error:
         raise ValueError(f"cannot load {source.name!r}: {error}") from None
 
 
-def _parse(content: bytes) -> Any:
-    try:
-        text = content.decode(json.detect_encoding(content))  # with or without a BOM; UTF-16 too
-    except UnicodeDecodeError:
-        text = content.decode("cp1252", "replace")  # Notepad's "ANSI"
+def _parse(text: str) -> Any:
     if not text.strip():
         raise ValueError("it is empty")
     try:

@@ -4,10 +4,9 @@ import contextlib
 import functools
 import itertools
 import math
-import sys
-import time
 import warnings
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
+from concurrent.futures import BrokenExecutor
 from typing import Any
 
 import numpy as np
@@ -17,6 +16,7 @@ from ..core.model import Model, require_model
 from ..core.params import describe
 from ..core.slips import no_such_parameter
 from ..core.state import size_of, state_of
+from .progress import progress
 from .recording import record_in_place, recording_size, require_memory
 from .results import Sweep, add_row
 from .run import Run
@@ -103,35 +103,26 @@ def _work(
         for i, row in enumerate(todo if executor else ()):
             if row is not starts.own_row:  # which stays here: pickling would part its slices
                 futures[i] = executor.submit(_run_one, starts, row, *how)
-        with _progress(len(todo)) as tick:
+        with progress("sweep", len(todo)) as tick:
             for i, row in enumerate(todo):
                 here = functools.partial(_run_one, starts, row, *how)
                 add_row(table, row, futures[i].result if i in futures else here, reduce)
                 tick()
     except KeyboardInterrupt:
         table.interrupted, done = True, len(table)
-        for i, future in futures.items():
-            if i >= done and not future.cancel() and future.done():
-                add_row(table, todo[i], future.result, reduce)
+        finished = [i for i, future in futures.items() if i >= done and _has_finished(future)]
+        with contextlib.suppress(KeyboardInterrupt):  # a second one stops this too
+            for i in finished:
+                add_row(table, todo[i], futures[i].result, reduce)
 
 
-@contextlib.contextmanager
-def _progress(total: int) -> Iterator[Callable[[], Any]]:
-    """A bar that appears once the work has taken two seconds."""
-    try:
-        from tqdm import tqdm
-    except ImportError:
-        start, done = time.monotonic(), itertools.count(1)
-
-        def tick() -> None:
-            count = next(done)
-            if time.monotonic() > start + 2:
-                print(f"\rsweep: {count}/{total}", end="" if count < total else "\n", flush=True)
-
-        yield tick
-    else:
-        with tqdm(total=total, desc="sweep", unit="run", delay=2, file=sys.stdout) as bar:
-            yield bar.update
+def _has_finished(future: Any) -> bool:
+    """If not, cancel it. Jupyter interrupts a pool's workers too, and their runs then fail."""
+    if not future.done():
+        future.cancel()
+        return False
+    stopped = (KeyboardInterrupt, BrokenExecutor)
+    return not future.cancelled() and not isinstance(future.exception(), stopped)
 
 
 def _report(table: Sweep, total: int) -> None:

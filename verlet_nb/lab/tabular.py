@@ -6,7 +6,10 @@ import math
 from collections.abc import Iterable, Sequence
 from typing import Any
 
+from ..core import notices
 from ..core.checks import flag
+
+EXCEL_COLUMNS, EXCEL_ROWS = 16_384, 1_048_576
 
 
 def csv_bytes(header: Sequence[str], rows: Iterable[Sequence[Any]], decimal_comma: bool) -> bytes:
@@ -14,7 +17,7 @@ def csv_bytes(header: Sequence[str], rows: Iterable[Sequence[Any]], decimal_comm
     decimal_comma = flag("decimal_comma", decimal_comma)
 
     def cell(value: Any) -> str:
-        if isinstance(value, (int, float)):
+        if isinstance(value, (int, float)) and value != -math.inf:
             text = "" if math.isnan(value) else repr(value)
             return text.replace(".", ",") if decimal_comma else text
         text = str(value)  # a spreadsheet would run text that starts like a formula
@@ -24,7 +27,15 @@ def csv_bytes(header: Sequence[str], rows: Iterable[Sequence[Any]], decimal_comm
     writer = csv.writer(out, delimiter=";" if decimal_comma else ",")
     writer.writerow(map(cell, header))
     writer.writerows(map(cell, row) for row in rows)
-    return out.getvalue().encode("utf-8-sig")
+    text = out.getvalue()
+    _say_if_too_large(len(header), text.count("\r\n"))
+    return text.encode("utf-8-sig")
+
+
+def _say_if_too_large(columns: int, rows: int) -> None:
+    for what, count, most in (("columns", columns, EXCEL_COLUMNS), ("rows", rows, EXCEL_ROWS)):
+        if count > most:
+            notices.say(f"This table has {count:,} {what}, and Excel holds only {most:,}.")
 
 
 def dataframe(columns: dict[str, Any], units: dict[str, str]) -> Any:

@@ -7,7 +7,7 @@ import numpy as np
 from ..core.model import Model
 from ..core.state import Snapshot, restore, size_of, snapshot
 from ..lab.rows import Rows
-from ..lab.run import Run
+from ..lab.run import Run, recorded
 
 SPAN = 20.0  # s that can be scrubbed
 MEMORY = 32e6  # bytes for that; a large model gets fewer moments, not more memory
@@ -67,4 +67,6 @@ class History:
         if not self.rows[0].count:
             self.note()
         states = zip(*self.moments)
-        return [Run(m.copy(), rows, list(s)) for m, rows, s in zip(self.models, self.rows, states)]
+        return [
+            recorded(m.copy(), rows, list(s)) for m, rows, s in zip(self.models, self.rows, states)
+        ]

@@ -1,0 +1,74 @@
+"""read_csv: a file of measurements as a Run."""
+
+from typing import Any
+
+from ...core import checks
+from ...core.checks import brief
+from .. import files
+from ..columns import Table, measured
+from ..run import Run, run_of
+from .body import Body
+from .layout import layout_of
+from .source import lines_of
+
+
+def read_csv(
+    path: files.FilePath,
+    time: str | int | None = None,
+    *,
+    units: dict[str, str] | None = None,
+    rate: float | None = None,
+    lines: tuple[int, int | None] | None = None,
+    separator: str | None = None,
+    decimal: str | None = None,
+    member: str | None = None,
+) -> Run:
+    """Read what Tracker, phyphox, a data logger or a spreadsheet wrote. "x (m)" gives `data["x"]`.
+
+    Most files need only their path, and an error says when one needs more: the `time` column,
+    `units` such as {"t": "ms"}, the `rate` of frames (1/s), the first and last `lines`, the
+    `separator`, the `decimal` mark, or the `member` of a zip.
+
+    >>> vn.record(vn.Pendulum(), seconds=1).to_csv("swing.csv")
+    >>> data = vn.read_csv("swing.csv")
+    >>> len(data), data.units["angle"]
+    (61, '°')
+    """
+    source = files.existing(path)
+    if separator is not None and (not isinstance(separator, str) or len(separator) != 1):
+        raise ValueError(f"separator must be one character, such as ';', not {brief(separator)}")
+    if decimal is not None:
+        checks.choice("decimal", decimal, (".", ","))
+    first, last = _first_and_last(lines)
+    try:
+        text = lines_of(source, member)[:last]
+        layout = layout_of(text if first == 1 else _from_line(text, first), separator, decimal)
+        if first > 1 and not layout.header:  # the header is above the chosen lines
+            layout = layout_of(text, separator, decimal)._replace(start=layout.start)
+        table = Body(layout, decimal is not None).read(text)
+        return run_of(measured(_as_recorded(table), time, units, rate), source.name)
+    except ValueError as error:
+        raise ValueError(f"cannot read {source.name!r}: {error}") from None
+
+
+def _first_and_last(lines: Any) -> tuple[int, int | None]:
+    if lines is None:
+        return 1, None
+    if not isinstance(lines, (tuple, list)) or len(lines) != 2:
+        raise TypeError(f"lines must be (first, last), such as (1, 500), not {brief(lines)}")
+    first = checks.integer("the first line", lines[0], 1)
+    return first, None if lines[1] is None else checks.integer("the last line", lines[1], first)
+
+
+def _from_line(text: list[str], first: int) -> list[str]:
+    """Earlier lines become empty, so that the rest keep their numbers."""
+    return [""] * min(first - 1, len(text)) + text[first - 1 :]
+
+
+def _as_recorded(table: Table) -> Table:
+    """`to_csv` writes the name tip_x as "tip x". Give such a file its own names back."""
+    if table.headings[0].text != "time (s)" or not all(h.name.islower() for h in table.headings):
+        return table
+    return table._replace(
+        headings=[h._replace(name=h.name.replace(" ", "_")) for h in table.headings]
+    )
