@@ -13,6 +13,8 @@ from .core import checks
 from .core.model import Model
 from .core.params import param
 from .core.picture import Arrows, Discs, Image, Labels, Lines, Picture, Polygons
+from .lab.fitting.fit import fit
+from .lab.fitting.result import Fit
 from .lab.reading.reader import read_csv
 from .lab.recording import record
 from .lab.results import Sweep
@@ -56,7 +58,7 @@ __all__ = [
     "FallingChain", "CutTheRope", "Tree", "Spider", "Bridge", "Ragdoll", "Walker",
     "Incline", "Atwood", "StandingWave",
     "record", "Run", "sweep", "Sweep", "save", "load", "theory", "integrators",
-    "read_csv",
+    "read_csv", "fit", "Fit",
     "draw", "plot", "animate", "View", "gallery",
 ]  # fmt: skip
 

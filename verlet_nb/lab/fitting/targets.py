@@ -1,0 +1,80 @@
+"""Match a model's measurements with the columns of the data, and their units."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ...core import checks
+from ...core.checks import Array, brief
+from ...core.model import Model
+from ..rows import coordinate, unit_of
+from ..run import Run
+from ..units import factor
+
+
+class Target(NamedTuple):
+    """A column of the data that the model should follow."""
+
+    name: str  # of the model's measurement
+    column: str
+    unit: str  # of the column; if it has none and no scale is fitted, the model's
+    factor: float | None  # turns the model's unit into that; None if only a fitted scale can
+    times: Array  # s since the data's first time
+    values: Array
+
+    @property
+    def spread(self) -> float:
+        return float(self.values.std() or abs(self.values[0]) or 1)
+
+
+def targets_of(model: Model, data: Run, match: Any, is_scaled: bool) -> list[Target]:
+    if data.units["time"] != "s":
+        raise ValueError(
+            f"a fit needs times in seconds, and these are in {data.units['time']}. For frames, "
+            "read the file with how many there are in a second, as in rate=30."
+        )
+    return [_target(model, data, *pair, is_scaled) for pair in _pairs(model, data, match).items()]
+
+
+def _pairs(model: Model, data: Run, match: Any) -> dict[Any, Any]:
+    if match is None:
+        match = [name for name in model.measure() if data.units.name_for(name)]
+        if len(match) != 1:
+            raise ValueError(
+                'say what to compare, as in match={"a measurement": "a column"}. The model '
+                f"measures {', '.join(model.measure()) or 'nothing'}. The data have "
+                f"{', '.join(data.names[:20])}."
+            )
+    match = [match] if isinstance(match, str) else match
+    if isinstance(match, (list, tuple)) and all(isinstance(name, str) for name in match):
+        match = {name: name for name in match}
+    if not isinstance(match, dict) or not match:
+        raise TypeError(f'match must be a dict such as {{"angle": "theta"}}, not {brief(match)}')
+    return match
+
+
+def _target(model: Model, data: Run, name: Any, column: Any, is_scaled: bool) -> Target:
+    _require_measured(model, data, name, column)
+    try:
+        rows = np.isfinite(data[column])
+    except KeyError as error:
+        raise ValueError(f"cannot match {name}: {error.args[0]}") from None
+    if not rows.any():
+        raise ValueError(f"{column!r} has no numbers in this part of the data")
+    column, own = data.units.name_for(column) or column, unit_of(model, name)
+    unit = data.units[column] or ("" if is_scaled else own)
+    if (size := factor(own, unit) if own else 1) is None and not is_scaled:
+        raise ValueError(
+            f"the model's {name} is in {own}, which cannot be turned into the {unit} of {column!r}."
+            " Match another measurement, or give calibrate=True if they are proportional."
+        )
+    return Target(name, column, unit, size, data.time[rows] - data.time[0], data[column][rows])
+
+
+def _require_measured(model: Model, data: Run, name: Any, column: Any) -> None:
+    if name not in (known := model.measure()) and not coordinate(name):
+        is_reversed = isinstance(column, str) and column in known and data.units.name_for(name)
+        advice = f"Its name comes first: match={{{column!r}: {name!r}}}." if is_reversed else ""
+        raise ValueError(
+            f"the model does not measure {brief(name)}. {advice or checks.suggest(name, known)}"
+        )
