@@ -128,7 +128,10 @@ class Arrows(Lines):
 
 
 class Labels(Shape):
-    """Plain text at `positions`. `size` is its height in metres; None suits the picture."""
+    """Plain text at `positions`. `size` is its height in metres; None suits the picture.
+
+    A `prompt`, such as "click to start", is shown in a view and left out of every export.
+    """
 
     def __init__(
         self,
@@ -139,6 +142,7 @@ class Labels(Shape):
         size: float | None = None,
         align: str = "center",
         alpha: float = 1,
+        prompt: bool = False,
     ) -> None:
         self.positions = checks.points("positions", positions)
         super().__init__(len(self.positions), color, alpha)
@@ -148,6 +152,7 @@ class Labels(Shape):
             raise ValueError(f"texts must be one for each of {self.count}, not {brief(texts)}")
         self.size = None if size is None else checks.number("size", size, 0, unit="m")
         self.align = checks.choice("align", align, ("left", "center", "right"))
+        self._prompt_ = checks.flag("prompt", prompt)
 
 
 class Image:
@@ -214,6 +219,11 @@ class Picture:
 
     def __repr__(self) -> str:
         return f"<Picture of {self.shapes} in {self.bounds}>"
+
+
+def without_prompts(picture: Picture) -> list[Shape]:
+    """Its shapes, for where nobody can click."""
+    return [shape for shape in picture.shapes if not getattr(shape, "_prompt_", False)]
 
 
 def span(picture: Picture) -> float:

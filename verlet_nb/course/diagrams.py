@@ -10,12 +10,12 @@ from ..core.colors import BLUE, FAINT, GREEN, GREY, INK, ORANGE, RED, SKY
 from ..core.picture import Arrows, Discs, Labels, Lines, Picture, Polygons, Shape
 
 
-def diagram(name: str) -> None:
-    """Draw one of the lessons' diagrams."""
+def diagram(name: str, ax: Any = None) -> None:
+    """Draw one of the lessons' diagrams, on these matplotlib Axes or on new ones."""
     from ..figures.stills import draw
 
     shapes = DIAGRAMS[checks.choice("name", name, DIAGRAMS)]()
-    ax = draw(Picture(*shapes, bounds=(0, 0, 10, 4), background="white"))
+    ax = draw(Picture(*shapes, bounds=(0, 0, 10, 4), background="white"), ax)
     ax.set_axis_off()
 
 

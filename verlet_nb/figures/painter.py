@@ -8,7 +8,18 @@ from matplotlib.collections import EllipseCollection, LineCollection, PolyCollec
 from matplotlib.figure import Figure
 from matplotlib.text import Text
 
-from ..core.picture import Discs, Labels, Lines, Picture, Polygons, Shape, line_width, text_size
+from ..core.picture import (
+    Discs,
+    Labels,
+    Lines,
+    Picture,
+    Polygons,
+    Shape,
+    line_width,
+    text_size,
+    without_prompts,
+)
+from .fonts import give_fonts
 
 
 def _points_per_metre(ax: Any) -> float:
@@ -44,10 +55,11 @@ def paint(ax: Axes, picture: Picture, fade: float = 1) -> list[Any]:
         artists.append(
             ax.imshow(picture.image.pixels, extent=(left, right, bottom, top), origin="upper")
         )
-    for shape in picture.shapes:
+    for shape in without_prompts(picture):
         for artist in _artists(ax, picture, shape):
             artist.set(alpha=shape.alpha * fade, zorder=1, clip_on=True, in_layout=False)
             artists.append(ax.add_artist(artist))
+    give_fonts((artist for artist in artists if isinstance(artist, Text)), ax.figure)
     ax.set(
         xlim=(left, right), ylim=(bottom, top), aspect="equal", facecolor=picture.background / 255
     )

@@ -18,7 +18,10 @@ def progress(title: str, total: int | None = None) -> Iterator[Callable[..., Non
         with _plain(title, total) as tick:
             yield tick
         return
-    with tqdm(total=total, desc=title, unit=" runs", delay=DELAY, file=sys.stdout) as bar:
+    form = None if total else "{desc}: {n} runs in {elapsed}{postfix}"
+    with tqdm(
+        None, title, total, file=sys.stdout, unit=" runs", bar_format=form, delay=DELAY
+    ) as bar:
 
         def update(remark: str = "") -> None:
             bar.set_postfix_str(remark, refresh=False)

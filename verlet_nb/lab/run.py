@@ -155,7 +155,7 @@ class Run:
         return Quantity(rate).called("decay_rate", f"1/{self.units['time']}")
 
     def _oscillation(self, name: str) -> Oscillation:
-        return Oscillation(name, self.time, self[name], is_simulated(self))
+        return Oscillation(name, self.time, self[name], isinstance(self._source, Model))
 
     def spectrum(self, name: str) -> tuple[Array, Array]:
         """Frequencies (Hz), and the amplitude at each. A steady sine's peak is its amplitude.
@@ -202,8 +202,9 @@ def recorded(model: Model, rows: Rows, moments: list[Snapshot]) -> Run:
     return run
 
 
-def is_simulated(run: Run) -> bool:
-    return isinstance(run._source, Model)
+def source_of(run: Run) -> Model | str:
+    """The model that was recorded, or the name of the file that was read."""
+    return run._source
 
 
 def csv_bytes(run: Run, decimal_comma: bool = False) -> bytes:

@@ -5,6 +5,7 @@ import html
 
 import numpy as np
 
+from ..core.checks import Array
 from ..core.model import Model, has_additions, unusual_settings
 from ..lab.run import Run, csv_bytes
 from ..lab.storage import to_json
@@ -24,7 +25,12 @@ KINDS = {  # the end of the file's name, and its type
 
 
 def links(
-    kind: str, models: list[Model], runs: list[Run], graphed: list[str], captions: list[str]
+    kind: str,
+    models: list[Model],
+    runs: list[Run],
+    graphed: list[str],
+    captions: list[str],
+    data: dict[str, Array],
 ) -> str:
     """HTML links to download what was asked for: one picture or graph, or a file for each model."""
     from ..figures import offscreen  # matplotlib is slow to load
@@ -34,14 +40,14 @@ def links(
     if what == "picture":
         contents = [offscreen.still(models, extension, 1600)]
     elif what == "graph":
-        contents = [offscreen.graph(runs, graphed, captions, extension)]
+        contents = [offscreen.graph(runs, graphed, captions, extension, data)]
     elif what == "data":
         contents = [csv_bytes(run, decimal_comma="comma" in kind) for run in runs]
     else:
         contents = [to_json(model) for model in models]
     numbers = [""] if len(contents) == 1 else [f"-{i + 1}" for i in range(len(contents))]
     stem = type(models[0]).__name__.lower()
-    return " ".join(_link(f"{stem}{n}-{ending}", mime, data) for n, data in zip(numbers, contents))
+    return " ".join(_link(f"{stem}{n}-{ending}", mime, each) for n, each in zip(numbers, contents))
 
 
 def _link(name: str, mime: str, content: bytes) -> str:

@@ -1,12 +1,13 @@
 """What a view has just played: measurements to graph, and states to scrub back to."""
 
 from collections import deque
+from collections.abc import Sequence
 
 import numpy as np
 
 from ..core.model import Model
 from ..core.state import Snapshot, restore, size_of, snapshot
-from ..lab.rows import Rows
+from ..lab.rows import Rows, points_named
 from ..lab.run import Run, recorded
 
 SPAN = 20.0  # s that can be scrubbed
@@ -17,12 +18,12 @@ KEPT_ROWS = 7200  # two minutes of measurements, at 60 frames a second
 class History:
     """The recent past of the models in one view. The first model's time is the clock."""
 
-    def __init__(self, models: list[Model]) -> None:
-        self.models = models
+    def __init__(self, models: list[Model], graphed: Sequence[str] = ()) -> None:
+        self.models, self._points = models, [points_named(model, graphed) for model in models]
         self.clear()
 
     def clear(self) -> None:
-        self.rows = [Rows(keep=KEPT_ROWS) for _ in self.models]
+        self.rows = [Rows(keep=KEPT_ROWS, points=points) for points in self._points]
         self.moments: deque[list[Snapshot]] = deque()
         self.now = -1.0  # the time that was last noted or sought
         self._gap = 0.0

@@ -4,6 +4,7 @@ from typing import Any
 
 import ipywidgets as widgets
 
+from ..core.checks import Array
 from ..core.model import Model, picture_of
 from ..core.params import describe, has_control, label
 from ..core.picture import Picture
@@ -80,7 +81,7 @@ class Panel:
     def captions(self) -> list[str]:
         return self._labels or _differences(self._models)
 
-    def report(self, status: str, rows: list[Rows]) -> None:
+    def report(self, status: str, rows: list[Rows], data: dict[str, Array]) -> None:
         """Bring the words and the graph up to date."""
         captions = self.captions()
         for widget, words in zip(self._captions, captions):
@@ -93,7 +94,7 @@ class Panel:
             screen.fit(picture)
             screen.paint(picture)
         if self.graphed.value:
-            picture = graph(self._models, rows, self.graphed.value, captions)
+            picture = graph(self._models, rows, self.graphed.value, captions, data)
             self.graph.fit(picture)
             self.graph.paint(picture)
 

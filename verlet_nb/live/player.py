@@ -1,6 +1,7 @@
 """The models of a view in motion: stepping, history and errors, with no widgets."""
 
 import traceback
+from collections.abc import Sequence
 from pathlib import Path
 
 from ..core import jit
@@ -14,8 +15,8 @@ CAVEAT_SECONDS = 3
 class Player:
     """Steps one or more models on one clock."""
 
-    def __init__(self, models: list[Model]) -> None:
-        self.models, self.history, self.pace = models, History(models), Pace()
+    def __init__(self, models: list[Model], graphed: Sequence[str] = ()) -> None:
+        self.models, self.history, self.pace = models, History(models, graphed), Pace()
         self._caveat, self._caveat_time = "", 0.0
         self._align()
 

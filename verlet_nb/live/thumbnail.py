@@ -3,16 +3,38 @@
 Exports go through matplotlib. This does not, since loading that would hold up the first picture.
 """
 
+import functools
+import importlib.metadata
 import io
+import itertools
+import re
 from typing import Any
 
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
-from ..core.picture import Discs, Labels, Lines, Picture, Polygons, Shape, line_width, text_size
+from ..core import notices
+from ..core.picture import (
+    Discs,
+    Labels,
+    Lines,
+    Picture,
+    Polygons,
+    Shape,
+    line_width,
+    text_size,
+    without_prompts,
+)
 from .screen import FAR, placement, shape_of
 
 WIDTH, FINE = 640, 2  # pixels; Pillow draws jagged edges, so draw larger and shrink
+FONT = str(  # that of the exports
+    importlib.metadata.distribution("matplotlib").locate_file(
+        "matplotlib/mpl-data/fonts/ttf/DejaVuSans.ttf"
+    )
+)
+UNUSUAL = re.compile("[^\0-\u04ff\u2010-\u22ff]")  # beyond Latin, Greek, Cyrillic and signs
+_font: Any = functools.lru_cache(32)(ImageFont.truetype)
 
 
 def thumbnail(pictures: list[Picture]) -> bytes:
@@ -20,8 +42,11 @@ def thumbnail(pictures: list[Picture]) -> bytes:
     width = FINE * WIDTH // len(pictures)
     height = round(width * max(map(shape_of, pictures)))
     sheet, out = Image.new("RGB", (width * len(pictures), height)), io.BytesIO()
-    for i, picture in enumerate(pictures):
-        sheet.paste(_drawn(picture, width, height), (i * width, 0))
+    with notices.collected() as heard:
+        for i, picture in enumerate(pictures):
+            sheet.paste(_drawn(picture, width, height), (i * width, 0))
+    if heard:  # one warning of a missing font is enough
+        notices.say(str(heard[0]))
     sheet.reduce(FINE).save(out, "PNG", compress_level=3)
     return out.getvalue()
 
@@ -34,7 +59,7 @@ def _drawn(picture: Picture, width: int, height: int) -> Any:
         backdrop = Image.fromarray(picture.image.pixels).resize(size, Image.Resampling.NEAREST)
         image.paste(backdrop, ((width - size[0]) // 2, (height - size[1]) // 2))
     pen = ImageDraw.Draw(image, "RGBA")
-    for shape in picture.shapes:
+    for shape in without_prompts(picture):
         _draw(pen, picture, shape, scale, origin)
     return image
 
@@ -58,7 +83,30 @@ def _draw(pen: Any, picture: Picture, shape: Shape, scale: float, origin: Any) -
             look = {"outline": ink, "width": width} if shape.ring else {"fill": ink}
             pen.ellipse((x - r, y - r, x + r, y + r), **look)
     elif isinstance(shape, Labels):
-        font = ImageFont.load_default(min(max(text_size(picture, shape) * scale, 4), WIDTH))
-        anchor = {"left": "lm", "center": "mm", "right": "rm"}[shape.align]
+        size = min(max(0.92 * text_size(picture, shape) * scale, 4), WIDTH)
         for place, text, ink in zip(pixels(shape.positions), shape.texts, inks):
-            pen.text(place, text, ink, font, anchor)
+            _write(pen, place, text, ink, size, shape.align)
+
+
+def _write(pen: Any, place: Any, text: str, ink: Any, size: float, align: str) -> None:
+    """Pillow takes one font at a time, so text in several scripts is written piece by piece."""
+    others = _other_fonts(text)
+    groups = itertools.groupby(text, lambda letter: others.get(letter, FONT))
+    pieces = [("".join(letters), _font(path, size)) for path, letters in groups]
+    widths = [font.getlength(words) for words, font in pieces]
+    x = place[0] - sum(widths) * {"left": 0, "center": 0.5, "right": 1}[align]
+    for (words, font), width in zip(pieces, widths):
+        pen.text((x, place[1] + 0.35 * size), words, ink, font, "ls")
+        x += width
+
+
+def _other_fonts(text: str) -> dict[str, str]:
+    """The font file for each letter that FONT lacks."""
+    if not UNUSUAL.search(text):
+        return {}
+    from ..figures import fonts
+
+    found = fonts.fonts_for(text, _font(FONT, 10).path)
+    if lost := "".join(letter for letter, font in found.items() if not font):
+        fonts.say_missing(lost)
+    return {letter: font.fname for letter, font in found.items() if font}

@@ -12,6 +12,8 @@ from IPython.core.getipython import get_ipython
 from ..core import checks, jit, notices
 from ..core.model import Model, picture_of, require_model
 from ..core.params import label
+from ..lab.fitting.result import Fit, dots
+from ..lab.rows import coordinate
 from ..lab.run import Run
 from . import export
 from .clock import Clock
@@ -30,6 +32,7 @@ class View(widgets.VBox):
 
     `controls` names the parameters that get a control, `graph` the measurements to graph, `bars`
     those to show as bars, and `labels` the captions. The view plays the models, not copies.
+    Given the result of `fit`, it plays a copy of the fitted model, with the data on its graph.
 
     >>> view = vn.View(vn.Pendulum(), vn.Pendulum(gravity=1.62), graph="angle")
     >>> view.code
@@ -46,11 +49,11 @@ class View(widgets.VBox):
         playing: bool = True,
         bars: Any = (),
     ) -> None:
-        self.models = _read_models(models)
+        self.models, self._data = _read_models(models)
         self.model = self.models[0]
         self.error = ""  # why it has paused, if it was not asked to
         self._notice = ""  # a model's warning, which stays until Play or Reset is pressed
-        graphed = _read_measured("graph", graph, self.models)
+        graphed = _read_measured("graph", graph, self.models) or tuple(self._data)
         barred = _read_measured("bars", bars, self.models)
         labels = None if labels is None else _read_labels(labels, len(self.models))
         speed, playing = _read_speed(speed), checks.flag("playing", playing)
@@ -58,8 +61,9 @@ class View(widgets.VBox):
         self.controls = self._controls.widgets
 
         super().__init__()
-        self._player, self._clock = Player(self.models), Clock(self._tick, self._is_watched)
+        self._clock = Clock(self._tick, self._is_watched)
         with jit.uncompiled():
+            self._player = Player(self.models, [*graphed, *barred, *self._data])
             panel = self._panel = Panel(self.models, labels, self._controls.box, barred)
         self._pointers = [Pointer(m, s, self._on_input) for m, s in zip(self.models, panel.screens)]
         on_page = self._clock.deferred(self._on_page)
@@ -218,11 +222,13 @@ class View(widgets.VBox):
 
     def _export(self) -> None:
         kind, graphed = self._panel.kind.value, list(self._panel.graphed.value)
-        self._panel.output.value = (
-            text(self.code, "vn-code")
-            if kind == CODE
-            else export.links(kind, self.models, self.runs, graphed, self._panel.captions())
-        )
+        if kind == CODE:
+            self._panel.output.value = text(self.code, "vn-code")
+            return
+        with notices.collected() as heard:  # they go beside the links, not in their place
+            captions = self._panel.captions()
+            links = export.links(kind, self.models, self.runs, graphed, captions, self._data)
+        self._panel.output.value = links + "".join(text(str(n), "vn-error") for n in heard[-1:])
 
     # Frames
 
@@ -286,7 +292,7 @@ class View(widgets.VBox):
         for screen, pointer in zip(self._panel.screens, self._pointers):
             screen.paint(pointer.marked(picture_of(pointer.model)), everything)
         if everything or self._frames % 3 == 0:  # words and the graph need only ten frames a second
-            self._panel.report(self._status(), self._player.history.rows)
+            self._panel.report(self._status(), self._player.history.rows, self._data)
 
     def _status(self) -> str:
         if self.playing and self._presence.crowded_out:
@@ -295,8 +301,11 @@ class View(widgets.VBox):
         return f"{self._player.caveat()} {slowdown}".strip()
 
 
-def _read_models(given: tuple[Any, ...]) -> list[Model]:
-    models = list(given[0] if len(given) == 1 and isinstance(given[0], (list, tuple)) else given)
+def _read_models(given: tuple[Any, ...]) -> tuple[list[Model], dict[str, checks.Array]]:
+    """The models, and the data of the first Fit among them."""
+    listed = list(given[0] if len(given) == 1 and isinstance(given[0], (list, tuple)) else given)
+    data = next((dots(each) for each in listed if isinstance(each, Fit)), {})
+    models = [each.model.copy() if isinstance(each, Fit) else each for each in listed]
     for model in models:
         require_model(model)
         checks.names("a tool", model.tools, ("grab", "cut", "pin"))
@@ -304,7 +313,7 @@ def _read_models(given: tuple[Any, ...]) -> list[Model]:
         raise ValueError(
             f"a View shows 1 to {MAX_MODELS} different models, not {checks.brief(models)}"
         )
-    return models
+    return models, data
 
 
 def _read_labels(labels: Any, count: int) -> list[str]:
@@ -326,6 +335,7 @@ def _read_measured(what: str, given: Any, models: list[Model]) -> tuple[str, ...
             known = [name for model in models for name in model.measure()]
         except Exception:  # playing will show this error, which says more than "no such name"
             return ()
+        known += filter(coordinate, given if isinstance(given, (list, tuple)) else [given])
         return tuple(checks.names(what, given, dict.fromkeys(known)))
 
 

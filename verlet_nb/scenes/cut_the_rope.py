@@ -86,9 +86,9 @@ class CutTheRope(World):
         return own | super().measure()
 
     def picture(self) -> Picture:
-        sweet, won, (width, height) = self.positions[0], self.status == "won", self.size
+        sweet, won = self.positions[0], self.status == "won"
         scenery = [*_eater(np.array(self._layout()["goal"]), sweet, won), _stars(self._stars)]
-        picture = super().picture().add(Labels((width / 2, height + 0.05), self._words()))
+        picture = super().picture().add(*self.__heading())
         if won:
             return picture.add(*scenery)
         stripes = Discs([sweet] * 3, SWEET * np.array([1, 0.66, 0.36]), [RED, "white", RED])
@@ -97,14 +97,18 @@ class CutTheRope(World):
     def bounds(self) -> tuple[float, float, float, float]:
         return -0.25, 0, self.size[0] + 0.25, self.size[1] + 0.3
 
-    def _words(self) -> str:
-        total = len(self._layout()["stars"])
+    def __heading(self) -> list[Shape]:
+        total, (width, height) = len(self._layout()["stars"]), self.size
         score = f"{total - len(self._stars)} of {total} stars"
-        return {
-            "playing": f"{score}. Swipe across a rope to cut it.",
-            "won": f"Delicious! {score}. Click to play again.",
-            "lost": "Missed. Click to try again.",
+        news, prompt = {
+            "playing": (score, "Swipe across a rope to cut it."),
+            "won": (f"Delicious! {score}", "Click to play again."),
+            "lost": ("Missed", "Click to try again."),
         }[self.status]
+        return [
+            Labels((0, height + 0.05), news, align="left"),
+            Labels((width, height + 0.05), prompt, align="right", prompt=True),
+        ]
 
 
 def _eater(goal: np.ndarray, sweet: np.ndarray, fed: bool) -> list[Shape]:

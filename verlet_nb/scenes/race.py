@@ -13,6 +13,7 @@ from ..core.picture import Discs, Labels, Lines, Picture, Shape
 from ..integrators import METHODS, integrate
 
 KEYS = [name.lower().replace("-", "_").replace(" ", "_") for name in METHODS]
+PROMPT = "click to start them from there"
 TONES = (colors.RED, colors.ORANGE, colors.SKY, colors.BLUE, colors.GREEN)
 PULL = 4.0  # GM in m³/s² for the orbit, and k/m in 1/s² for the spring
 LOST = 100.0  # m: a runner this far out has left the race
@@ -85,6 +86,6 @@ class Race(Model):
             Discs(self.positions, [0.08, 0.08, 0.13, 0.08, 0.06], TONES),
             Discs(rows, 0.09, TONES),
             Labels(np.add(rows, (0.22, 0)), list(METHODS), align="left"),
-            Labels((-5.55, -2.65), "click to start them from there", colors.GREY, align="left"),
+            Labels((-5.55, -2.65), PROMPT, colors.GREY, align="left", prompt=True),
         ]
         return Picture(*shapes, bounds=(-5.8, -3, 3.8, 3))

@@ -79,13 +79,14 @@ def reading(fit: Fit, name: str) -> str:
     return f"{value:.{places}f} ± {error:.{places}f} {unit}".strip()
 
 
-def curves(fit: Fit) -> list[tuple[Target, Array, Array]]:
-    """Each target, and the fitted model's times and values. All are on the data's clock."""
+def curves(fit: Fit) -> list[tuple[Target, Array, Array, Array]]:
+    """Each target, its misses, and the fitted model's times and values. On the data's clock."""
     problem = fit._problem
     run = problem.run(fit._best, problem.span)
     return [
         (
             target._replace(times=target.times + fit._start),
+            found.misses,
             run.time + fit._start,
             found.scale * (target.factor or 1) * run[target.name] + found.offset,
         )
