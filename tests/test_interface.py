@@ -20,11 +20,13 @@ def examples():
     """One of each kind of object that a user can get hold of."""
     rope, at = vn.Rope(), (0, 0)
     shapes = vn.Lines([]), vn.Polygons([]), vn.Arrows(at, at), vn.Discs(at, 1), vn.Labels(at, "")
+    fitted = vn.fit(vn.Pendulum(), vn.record(vn.Pendulum(), 0.2), "angle", "length")
     return [
         vn.Model(), vn.World(), *(cls() for cls in BUILT_IN.values() if cls is not vn.World),
         *(cls() for cls in SIMPLE),
         rope.bodies[0], rope.parameters["gravity"], rope.picture(), *shapes, vn.Image([[0]]),
         vn.record(rope, 0), vn.sweep(rope, 0, gravity=[1]), vn.View(rope), vn.gallery(),
+        fitted,
     ]  # fmt: skip
 
 
@@ -46,7 +48,9 @@ def interface():
         for name in sorted(module.__all__):
             value = getattr(module, name)
             is_model = isinstance(value, type) and issubclass(value, vn.Model)
-            made_by_users = callable(value) and not is_model and name not in ("Run", "Sweep")
+            made_by_users = callable(value) and not is_model and name not in ("Sweep", "Fit")
+            if name == "Run":  # it was promised by its name alone first
+                yield "verlet_nb.Run"
             yield f"{module.__name__}.{name}{call(value) if made_by_users else ''}"
             if is_model:  # each default on a line of its own, where it is first given
                 listed = (b for b in value.__mro__[1:] if b.__name__ in vn.__all__)

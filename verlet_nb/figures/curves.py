@@ -133,7 +133,8 @@ def _legend(ax: Axes, title: str, may_widen: bool) -> None:
 
 
 def _legend_box(ax: Any) -> Any:
-    return labelled(ax, "", "").get_legend().get_window_extent()
+    labelled(ax, "", "")  # which gives its words their fonts
+    return ax.get_legend().get_window_extent()
 
 
 def _is_in_the_way(ax: Axes) -> bool:

@@ -56,9 +56,9 @@ def _pairs_of_axes(ax: Any, count: int) -> list[tuple[Axes, Axes]]:
     if count > 1:
         raise ValueError(f"ax has room for one column, and this fit has {count}. Choose one, as y.")
     if place := axes_for(ax).get_subplotspec():
-        upper, lower = place.subgridspec(2, 1, height_ratios=[3, 1])  # type: ignore[misc]
-        ax.set_subplotspec(upper)
-        return [(ax, ax.figure.add_subplot(lower, sharex=ax))]
+        parts = place.subgridspec(2, 1, height_ratios=[3, 1])
+        ax.set_subplotspec(parts[0])
+        return [(ax, ax.figure.add_subplot(parts[1], sharex=ax))]
     left, bottom, width, height = ax.get_position().bounds
     ax.set_position((left, bottom + 0.3 * height, width, 0.7 * height))
     return [(ax, ax.figure.add_axes((left, bottom, width, 0.25 * height), sharex=ax))]

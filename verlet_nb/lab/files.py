@@ -6,13 +6,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-import charset_normalizer
-
 from ..core.checks import brief
 
 FilePath = str | os.PathLike[str]
-# What Notepad, Excel and instruments write. Left to choose from all, a guess garbles ° and µ.
-ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
 
 
 def as_path(path: Any) -> Path:
@@ -29,11 +25,11 @@ def existing(path: FilePath) -> Path:
 
 
 def text_of(content: bytes) -> str:
-    # With a lower threshold, a table that is all digits and signs would not pass for text.
-    text = charset_normalizer.from_bytes(content, cp_isolation=ENCODINGS, threshold=10).best()
-    if text is None:
-        raise ValueError("it is not text in UTF-8, UTF-16 or Western ANSI. Save it as UTF-8.")
-    return str(text)
+    """By its BOM; or else as UTF-8 if it is that; or else as the "ANSI" of Western Windows."""
+    from bs4 import UnicodeDammit  # it follows this order, where a detector's guess garbles ° and −
+
+    encodings = ["utf-8", "windows-1252", "latin-1"]
+    return str(UnicodeDammit(content, user_encodings=encodings).unicode_markup) if content else ""
 
 
 def destination(path: FilePath) -> Path:

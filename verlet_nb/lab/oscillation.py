@@ -18,17 +18,19 @@ class Oscillation:
         self.name, self.start, self.end = name, times[0], times[-1]
         self.swings = _swings(name, times, values, is_simulated)
         self.period = float(self.swings.period)
+        self.first_size = np.ptp(values[times <= times[0] + self.period]) / 2
 
     def amplitude(self) -> float:
         """Where it settles, if it does; otherwise at the start."""
-        sizes = self.swings.sizes
-        if self._misfit() < 0.02:
-            return self._envelope()[0]
+        sizes, (first, rate) = self.swings.sizes, self._envelope()
+        starts_smaller = rate < 0 and self.first_size < 0.8 * first  # than its exponential does
+        if self._misfit() < 0.02 and not starts_smaller:
+            return first
         if settled := self._settled():
             return settled
-        if sizes.max() - 4 * self.swings.noise > 1.25 * sizes[:2].max():
+        if starts_smaller or sizes.max() - 4 * self.swings.noise > 1.25 * sizes[:2].max():
             raise ValueError(
-                f"{self.name} has no one amplitude: its swings grow from {sizes[0]:.3g} to "
+                f"{self.name} has no one amplitude: its swings grow from {self.first_size:.3g} to "
                 f"{sizes.max():.3g}, and have not settled. Record for longer, or take a part of "
                 "the run with between(start, end)."
             )

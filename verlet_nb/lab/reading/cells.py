@@ -60,7 +60,10 @@ def separator_of(lines: list[str]) -> str:
         if separator == " ":  # which also finds numbers in a note, such as "Tracks 1 to 3"
             rows = (row for row in rows if 2 * sum(map(is_number, row)) > len(row))
         numbers = (cell for row in rows for cell in row if is_number(cell))
-        return sum(map(str.isdigit, "".join(numbers)))
+        try:
+            return sum(map(str.isdigit, "".join(numbers)))
+        except ValueError:  # with the wrong one, a long line is one cell that is too long
+            return -1
 
     return max(SEPARATORS, key=digits)
 

@@ -85,11 +85,12 @@ def _header(above: list[list[str]], numeric: list[int]) -> tuple[list[str], list
     rows = [row for row in above if any(map(str.strip, row))][-5:]
     rows = [[re.sub(r"^\s*(#+|//|%)\s*", "", row[0]), *row[1:]] for row in rows]
 
-    def merit(i: int) -> tuple[int, bool, bool, int]:
+    def merit(i: int) -> tuple[int, bool, bool, bool, int]:
         names = [rows[i][k] for k in numeric if k < len(rows[i]) and rows[i][k].strip()]
         timed = any(headings.is_time(headings.heading(name)) for name in names)
         words = sum(not is_number(name) for name in names)
-        return min(words, max(2, len(numeric) // 2)), not _are_units(rows[i]), timed, i
+        is_sure = timed and not all(units.is_known(name.strip(" ()[]")) for name in names)
+        return min(words, max(2, len(numeric) // 2)), is_sure, not _are_units(rows[i]), timed, i
 
     best = max(range(len(rows)), key=merit, default=None)
     if best is None or merit(best)[0] < min(2, len(numeric)):

@@ -1,0 +1,210 @@
+"""Fits to data that SciPy or a closed form made, so that the truth is known and is not ours."""
+
+import sys
+
+import numpy as np
+import pytest
+from scipy.integrate import solve_ivp
+from scipy.optimize import curve_fit
+
+import verlet_nb as vn
+from verlet_nb.lab import progress
+
+from ..models import Ball, fingerprint
+
+pytestmark = pytest.mark.filterwarnings("error")
+SWING = ["length", "friction", "angle", "angular_velocity"]
+
+
+def swing(length=0.6, angle=40, seconds=12, noise=0.3, drag=0.0, seed=0):
+    """Uneven times that start in mid-swing, and angles (°). `drag` is quadratic."""
+
+    def slope(t, y):
+        return y[1], -9.81 / length * np.sin(y[0]) - (0.05 + drag * abs(y[1])) * y[1]
+
+    random = np.random.default_rng(seed)
+    times = 2.3 + np.sort(random.uniform(0, seconds, 30 * seconds))
+    exact = solve_ivp(
+        slope, (0, times[-1]), (np.radians(angle), 0), t_eval=times, rtol=1e-9, atol=1e-9
+    )
+    return times, np.degrees(exact.y[0]) + random.normal(0, noise, len(times))
+
+
+def degrees(**how):
+    times, angles = swing(**how)
+    return vn.Run({"t": times, "angle (°)": angles})
+
+
+def is_near(result, name, truth):
+    return abs(result.values[name] - truth) < 3.5 * result.errors[name] < 0.15 * abs(truth)
+
+
+@pytest.mark.parametrize(
+    ("length", "angle", "seconds"), [(0.1, 15, 20), (0.46, 110, 12), (7, 8, 30)]
+)
+def test_a_long_record_is_fitted_with_no_guess(length, angle, seconds):
+    model, data = vn.Pendulum(), degrees(length=length, angle=angle, seconds=seconds)
+    result = vn.fit(model, data, vary=SWING)
+    assert is_near(result, "length", length) and is_near(result, "friction", 0.05)
+    assert result.values["length"] == pytest.approx(length, rel=0.005)
+    assert result.units == dict(zip(SWING, ["m", "1/s", "°", "°/s"])) and not result.notes
+    assert result.model.time == 0 and result.model.length == result.values["length"]
+    assert result.residuals["angle"].std() == pytest.approx(0.3, rel=0.15)
+    assert fingerprint(model) == fingerprint(vn.Pendulum())
+
+
+def test_units_are_converted_and_a_point_can_be_matched():
+    times, angles = swing(seconds=6)
+    turns = np.radians(angles)
+    data = vn.Run({"t (ms)": 1000 * times, "theta (rad)": turns, "x (cm)": 60 * np.sin(turns)})
+    for match in ({"angle": "theta"}, {"point_1_x": "x"}):
+        assert is_near(vn.fit(vn.Pendulum(), data, match, SWING), "length", 0.6)
+
+
+def test_calibration_finds_a_sensor_s_scale_and_offset():
+    times, angles = swing(angle=70, noise=0.1)
+    data = vn.Run({"t": times, "U (V)": 2.5 + 0.02 * angles, "tilt (°)": angles + 3})
+    with pytest.raises(ValueError, match="cannot be turned into the V.*calibrate=True"):
+        vn.fit(vn.Pendulum(), data, {"angle": "U"}, SWING)
+    result = vn.fit(vn.Pendulum(), data, {"angle": "U"}, SWING, calibrate=True)
+    sign = np.sign(result.values["scale"])  # a mirrored swing fits as well
+    assert is_near(result, "scale", 0.02 * sign) and is_near(result, "offset", 2.5)
+    assert is_near(result, "length", 0.6) and result.units["scale"] == "V per °"
+    result = vn.fit(vn.Pendulum(), data, {"angle": "tilt"}, SWING, calibrate="offset")
+    assert is_near(result, "offset", 3) and "scale" not in result.values
+
+
+class Toss(Ball):
+    speed: float = vn.param(0, -10, 10, unit="m/s")
+
+    def reset(self):
+        self.y, self.v = 2.0, self.speed
+
+    def measure(self):
+        return {"height": self.y, "velocity": self.v}
+
+
+def toss(times, gravity=3.7, speed=4):
+    return 2 + speed * times - gravity * times**2 / 2
+
+
+def test_values_and_errors_are_those_of_scipy_s_curve_fit():
+    times = np.linspace(0, 2, 37)
+    heights = toss(times) + np.random.default_rng(1).normal(0, 0.05, 37)
+    values, covariance = curve_fit(toss, times, heights)
+    result = vn.fit(
+        Toss(), vn.Run({"t": times + 100, "height": heights}), vary=["gravity", "speed"]
+    )
+    assert list(result.values.values()) == pytest.approx(values, rel=1e-5)
+    assert list(result.errors.values()) == pytest.approx(np.diag(covariance) ** 0.5, rel=1e-4)
+    assert "height has no unit, and is taken to be in m" in repr(result)
+
+
+@pytest.mark.filterwarnings("ignore:The residuals")  # by chance, once in a thousand
+def test_one_sigma_covers_the_truth_two_times_in_three():
+    times, hits = np.linspace(0, 2, 60), []
+    for seed in range(200):
+        noise = np.random.default_rng(seed).normal(0, (0.01, 0.1), (60, 2)).T
+        data = vn.Run({"t": times, "y": toss(times) + noise[0], "v": 4 - 3.7 * times + noise[1]})
+        result = vn.fit(Toss(dt=0.2), data, {"height": "y", "velocity": "v"}, ["gravity", "speed"])
+        hits.append(abs(result.values["gravity"] - 3.7) < result.errors["gravity"])
+    assert np.mean(hits) == pytest.approx(0.68, abs=0.08)  # 2.4 standard deviations of 200 trials
+
+
+def test_length_and_gravity_cannot_be_told_apart_and_mass_does_nothing():
+    with pytest.warns(UserWarning) as said:
+        result = vn.fit(vn.Pendulum(), degrees(seconds=5), vary=[*SWING, "gravity", "mass"])
+    assert [str(warning.message) for warning in said] == result.notes
+    assert "nothing about mass" in result.notes[0]
+    assert result.notes[1].startswith("length and gravity cannot be told apart")
+    assert [n for n, e in result.errors.items() if e == np.inf] == ["length", "gravity", "mass"]
+    assert result.values["gravity"] / result.values["length"] == pytest.approx(
+        9.81 / 0.6, rel=0.005
+    )
+
+
+def test_it_keeps_to_the_valid_range_and_says_when_it_ends_on_a_bound():
+    times = np.linspace(0, 2, 50)
+    with pytest.warns(UserWarning) as said:
+        result = vn.fit(
+            Toss(speed=4), vn.Run({"t": times, "height": toss(times, -1)}), vary="gravity"
+        )
+    assert 0 <= result.values["gravity"] < 1e-6
+    assert "ended on a bound, at gravity = 0 m/s²" in str(said[-1].message)
+
+
+def test_a_wrong_model_is_called_wrong():
+    with pytest.warns(UserWarning, match="residuals of angle have a pattern"):
+        result = vn.fit(vn.Pendulum(), degrees(drag=0.08, noise=0.1), vary=SWING)
+    assert is_near(result, "length", 0.6)  # thanks to the wider error
+    with pytest.warns(UserWarning) as said:
+        vn.fit(vn.Pendulum(), degrees(seconds=5).between(2.7), vary=["length", "angle"])
+    assert "looks wrong" in str(said[0].message) and "starting speed" in str(said[0].message)
+
+
+def test_values_at_which_the_model_fails_do_not_end_the_search():
+    class Brittle(Toss):
+        def advance(self, dt):
+            assert self.gravity > 3.5
+            super().advance(dt)
+
+    data = vn.Run({"t": np.arange(9), "height": toss(np.arange(9))})
+    assert vn.fit(Brittle(), data, vary=["gravity", "speed"]).values["gravity"] == pytest.approx(
+        3.7
+    )
+    with pytest.raises(RuntimeError, match="the ball burst"):
+        vn.fit(Toss(fails_at=1), data, vary="gravity")
+
+
+@pytest.mark.parametrize("runs", [1, 5, 60])
+def test_an_interrupt_keeps_the_best_so_far_and_progress_is_shown(runs, monkeypatch, capsys):
+    count = iter(range(10**6))
+
+    class Stopped(vn.Pendulum):
+        def advance(self, dt):
+            if self.time == 0 and next(count) == runs:
+                raise KeyboardInterrupt
+            super().advance(dt)
+
+    monkeypatch.setattr(progress, "DELAY", 0)
+    with pytest.warns(UserWarning, match="Interrupted"):
+        result = vn.fit(Stopped(), degrees(), vary=SWING)
+    assert result.interrupted and np.isnan(result.errors["length"]) and vn.plot(result).lines
+    assert runs < 60 or result.values["length"] == pytest.approx(0.6, rel=0.02)
+    assert "fit: " in capsys.readouterr().out
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        ({"vary": "lenght"}, "Did you mean 'length'"),
+        ({"vary": ["steps"]}, "steps cannot be fitted.* can vary gravity"),
+        ({"vary": []}, "vary must list some of gravity"),
+        ({"match": {"angel": "theta"}}, "Did you mean 'angle'"),
+        ({"match": {"angle": "thetta"}}, "Did you mean 'theta'"),
+        ({"match": {"theta": "angle"}}, "match={'angle': 'theta'}"),
+        ({"match": {"point_7_x": "theta"}}, "a point must be"),
+        ({"match": None}, "say what to compare.* The data have theta"),
+        ({"match": 3}, "match must be a dict"),
+        ({"calibrate": "yes"}, "calibrate"),
+        ({"data": [1, 2]}, "vn.read_csv or vn.Run"),
+        ({"data": vn.Run({"t": [0], "theta": [1]})}, "needs more than 1 samples"),
+        ({"data": vn.Run({"t": [0, 1], "theta": [np.nan] * 2})}, "no numbers"),
+        ({"data": vn.Run({"t": [0, 1e6], "theta": [1, 2]})}, "the limit is 1,000,000"),
+        ({"data": vn.Run({"frame": [0, 1], "theta": [1, 2]}, "frame")}, "rate=30"),
+    ],
+)
+def test_bad_input(arguments, words):
+    data = vn.Run({"t": [0, 1, 2], "theta": [1, 2, 3]})
+    with pytest.raises((TypeError, ValueError), match=words):
+        vn.fit(
+            vn.Pendulum(),
+            **{"data": data, "match": {"angle": "theta"}, "vary": "length"} | arguments,
+        )
+
+
+def test_without_scipy_it_says_what_to_install(monkeypatch):
+    monkeypatch.delitem(sys.modules, "verlet_nb.lab.fitting.problem", raising=False)
+    monkeypatch.setitem(sys.modules, "scipy.interpolate", None)
+    with pytest.raises(ImportError, match="pip install scipy"):
+        vn.fit(Toss(), vn.record(Toss(), 1), "height", "gravity")
