@@ -1,7 +1,9 @@
 """An interrupt can land on any line. Land one on many, and look at what is left."""
 
 import itertools
+import multiprocessing
 import sys
+from concurrent.futures import ProcessPoolExecutor
 
 import pytest
 from matplotlib.artist import Artist
@@ -106,3 +108,27 @@ def test_a_sweep_keeps_its_finished_runs():
     with pytest.warns(UserWarning, match="kept 2 of 4"):
         table = vn.sweep(Ball(), 1, reduce=reduce, gravity=[1, 2, 3, 4])
     assert table.interrupted and table["reduce"] == pytest.approx([1.5, 1])
+
+
+class Interrupted(Ball):
+    """In a worker of a pool, which Jupyter interrupts along with the kernel."""
+
+    def advance(self, dt):
+        if self.gravity == 3:
+            raise KeyboardInterrupt
+        super().advance(dt)
+
+
+def test_a_sweep_in_a_process_pool_keeps_its_finished_runs():
+    calls = itertools.count()
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+
+        def reduce(run):
+            if next(calls) == 1:
+                pool.submit(int).result()  # so all the runs before it have ended
+                raise KeyboardInterrupt
+            return run["height"][-1]
+
+        with pytest.warns(UserWarning, match="kept 3 of 4"):
+            table = vn.sweep(Interrupted(), 1, reduce=reduce, executor=pool, gravity=[1, 2, 3, 4])
+    assert table["gravity"].tolist() == [1, 2, 4] and table["reduce"] == pytest.approx([1.5, 1, 0])

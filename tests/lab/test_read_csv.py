@@ -40,6 +40,7 @@ FORMS = {
     "a sheet": "Lab 3;;\n;;\nt;x (m);remark\n0;1,25;let go\n;;\n0,5;−0,5;\n1;2;\n;;\n",
     "times of day": "time,x (m)\n12:00:59.5,1.25\n12:01:00.0,-0.5\n12:01:00.5,2\n",
     "newest first": "t,x (m)\n1,2\n0.5,-0.5\n0,1.25\n",
+    "full-width signs": "时间（s），x（m）\n０，１．２５\n0.5，-0.5\n1，2\n",
     "old Mac": "t,x (m)\r0,1.25\r0.5,-0.5\r1,2",
 }
 
@@ -145,6 +146,7 @@ def test_frames_a_note_and_a_second_table(read):
         ),
         ("t,x\n0,0,1,5\n0,5,2,5\n", "line 2 has 4 cells.*semicolons", None, None),
         ("t:x\n0:1\n1:2\n", "separator=':'", {"separator": ":"}, [1, 2]),
+        ("t,x\n0 ms,1\n5 ms,2\n", r"'0 ms' in line 2 has its unit.*'t \(ms\)'", None, None),
         ("", "empty", None, None),
         ("t,x\n", "no rows of numbers", None, None),
         ("<html></html>", "not a text table", None, None),
@@ -155,6 +157,11 @@ def test_a_message_names_the_cause_and_the_argument_that_settles_it(read, text, 
     with pytest.raises(ValueError, match=f"cannot read 'data.csv': .*{cause}"):
         read(text)
     assert options is None or read(text, **options)["x"].tolist() == x
+
+
+def test_a_column_with_units_in_its_cells_is_not_lost_in_silence(read):
+    with pytest.warns(UserWarning, match="Left out 'y': '3 cm' in line 2"):
+        assert read("t,x,y\n0,1,3 cm\n1,2,4 cm\n").names == ["x"]
 
 
 def test_times_that_look_like_milliseconds_are_doubted(read):

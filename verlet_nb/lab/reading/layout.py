@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from typing import NamedTuple
 
+from ...core import notices
 from ...core.checks import brief
 from .. import headings, units
 from ..headings import Heading
@@ -46,7 +47,22 @@ def layout_of(lines: list[str], separator: str | None, decimal: str | None) -> L
     width = len(columns) or Counter(map(len, data)).most_common(1)[0][0]
     columns += [headings.heading("")] * (width - len(columns))
     named = [c if c.name else headings.heading(f"column {i + 1}") for i, c in enumerate(columns)]
+    for i, column in enumerate(named):
+        if i not in numeric and i < len(head[start]):
+            _look_for_unit(head[start][i], start + 1, column)
     return Layout(separator, decimal, start, header, named, [i for i in numeric if i < width])
+
+
+def _look_for_unit(cell: str, line: int, column: Heading) -> None:
+    """A column of words is passed over quietly. But "2.5 cm" was meant as a number."""
+    if (parts := re.fullmatch(r"[-+]?[\d.,]+\s*(\D+)", cell.strip())) and units.is_known(parts[1]):
+        words = (
+            f"{brief(cell)} in line {line} has its unit in the cell. Remove the units from that "
+            f"column, and call it '{column.name} ({parts[1]})'."
+        )
+        if headings.is_time(column):
+            raise ValueError(words)
+        notices.say(f"Left out {brief(column.text)}: {words}")
 
 
 def _numeric_columns(rows: list[list[str]]) -> list[int]:
@@ -98,7 +114,7 @@ def _header(above: list[list[str]], numeric: list[int]) -> tuple[list[str], list
     columns = [headings.heading(cell) for cell in rows[best]]
     for row in filter(_are_units, rows[best + 1 :]):
         for i, unit in enumerate(row[: len(columns)]):
-            columns[i] = columns[i]._replace(unit=unit.strip(" ()[]") or columns[i].unit)
+            columns[i] = columns[i]._replace(unit=unit.strip(" ()[]-") or columns[i].unit)
     return rows[best], columns
 
 

@@ -1,6 +1,8 @@
 """Get the lines of a table from a file, or from the zip that holds it."""
 
 import io
+import re
+import unicodedata
 import zipfile
 import zlib
 from pathlib import Path, PurePosixPath
@@ -10,6 +12,7 @@ from .. import files
 
 MAX_BYTES = 250_000_000  # of a file, and of what a zip unpacks to
 MAX_LINES = 10_000_000
+FULL_WIDTH = re.compile("[\uff01-\uff5e]+")  # digits and signs from a Chinese or Japanese keyboard
 OLD_EXCEL, ZIP = b"\xd0\xcf\x11\xe0", b"PK\x03\x04"
 WORKBOOK_PARTS = {"[Content_Types].xml", "mimetype", "Index/Document.iwa"}  # Excel, Calc, Numbers
 WORKBOOK = (
@@ -29,6 +32,7 @@ def lines_of(path: Path, member: str | None) -> list[str]:
     elif member is not None:
         raise ValueError(f"member={checks.brief(member)} is for a zip, and this is not one")
     text = files.text_of(content).replace("\r\n", "\n").replace("\r", "\n")
+    text = FULL_WIDTH.sub(lambda wide: unicodedata.normalize("NFKC", wide[0]), text)
     if not text.strip():
         raise ValueError("it is empty")
     if "\0" in text[:1000] or text.lstrip().startswith(("<", "{", "%PDF", "\x89PNG")):
