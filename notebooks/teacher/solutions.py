@@ -282,3 +282,35 @@ world.link(pivot, bob)
 world.drive(pivot, lambda t: (1.2, 0.7 + 0.05 * np.cos(2 * np.pi * frequency * t)))
 print(f"The bob stays above {vn.record(world, 5, positions=True).positions[:, 1, 1].min():.2f} m.")
 vn.View(world, controls=["gravity"], speed=0.5)
+
+
+# %% length_from_period
+def length_from_period(period, g):
+    return g * (period / (2 * np.pi)) ** 2
+
+
+course.check(length_from_period)
+
+
+# %% root_mean_square
+def root_mean_square(residuals):
+    return np.sqrt(np.mean(residuals**2))
+
+
+course.check(root_mean_square)
+
+
+# %% sigmas_apart
+def sigmas_apart(a, sigma_a, b, sigma_b):
+    return abs(a - b) / np.sqrt(sigma_a**2 + sigma_b**2)
+
+
+course.check(sigmas_apart)
+
+# %% measure_g
+model = vn.Pendulum(length=tape)
+found = vn.fit(model, data, match, vary=["gravity", "friction", "angle", "angular_velocity"])
+g = found.values["gravity"]
+from_fit, from_tape = found.errors["gravity"], g * tape_sigma / tape
+print(f"g = {g:.2f} ± {np.hypot(from_fit, from_tape):.2f} m/s²")
+print(f"The tape's part is {from_tape / from_fit:.0f} times the fit's.")

@@ -253,8 +253,23 @@ def slope() -> list[Shape]:
     ]  # fmt: skip
 
 
+def filming() -> list[Shape]:
+    pivot, bob, below = np.array((4.2, 3.5)), np.array((5.75, 1.29)), np.array((4.2, 1.29))
+    turns = np.radians(35) * np.cos(np.linspace(0, np.pi, 14))
+    frames = pivot + 2.7 * np.column_stack([np.sin(turns), -np.cos(turns)])
+    return [
+        Discs(frames, 0.06, SKY), Lines([pivot, below, bob], GREY, dashed=True),
+        Lines([pivot, bob], INK, 0.03), Discs(bob, 0.17, BLUE), Discs(pivot, 0.08, INK),
+        Lines(arc(pivot, 0.8, 270, 305), RED), say(4.52, 2.45, "θ", RED),
+        say(4, 3.5, "the origin is on the pivot", INK, "right"), say(5.2, 2.5, "L", INK, "left"),
+        say(4.05, 2.2, "−y", GREY, "right"), say(4.9, 1.5, "x", GREY),
+        say(6.1, 1.29, "track its middle", BLUE, "left"),
+        say(4.2, 0.35, "one dot for each frame of the video", GREY),
+    ]  # fmt: skip
+
+
 DRAWN = (
     rope, verlet, kicks, bounds, relax, pick, brake, pendulum, shadow, follow, bend, release, drop,
-    merge, grid, model, slope,
+    merge, grid, model, slope, filming,
 )  # fmt: skip
 DIAGRAMS = {function.__name__: function for function in DRAWN}

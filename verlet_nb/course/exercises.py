@@ -195,5 +195,28 @@ EXERCISES = {
         (lambda k, m: 2 * pi * sqrt(m / k), "That is the period. The frequency is 1 / period."),
         (lambda k, m: sqrt(m / k) / (2 * pi), "Upside down: a stiffer spring is quicker."),
     ]),
+    # Measure a real pendulum
+    "length_from_period": Exercise(
+        [(2.0, 9.81), (1.3, 9.81), (5, 1.62)], lambda period, g: g * (period / (2 * pi)) ** 2, [
+        (lambda t, g: g * t / (2 * pi), "Square both sides to undo the square root."),
+        (lambda t, g: g * t**2 / (2 * pi), "The 2π is squared too."),
+        (lambda t, g: g * (t / 2 * pi) ** 2, "Brackets: / 2 * np.pi multiplies by π."),
+        (lambda t, g: (t / (2 * pi)) ** 2 / g, "L is divided by g, so multiply by g to free it."),
+    ]),
+    "root_mean_square": Exercise(
+        [(np.array([3.0, -4.0, 1.0]),), (np.array([0.2, -0.1, 0.0, 0.5]),)],
+        lambda residuals: sqrt(np.mean(residuals**2)), [
+        (lambda r: np.mean(r**2), "That is the mean square. Take its square root."),
+        (lambda r: sqrt(np.sum(r**2)), "That grows with the number of samples. Take the mean."),
+        (lambda r: abs(np.mean(r)), "Square each one before the mean, or their signs cancel."),
+        (lambda r: np.mean(abs(r)), "Take the square root last, after the mean."),
+    ]),
+    "sigmas_apart": Exercise(
+        [(10, 3, 20, 4), (0.83, 0.002, 0.82, 0.005), (9.7, 0.1, 9.81, 0.02)],
+        lambda a, sigma_a, b, sigma_b: abs(a - b) / sqrt(sigma_a**2 + sigma_b**2), [
+        (lambda a, s, b, t: (a - b) / sqrt(s * s + t * t), "A distance has no sign: use abs()."),
+        (lambda a, s, b, t: abs(a - b) / (s + t), "Add the squares of the sigmas, then the root."),
+        (lambda a, s, b, t: abs(a - b) / (s * s + t * t), "The square root is missing."),
+    ]),
 }
 # fmt: on

@@ -23,7 +23,7 @@ def plot_fit(fit: Fit, y: Any, options: Options) -> Axes:
     line |= line_style(options.style)
     pairs = _pairs_of_axes(options.ax, len(shown))
     for (top, bottom), (target, misses, times, values) in zip(pairs, shown):
-        size = float(np.clip(100 / np.sqrt(len(misses)), 2, 7))
+        size = float(np.clip(70 / np.sqrt(len(misses)), 2, 6))
         dots: dict[str, Any] = {"markersize": size, "color": colors.BLUE, "markeredgewidth": 0}
         dots["rasterized"] = len(misses) > 20_000  # or a PDF would be huge
         top.plot(target.times, target.values, "o", label=data_words, **dots)
