@@ -51,10 +51,11 @@ def test_links(page):
             assert anchor in [re.sub(r"[^\w -]", "", h).lower().replace(" ", "-") for h in headings]
 
 
-DOCUMENTED = "Model param Picture World World.rope Chain Rain record sweep save plot draw animate"
+DOCUMENTED = """Model param Picture World World.rope Chain Rain record sweep read_csv fit save plot
+draw animate View integrators.integrate"""
 
 
-@pytest.mark.parametrize("name", [*DOCUMENTED.split(), "View", "integrators.integrate"])
+@pytest.mark.parametrize("name", DOCUMENTED.split())
 def test_the_main_functions_show_an_example(name):
     assert ">>>" in operator.attrgetter(name)(vn).__doc__
 

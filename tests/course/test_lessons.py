@@ -69,6 +69,14 @@ CLAIMS = [
         ("natural frequency, 0.71 Hz", "natural frequency is 0.71 Hz"),
         ("it stays up", r"stays above 1\.1"),
     ],
+    [
+        ("this gives 0.844 m", r"formula gives 0\.844 m"),
+        ("The fit warns you", "looks wrong"),
+        ("an angle of 0.14°", r"second fit misses by 0\.14°"),
+        ("they agree", r"gives 0\.8200 m.\nThat is 0\.\d sigma"),
+        ("It cannot.", r"cannot be told apart(.|\n)*g / L = 11\.96"),
+        ("Measure g.", r"g = 9\.82 ± 0\.02"),
+    ],
 ]
 
 
@@ -85,7 +93,8 @@ def run(notebook, folder):
     NotebookClient(notebook, store_widget_state=False).execute(cwd=str(folder))
     outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
     texts = [out.get("text") or out.get("data", {}).get("text/plain", "") for out in outputs]
-    assert not [out for out in outputs if out.get("name") == "stderr"]
+    warned = [c for c in notebook.cells if "'stderr'" in str(c.get("outputs"))]
+    assert all(re.search(r"(first|both) = vn\.fit", cell.source) for cell in warned)  # on purpose
     return "".join(text + "\n" * ("data" in out) for text, out in zip(texts, outputs))
 
 
