@@ -155,6 +155,24 @@ def test_the_timeline_goes_back_and_plays_on(show):
     assert gaps == pytest.approx([1 / 60] * len(gaps))
 
 
+def test_a_fit_plays_over_its_data(show):
+    notebook = show(
+        "data = vn.record(vn.Pendulum(length=0.6), 8, every=3)\n"
+        "result = vn.fit(vn.Pendulum(), data, 'angle', 'length')\n"
+        "view = vn.View(result, playing=False)\nview"
+    )
+    ink = """canvas => {
+      const {width: w, height: h} = canvas;  // the right half of the axes, where no curve is yet
+      const {data} = canvas.getContext("2d").getImageData(w / 2, h / 3, w / 2, h / 2);
+      return data.filter((red, i) => i % 4 == 0 && red < 100 && data[i + 3]).length;
+    }"""
+    graph = notebook.page.locator(".vn-side canvas")
+    wait_for(lambda: graph.evaluate(ink) > 50, pause=notebook.sleep)
+    notebook.press("Play")
+    notebook.moves()
+    assert notebook.python("view.model.length") == pytest.approx(0.6)
+
+
 def test_models_side_by_side_share_a_clock_and_sliders(show):
     notebook = show("view = vn.View(vn.Pendulum(), vn.Pendulum(gravity=1.62))\nview")
     notebook.moves(0), notebook.moves(1)

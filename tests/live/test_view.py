@@ -14,6 +14,7 @@ import verlet_nb as vn
 from verlet_nb.figures import offscreen
 from verlet_nb.live import clock, export, history
 from verlet_nb.live.bars import bars
+from verlet_nb.live.graph import graph
 from verlet_nb.live.thumbnail import thumbnail
 from verlet_nb.scenes.catalog import SCENES
 
@@ -271,3 +272,53 @@ def test_a_compromise_is_announced_for_long_enough_to_be_read():
     assert not view.model.measure()["compromise"] and "compromise" in view._status()
     steps(view, 180)
     assert view._status() == ""
+
+
+def fitted_in_centimetres():
+    run = vn.record(vn.Pendulum(length=0.6, angle=20), 4, every=4, points=[1])
+    data = vn.Run({"t (s)": 50 + run.time, "x (cm)": 100 * run["point_1_x"] + 7})
+    start = vn.Pendulum(angle=15)
+    return vn.fit(start, data, {"point_1_x": "x"}, ["length", "angle"], calibrate="offset"), run
+
+
+def test_a_fit_plays_with_its_data_on_the_graph_in_the_model_s_units_and_time():
+    result, truth = fitted_in_centimetres()
+    view = vn.View(result)
+    assert view._panel.graphed.value == ("point_1_x",)
+    assert (
+        pytest.approx(np.array([truth.time, truth["point_1_x"]]), abs=1e-5)
+        == view._data["point_1_x"].T
+    )
+    steps(view, 240)
+    assert view.run["point_1_x"][::4] == pytest.approx(truth["point_1_x"], abs=1e-5)
+    shown = graph(view.models, view._player.history.rows, ["point_1_x"], [""], view._data)
+    dots, line = shown.shapes[-3:-1]
+    assert dots.centers == pytest.approx(line.points[::4], abs=0.01)
+
+
+def test_playing_a_fit_leaves_the_result_alone():
+    result, _ = fitted_in_centimetres()
+    view = vn.View(result, vn.Pendulum(length=2), controls=["length"], graph="angle")
+    steps(view, 3)
+    view.controls["length"].value = 3
+    assert (result.model.time, result.model.length) == (0, result.values["length"])
+    assert not view.error and view._panel.graphed.value == ("angle",)
+
+
+def test_a_fit_s_exported_graph_has_its_data():
+    view = vn.View(fitted_in_centimetres()[0])
+    steps(view, 120)
+    with_data, without = (
+        offscreen.graph(view.runs, ["point_1_x"], [""], "png", data) for data in (view._data, {})
+    )
+    assert with_data != without
+    view._panel.kind.value = "graph (PNG)"
+    view._export()
+    assert base64.b64encode(with_data).decode() in view._panel.output.value
+
+
+def test_one_point_s_coordinate_can_be_graphed():
+    view = vn.View(vn.Rope(), graph="point_5_y")
+    steps(view, 3)
+    assert view.run["point_5_y"][-1] == view.model.positions[5, 1]
+    assert view.run.units["point_5_y"] == "m"
