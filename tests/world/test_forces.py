@@ -79,6 +79,14 @@ def test_kapitza_s_pendulum(frequency):
     assert errors.kapitza(frequency) < 0.01
 
 
+def test_a_pendulum_s_angular_velocity_is_about_its_moving_pivot():
+    pendulum = vn.Pendulum(angle=10)
+    pendulum.drive(0, lambda t: (0.3 * (1 - np.cos(2 * t)), 1))
+    run = vn.record(pendulum, 4)
+    slope = np.gradient(run["angle"], run.time)
+    assert run["angular_velocity"][1:-1] == pytest.approx(slope[1:-1], abs=0.1)  # of up to 91 °/s
+
+
 class Tank(vn.World):
     walls = False
     thickness: float = vn.param(2, 0, 5)

@@ -60,7 +60,8 @@ class Pendulum(World):
 
     def measure(self) -> dict[str, float]:
         (x0, y0), (x1, y1) = self.positions[:2].tolist()
-        (vx, vy), x, y = self.velocities[1].tolist(), x1 - x0, y1 - y0
+        (u0, v0), (u1, v1) = self.velocities[:2].tolist()
+        x, y, vx, vy = x1 - x0, y1 - y0, u1 - u0, v1 - v0  # the pivot may be moving too
         spin = (x * vy - y * vx) / (x * x + y * y + 1e-300)
         angle = math.degrees(math.atan2(x, -y))
         return {"angle": angle, "angular_velocity": math.degrees(spin), **super().measure()}
