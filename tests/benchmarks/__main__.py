@@ -8,7 +8,7 @@ from importlib.metadata import version
 from verlet_nb.cli import warmup
 from verlet_nb.core import jit
 
-from . import accuracy, browser, engines, growth, rivals
+from . import accuracy, browser, engines, growth, lab, rivals
 
 USUAL = {
     "accuracy": accuracy.table,
@@ -17,6 +17,7 @@ USUAL = {
     "growth": growth.tenfold,
     "scenes": growth.scenes,
     "simple": growth.simple,
+    "lab": lab.bench,
     "start": growth.start,
     "live": browser.live,
 }
