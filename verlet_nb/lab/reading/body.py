@@ -13,7 +13,7 @@ from .cells import is_comment, is_missing, is_number
 from .layout import Layout
 
 MAX_CELLS = 100_000_000
-BLOCK = 50_000  # cells that are held as text at one time
+BLOCK = 2_000  # cells read at one time: with many more, Python's garbage collector slows it down
 Row = tuple[int, list[str]]  # a line's number, and its cells
 
 
@@ -33,8 +33,8 @@ class Body:
         rows = itertools.islice(
             enumerate(cells.split(lines, layout.separator), 1), layout.start, None
         )
-        blocks = []
-        while not self.ended and (block := list(itertools.islice(rows, BLOCK // self.width + 1))):
+        blocks, height = [], max(20, BLOCK // self.width)
+        while not self.ended and (block := list(itertools.islice(rows, height))):
             quick = self._at_once(block)
             blocks.append(self._one_by_one(block) if quick is None else quick)
         numbers, *columns = np.concatenate(blocks, axis=1)
@@ -48,11 +48,13 @@ class Body:
 
     def _at_once(self, block: list[Row]) -> Array | None:
         """The line numbers, and then each column."""
-        block = [row for row in block if row[1]]
-        if not block or any(len(row) != self.width or is_comment(row) for _, row in block):
+        numbers, rows = [line for line, row in block if row], [row for _, row in block if row]
+        if set(map(len, rows)) != {self.width}:
             return None
-        numbers, rows = zip(*block)
-        texts = list(zip(*rows))
+        if 0 not in self.layout.numeric and any(map(is_comment, rows)):  # else it is no number
+            return None
+        flat = list(itertools.chain.from_iterable(rows))
+        texts = [flat[i :: self.width] for i in range(self.width)]
         columns = [cells.plain_numbers(texts[i], self.layout.decimal) for i in self.layout.numeric]
         return None if any(column is None for column in columns) else np.array([numbers, *columns])
 
