@@ -74,7 +74,8 @@ CLAIMS = [
         ("The fit warns you", "looks wrong"),
         ("an angle of 0.14°", r"second fit misses by 0\.14°"),
         ("they agree", r"gives 0\.8200 m.\nThat is 0\.\d sigma"),
-        ("It cannot.", r"cannot be told apart(.|\n)*g / L = 11\.96"),
+        ("It cannot.", "length and gravity cannot be told apart"),
+        ("depends only on $g/L$", r"g / L = 11\.96"),
         ("Measure g.", r"g = 9\.82 ± 0\.02"),
     ],
 ]

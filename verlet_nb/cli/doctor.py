@@ -11,11 +11,12 @@ from pathlib import Path
 from .. import __version__
 from ..core import jit
 
-NEEDED = ("numpy", "matplotlib", "pillow", "ipywidgets", "ipycanvas")
+NEEDED = ("numpy", "matplotlib", "pillow", "ipywidgets", "ipycanvas", "beautifulsoup4")
 OPTIONAL = {
     "jupyterlab": "to open the lessons",
     "numba": "for large scenes at full speed",
     "platformdirs": "to keep Numba's compiled code",
+    "scipy": "for fit",
     "voila": "for --projector",
     "tqdm": "for progress bars",
     "pandas": "for to_dataframe",
