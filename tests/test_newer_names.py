@@ -11,7 +11,7 @@ from .models import DATA, fingerprint
 
 NAMES = [
     *((vn.Pendulum, name) for name in ("forces", "drive", "add_force", "angular_velocity")),
-    *((vn.Spring, name) for name in ("drive", "drive_amplitude", "drive_frequency")),
+    *((vn.Spring, name) for name in ("drive", "drive_amplitude", "drive_frequency", "velocity")),
     *((vn.Projectile, name) for name in ("add_force", "forces", "quadratic_drag", "range")),
     (vn.Rain, "start_wet"),
 ]

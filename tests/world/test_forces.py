@@ -7,6 +7,7 @@ import pytest
 
 import verlet_nb as vn
 from verlet_nb.core import jit
+from verlet_nb.scenes import spring as spring_scene
 
 from ..models import fingerprint
 from . import errors
@@ -85,6 +86,14 @@ def test_a_pendulum_s_angular_velocity_is_about_its_moving_pivot():
     run = vn.record(pendulum, 4)
     slope = np.gradient(run["angle"], run.time)
     assert run["angular_velocity"][1:-1] == pytest.approx(slope[1:-1], abs=0.1)  # of up to 91 °/s
+
+
+@pytest.mark.parametrize("drive", [0, 0.1])
+def test_a_pushed_spring_stays_on_its_exact_solution(drive):
+    spring = vn.Spring(amplitude=-0.3, velocity=2, damping=0.4, drive_amplitude=drive)
+    run = vn.record(spring, 3)
+    assert (run["displacement"][0], run["velocity"][0]) == (0.3, 2)
+    assert run["displacement"] == pytest.approx(spring_scene._exact(spring, run.time), abs=1e-4)
 
 
 class Tank(vn.World):

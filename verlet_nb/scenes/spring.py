@@ -27,7 +27,7 @@ class Spring(World):
         0, 0, 10, unit="N·s/m", valid=(0, 1e9), rebuild=True, help="In the spring"
     )
     amplitude: float = param(
-        0.6, 0, 1.2, unit="m", valid=(0, 1e3), rebuild=True, help="The first pull"
+        0.6, 0, 1.2, unit="m", valid=(-1e3, 1e3), rebuild=True, help="The first pull, downwards"
     )
     drive_amplitude: float = param(
         0, 0, 0.2, unit="m", valid=(0, 1e3), rebuild=True, help="How far the top is shaken each way"
@@ -35,16 +35,25 @@ class Spring(World):
     drive_frequency: float = param(
         0.7, 0.1, 2, unit="Hz", valid=(0, 1e3), rebuild=True, help="How often the top is shaken"
     )
+    velocity: float = param(
+        0,
+        -3,
+        3,
+        unit="m/s",
+        valid=(-1e3, 1e3),
+        rebuild=True,
+        help="The push that starts it, upwards",
+    )
 
-    _newer_ = ("drive_amplitude", "drive_frequency")
+    _newer_ = ("drive_amplitude", "drive_frequency", "velocity")
     controls = ("k", "mass", "damping", "amplitude", "steps", "solver")
     units = {"displacement": "m", "velocity": "m/s"}
     _saved_ = {"hanging_length": "_hanging"}
 
     def build(self) -> None:
-        self._hanging = 1.5 * max(1, self.amplitude) + max(0, self._sag())  # its length at rest
+        self._hanging = 1.5 * max(1, _reach(self)) + max(0, self._sag())  # its length at rest
         top = self.point((0, self._hanging), self.mass)
-        bob = self.point((0, -self.amplitude), self.mass)
+        bob = self.point((0, -self.amplitude), self.mass, (0, _push(self)))
         self.spring(top, bob, self.k, self._hanging - self._sag(), self.damping)
         self.pin(top)
         if (drive := _drive(self))[0]:
@@ -67,7 +76,7 @@ class Spring(World):
         return own | super().measure()
 
     def bounds(self) -> tuple[float, float, float, float]:
-        low, high = -1.4 * max(1, self.amplitude), 1.15 * self._hanging
+        low, high = -1.4 * max(1, _reach(self)), 1.15 * self._hanging
         return -0.8 * (high - low), low, 0.8 * (high - low), high
 
     def picture(self) -> Picture:
@@ -86,25 +95,37 @@ class Spring(World):
 
 def _drive(spring: Spring) -> tuple[float, ...]:
     """Its amplitude (m) and frequency (Hz)."""
-    return tuple(newer.setting(spring, Spring, name) for name in Spring._newer_)
+    return tuple(
+        newer.setting(spring, Spring, name) for name in ("drive_amplitude", "drive_frequency")
+    )
+
+
+def _push(spring: Spring) -> float:
+    return float(newer.setting(spring, Spring, "velocity"))
+
+
+def _reach(spring: Spring) -> float:
+    """How far (m) it would swing with no damping and no drive."""
+    return float(np.hypot(spring.amplitude, _push(spring) * np.sqrt(spring.mass / spring.k)))
 
 
 def _exact(spring: Spring, times: Array) -> Array:
-    """The steady answer to the drive, plus the free motion that makes it start from rest."""
+    """The steady answer to the drive, plus the free motion that makes it start as it does."""
     (size, frequency), k, mass = _drive(spring), spring.k, spring.mass
     damping, turning = spring.damping + spring.friction * mass, 2 * np.pi * frequency
 
     def free(t: Array) -> Array:
         return theory.spring(t, 1, k, mass, damping)
 
+    tick = 1e-4 * np.sqrt(mass / k)
+    struck = (free(times - tick) - free(times + tick)) / (2 * tick) * mass / k  # for each m/s
+    undriven = _push(spring) * struck - spring.amplitude * free(times)
     if not size:
-        return -spring.amplitude * free(times)
+        return undriven
     opposing = k - mass * turning**2 + 1j * damping * turning
     if abs(opposing) < 1e-6 * k:  # at resonance with no damping, so look just beside it
         turning *= 1 + 1e-6
         opposing = k - mass * turning**2
     steady = size * (k + 1j * spring.damping * turning) / opposing
-    tick = 1e-4 * np.sqrt(mass / k)
-    struck = (free(times - tick) - free(times + tick)) / (2 * tick) * mass / k  # for each m/s
-    start = (spring.amplitude + steady.imag) * free(times) + turning * steady.real * struck
-    return (steady * np.exp(1j * turning * times)).imag - start
+    start = steady.imag * free(times) + turning * steady.real * struck
+    return undriven + (steady * np.exp(1j * turning * times)).imag - start
