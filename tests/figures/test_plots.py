@@ -197,3 +197,16 @@ def test_exports_have_no_prompts():
         assert re.search("click|Swipe", live)
         exported = " ".join(text.get_text() for text in vn.draw(model).texts)
         assert kept in exported and not re.search("click|Swipe", exported)
+
+
+def test_a_curve_that_joins_others_takes_their_unit():
+    ax = vn.plot(vn.record(vn.Pendulum(), 1), "angle")
+    video = vn.Run({"t": [0, 1], "angle (rad)": [0, np.pi]})
+    vn.plot(video, "angle", ax=ax, theory=lambda t: np.pi * t)
+    assert ax.get_ylabel() == "angle (°)"
+    assert [line.get_ydata()[-1] for line in ax.lines[1:]] == pytest.approx([180, 180])
+
+
+def test_a_column_that_stands_in_for_time_keeps_its_name():
+    table = vn.Run({"length (m)": [1, 4], "period (s)": [2, 4]}, time="length")
+    assert vn.plot(table).get_xlabel() == "length (m)"

@@ -97,3 +97,20 @@ def test_a_table_too_wide_for_excel_gets_a_warning(tmp_path):
     with pytest.warns(UserWarning, match="20,009 columns, and Excel holds only 16,384"):
         run.to_csv(tmp_path / "wide.csv")
     assert vn.read_csv(tmp_path / "wide.csv")["c20007"].tolist() == [20_007]
+
+
+@pytest.mark.parametrize("noise", [0, 0.005])
+@pytest.mark.parametrize("lead_in", ["held", "pulled aside", "pushed"])
+def test_what_comes_before_the_release_does_not_count(lead_in, noise):
+    times = np.arange(0, 30, 0.02)
+    since = times - 5
+    before = {
+        "held": 1,
+        "pulled aside": np.clip(since + 2, 0, 1),
+        "pushed": np.cos(4 * since) * (since > -np.pi / 8),
+    }[lead_in]
+    values = np.where(since < 0, before, np.cos(4 * since) * np.exp(-0.05 * since))
+    run = run_of(times, np.random.default_rng(0).normal(3 + values, noise))
+    assert run.amplitude("x") == pytest.approx(1, rel=0.01)
+    assert run.decay_rate("x") == pytest.approx(0.05, rel=0.01)
+    assert run.period("x") == pytest.approx(np.pi / 2, rel=1e-4)

@@ -1,6 +1,7 @@
 """Fits to data that SciPy or a closed form made, so that the truth is known and is not ours."""
 
 import sys
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -9,6 +10,7 @@ from scipy.optimize import curve_fit
 
 import verlet_nb as vn
 from verlet_nb.lab import progress
+from verlet_nb.lab.fitting.result import reading
 
 from ..models import Ball, fingerprint
 
@@ -208,3 +210,32 @@ def test_without_scipy_it_says_what_to_install(monkeypatch):
     monkeypatch.setitem(sys.modules, "scipy.interpolate", None)
     with pytest.raises(ImportError, match="pip install scipy"):
         vn.fit(Toss(), vn.record(Toss(), 1), "height", "gravity")
+
+
+@pytest.mark.parametrize("phase", [0, 1, 2.5, 4])
+def test_a_spring_is_fitted_from_anywhere_in_its_swing(phase):
+    times = np.linspace(0, 8, 200)
+    ys = 0.09 * np.exp(-0.1 * times) * np.cos(7.7 * times + phase)
+    data = vn.Run({"t": times, "y (m)": np.random.default_rng(0).normal(0.37 + ys, 0.001)})
+    unknown = ["k", "damping", "amplitude", "velocity"]
+    result = vn.fit(vn.Spring(), data, {"displacement": "y"}, unknown, calibrate="offset")
+    assert is_near(result, "k", 7.7**2 + 0.1**2) and is_near(result, "damping", 0.2)
+
+
+def test_a_small_angle_with_no_unit_may_be_in_radians():
+    times, angles = swing(seconds=3, angle=5, noise=0.05)
+    with pytest.warns(UserWarning, match=r"in radians.*'angle \(rad\)'"):
+        vn.fit(vn.Pendulum(), vn.Run({"t": times, "angle": np.radians(angles)}), vary=SWING)
+
+
+@pytest.mark.parametrize(
+    ("value", "error", "words"),
+    [
+        (1.44821, 0.00013, "1.44821 ± 0.00013 m"),
+        (-99.668654, 130, "-100 ± 130 m"),
+        (6.6743e-11, 1.5e-13, "6.674e-11 ± 1.5e-13 m"),
+    ],
+)
+def test_a_value_has_the_places_that_its_error_deserves(value, error, words):
+    result = SimpleNamespace(values={"x": value}, errors={"x": error}, units={"x": "m"})
+    assert reading(result, "x") == words

@@ -41,6 +41,8 @@ FORMS = {
     "times of day": "time,x (m)\n12:00:59.5,1.25\n12:01:00.0,-0.5\n12:01:00.5,2\n",
     "newest first": "t,x (m)\n1,2\n0.5,-0.5\n0,1.25\n",
     "full-width signs": "时间（s），x（m）\n０，１．２５\n0.5，-0.5\n1，2\n",
+    "Serial Monitor": "09:00:01.000 -> timeMs,x (m)\n09:00:01.010 -> 0,1.25\n"
+    "09:00:01.520 -> 500,-0.5\n09:00:02.030 -> 1000,2\n",
     "old Mac": "t,x (m)\r0,1.25\r0.5,-0.5\r1,2",
 }
 
@@ -109,7 +111,7 @@ def test_runs_side_by_side(read):
 
 def test_frames_a_note_and_a_second_table(read):
     text = "Frame,X,Y\nTracks 1 to 1\n1,5,6\n2,7,8\n3,9,9\n\nTrack,Length,Steps\n1,4.2,3\n"
-    with pytest.raises(ValueError, match="no column is called time.*rate=30"):
+    with pytest.raises(ValueError, match="no column looks like the time.*rate=30"):
         read(text, lines=(1, 5))
     with pytest.warns(UserWarning, match=r"Another table starts in line 7.*lines=\(7, None\)"):
         data = read(text, rate=10)
@@ -121,7 +123,7 @@ def test_frames_a_note_and_a_second_table(read):
     [
         (
             "angle,x\n5,1\n9,2\n",
-            "no column is called time.*time='angle'",
+            "no column looks like the time.*time='angle'",
             {"time": "angle"},
             [1, 2],
         ),
@@ -145,8 +147,13 @@ def test_frames_a_note_and_a_second_table(read):
             [1, 2, 3],
         ),
         ("t,x\n0,0,1,5\n0,5,2,5\n", "line 2 has 4 cells.*semicolons", None, None),
-        ("t:x\n0:1\n1:2\n", "separator=':'", {"separator": ":"}, [1, 2]),
+        ("t:x\n0:1\n1:2\n", "separator=", {"separator": ":"}, [1, 2]),
         ("t,x\n0 ms,1\n5 ms,2\n", r"'0 ms' in line 2 has its unit.*'t \(ms\)'", None, None),
+        ("t;x\n0;850\n1;1.120\n", "'1.120' in line 3.*1.12 .*1120", {"decimal": ","}, [850, 1120]),
+        ("t,x\n0,1.O\n1,2\n2,3\n3,4\n", "'1.O' in line 2", {"lines": (3, None)}, [2, 3, 4]),
+        ("L (m),T (s)\n0.2,0.9\n0.4,1.27\n", "no column looks like the time", None, None),
+        ("t,x\n0:58,1\n0:59,2\n", "'0:58' in line 2.*hours and minutes, or", None, None),
+        ("t:0,x:1\nt:1,x:2\n", "number alone, with the names once", None, None),
         ("", "empty", None, None),
         ("t,x\n", "no rows of numbers", None, None),
         ("<html></html>", "not a text table", None, None),
@@ -157,6 +164,19 @@ def test_a_message_names_the_cause_and_the_argument_that_settles_it(read, text, 
     with pytest.raises(ValueError, match=f"cannot read 'data.csv': .*{cause}"):
         read(text)
     assert options is None or read(text, **options)["x"].tolist() == x
+
+
+def test_units_in_names_and_degree_signs_in_cells(read):
+    data = read("t,theta_rad,Dist cm,v(t),mass_g,a\n0,1,2,3,4,-84.5°\n1,1,#¡DIV/0!,3,4,5°\n")
+    assert list(data.units.values()) == ["s", "rad", "cm", "", "", "°"]
+    assert data["a"].tolist() == [-84.5, 5] and np.isnan(data["dist_cm"][1])
+    data["v_cm"] = [300, 300]
+    assert data["v"].tolist() == [3, 3] and data.units["v_cm"] == "cm"
+
+
+def test_a_serial_monitor_s_stamps_time_a_single_number(read):
+    data = read("09:00:59.750 -> 5.5\n09:01:00.250 -> -7\n", time=0)
+    assert (data.time.tolist(), data["column 2"].tolist()) == ([0, 0.5], [5.5, -7])
 
 
 def test_a_column_with_units_in_its_cells_is_not_lost_in_silence(read):

@@ -5,6 +5,7 @@ import inspect
 import math
 import numbers
 import reprlib
+import textwrap
 from collections.abc import Iterable
 from typing import Any, TypeVar
 
@@ -98,7 +99,8 @@ def suggest(wrong: Any, options: Iterable[Any]) -> str:
     words = {option.lower(): option for option in options if isinstance(option, str)}
     if close := difflib.get_close_matches(str(wrong)[:100].lower(), words, n=1):
         return f"Did you mean {words[close[0]]!r}?"
-    return f"Choose from: {', '.join(map(repr, options))}." if options else "There are none."
+    listed = textwrap.shorten(", ".join(map(repr, options)), 330, placeholder=" and more")
+    return f"Choose from: {listed}." if options else "There are none."
 
 
 def floats(name: str, value: Any) -> Array:

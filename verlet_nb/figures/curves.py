@@ -11,6 +11,8 @@ from matplotlib.lines import Line2D
 from ..core import colors
 from ..core.checks import Array, brief
 from ..core.params import label
+from ..lab.headings import heading
+from ..lab.units import factor
 from .axes import axes_for
 from .fonts import give_fonts
 
@@ -44,6 +46,7 @@ def draw_curves(
     """`is_series` says that they follow one another, so that their colours may do so too."""
     style, theory = line_style(options.style), options.theory
     exact = _theory(theory, np.concatenate([curve.x for curve in curves])) if theory else None
+    size, curves = _in_the_unit_of(options.ax, curves)
     y_label, captions = _y_label(curves), _captions(curves, style.pop("label", None), bool(theory))
     ax, count = axes_for(options.ax), len(curves)
     earlier = sum(line.get_gid() != "theory" and line.get_marker() != "_" for line in ax.lines)
@@ -59,10 +62,23 @@ def draw_curves(
         look["label"] = caption if i % gap == 0 or i == count - 1 else ""
         _draw(ax, curve, look | curve.look | style)
     if exact:
-        ax.plot(*exact, "--", color=colors.INK, linewidth=1.2, label="theory", gid="theory")
+        xs, ys = exact
+        ax.plot(xs, size * ys, "--", color=colors.INK, linewidth=1.2, label="theory", gid="theory")
     some = f"some of the {count} curves" if gap > 1 else ""
     _legend(ax, "\n".join(filter(None, (title, some))), may_widen=options.ax is None)
     return labelled(gridded(ax), x_label, y_label)
+
+
+def _in_the_unit_of(ax: Any, curves: list[Curve]) -> tuple[float, list[Curve]]:
+    """Curves that join others must suit their axis. Returns the factor too."""
+    shown = heading(ax.get_ylabel()).unit if isinstance(ax, Axes) and ax.lines else ""
+    own = {curve.unit for curve in curves}
+    if not shown or len(own) != 1 or not (size := factor(own.pop(), shown)):
+        return 1, curves
+    return size, [
+        c._replace(y=size * c.y, unit=shown, errors=None if c.errors is None else size * c.errors)
+        for c in curves
+    ]
 
 
 def line_style(style: dict[str, Any]) -> dict[str, Any]:

@@ -11,12 +11,13 @@ from ..core.model import Model
 from ..core.params import describe, label
 from ..core.state import equal
 from ..lab import headings, units
+from ..lab.columns import FRAMES
 from ..lab.run import Run, source_of
 from ..scenes.catalog import name_of
 from .curves import Curve, Options, draw_curves, read_labels
 
 DOTS = {"marker": ".", "markersize": 3, "linewidth": 0.6}  # real samples are shown one by one
-MAX_DOTS = 5000
+FEW, MAX_DOTS = 60, 5000
 
 
 def plot_runs(runs: list[Run], captions: list[str], y: Any, x: Any, options: Options) -> Axes:
@@ -52,7 +53,15 @@ def curves_of(runs: list[Run], captions: list[str], y: Any, x: Any) -> tuple[lis
         earlier |= {curve.unit: None for curve in new}
         curves += new if isinstance(source_of(run), Model) else map(_as_samples, new)
     known = {curve.name: curve.unit for curve in curves if curve.unit}  # for a column with none
-    return [c._replace(unit=c.unit or known.get(c.name, "")) for c in curves], label(x, x_unit)
+    return [c._replace(unit=c.unit or known.get(c.name, "")) for c in curves], _x_label(runs[0], x)
+
+
+def _x_label(run: Run, x: str) -> str:
+    """A column that only stands in for the time, such as a length, keeps its own name."""
+    unit = run.units[x]
+    if x == "time" and unit not in ("s", FRAMES):
+        x = next((own for own, name in run.units.aliases.items() if name == x), x)
+    return label(x, unit)
 
 
 def _converted(curve: Curve, wanted: list[str]) -> Curve:
@@ -66,6 +75,8 @@ def _as_samples(curve: Curve) -> Curve:
     """A blank cell is no gap in the motion, so the line goes on across it."""
     known = np.isfinite(curve.x) & np.isfinite(curve.y)
     look = DOTS if known.sum() <= MAX_DOTS else {"linewidth": 0.6}
+    if known.sum() < FEW:
+        look = DOTS | {"markersize": 9}
     return curve._replace(x=curve.x[known], y=curve.y[known], look=look, origin="data")
 
 

@@ -88,7 +88,7 @@ def _choose(table: Table, time: Any) -> tuple[list[int], list[int]]:
     every = range(len(table.columns))
     clocks = [i for i in every if headings.is_time(table.headings[i])]
     if len(clocks) > 1 or clocks != [0]:  # further on, a T is more often a period or a temperature
-        shouted = all(column.name.isupper() for column in table.headings)
+        shouted = all(h.name.isupper() and h.name not in ("L", "M") for h in table.headings)
         clocks = [i for i in clocks if table.headings[i].name != "T" or shouted]
     if time is not None:
         chosen = _index(table, "time", time)
@@ -97,9 +97,9 @@ def _choose(table: Table, time: Any) -> tuple[list[int], list[int]]:
             every = every[chosen if place else 0 : [*clocks, None][place + 1]]
         clocks = [chosen]
     elif not clocks:
-        names = headings.short_names(table.headings)
+        names, texts = headings.short_names(table.headings), [h.text for h in table.headings[:12]]
         raise ValueError(
-            f"no column is called time or t: they are {', '.join(map(brief, names[:12]))}. Choose "
+            f"no column looks like the time: they are {', '.join(map(brief, texts))}. Choose "
             f"one, as in time={names[0]!r}. For frames or samples, give how many there are in a "
             "second, as in rate=30."
         )

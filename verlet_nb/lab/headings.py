@@ -10,6 +10,9 @@ from . import units
 
 BRACKETS = re.compile(r"\(((?:[^()]|\([^()]*\))*)\)|\[([^\[\]]*)\]")
 TRAILING_UNIT = re.compile(r"(.+?)(\s+/\s+|\s*/\s*|\s+in\s+|,\s*|_| )(\S+)")
+SUFFIX = re.compile(  # units that are hardly ever part of a name: theta_rad, Dist cm, timeMs
+    r"(.+?)(?:[_ ]|(?<=[a-z])(?=[A-Z]))((?i:rad|radians|deg|degrees|cm|mm|km|kg|ms)|(?<=_)m)"
+)
 RUN = re.compile(r"^[^:]+:\s+|\s*\b(?:run|trial)\s*#?\s*\d+\s*", re.IGNORECASE)
 TIMES = (
     "t|time|times|timestamp|time stamp|elapsed|elapsed time|time elapsed|zeit|temps|tiempo|tempo|"
@@ -26,17 +29,22 @@ class Heading(NamedTuple):
 
 
 def heading(text: str) -> Heading:
-    """The unit may be written "x (m)", "x [m]", "x / m", "x in m" or, for a time, "t_ms"."""
+    """The unit may be written "x (m)", "x [m]", "x / m", "x in m" or "x_cm"."""
     words = " ".join(text.split()).removeprefix("'")  # which to_csv puts before a formula
     if found := [*BRACKETS.finditer(words)]:
         last = found[-1]
         name = " ".join(f"{words[: last.start()]} {words[last.end() :]}".split())
-        return Heading(text, name or words, (last[1] or last[2] or "").strip() or _own_unit(name))
+        unit = (last[1] or last[2] or "").strip()
+        return Heading(text, name or words, "" if unit == "t" else unit or _own_unit(name))  # x(t)
     if parts := TRAILING_UNIT.fullmatch(words):
         name, joint, unit = parts.groups()
         is_sure = joint not in ("_", " ") or TIME.fullmatch(plain(name))  # "mass_g" may be a name
         if joint == " / " or (is_sure and units.is_known(unit)):
             return Heading(text, name, unit)
+    if parts := SUFFIX.fullmatch(words):  # it stays in the name, since x_cm may stand beside x
+        return Heading(
+            text, parts[1] if TIME.fullmatch(plain(parts[1])) else words, parts[2].lower()
+        )
     return Heading(text, words, _own_unit(words))
 
 

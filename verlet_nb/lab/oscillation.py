@@ -15,8 +15,10 @@ class Oscillation:
         times, values = samples(times, values)
         if len(values) < 5 or np.ptp(values) <= 1e-9 * np.abs(values).max():  # only round-off
             raise swings.no_oscillation(name)
-        self.name, self.start, self.end = name, times[0], times[-1]
+        first = 0 if is_simulated else swings.release(times, values)
+        times, values = times[first:], values[first:]
         self.swings = _swings(name, times, values, is_simulated)
+        self.name, self.start, self.end = name, times[0], times[-1]
         self.period = float(self.swings.period)
         self.first_size = np.ptp(values[times <= times[0] + self.period]) / 2
 

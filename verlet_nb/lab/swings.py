@@ -33,6 +33,22 @@ def no_oscillation(name: str) -> ValueError:
     )
 
 
+def release(times: Array, values: Array) -> int:
+    """The index of the first turning point if the recording began before the swinging, or 0."""
+    low, high = np.percentile(values, (2, 98))
+    swing = (2 * values - low - high) / (high - low or 1)
+    out = np.argmax(np.abs(swing) > 0.7)
+    swing *= np.sign(swing[out])
+    back = out + np.argmax(swing[out:] < 0)
+    if back == out or len(values) - back < 5:
+        return 0
+    if swing[: out + 1].min() < max(swing[0], np.median(swing[back:])) - 0.1:  # already swinging
+        return 0
+    period = main_period(times[back:], _without_spikes(values[back:]))
+    turn = np.interp(0, swing[[back, back - 1]], times[[back, back - 1]]) - period / 4
+    return int(np.searchsorted(times, turn)) if turn > times[0] + period / 3 else 0
+
+
 def at_turning_points(name: str, times: Array, values: Array) -> Swings:
     """Exact for a smooth curve of any shape."""
     # Ripples are ignored, unless the swing dies so fast that only small turns are left.

@@ -60,9 +60,12 @@ def _solved(
         except KeyboardInterrupt:
             result = Fit(problem, data, search.best)
             result.interrupted = True
-            result.notes = ["Interrupted: these are the best values so far, with no uncertainties."]
+            result.notes += [
+                "Interrupted: these are the best values so far, with no uncertainties."
+            ]
             return result
-    result.errors, result.notes = dict(zip(result.values, verdict.errors.tolist())), verdict.notes
+    result.errors = dict(zip(result.values, verdict.errors.tolist()))
+    result.notes += verdict.notes
     if not search.has_settled:
         result.notes.append("The search had not settled. Fit again, starting from result.model.")
     return result

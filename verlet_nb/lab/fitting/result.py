@@ -33,7 +33,12 @@ class Fit:
         self._add_calibration()
         self.errors = dict.fromkeys(self.values, math.nan)
         self.residuals = self._residuals(data)
-        self.notes: list[str] = []
+        self.notes = [
+            f"{t.column} is small enough to be in radians. If it is, these values are wrong: name "
+            f"it with its unit, as in '{t.column} ({t.unit.replace('°', 'rad')})'."
+            for t in self._unitless
+            if "°" in t.unit and np.abs(t.values).max() < 10
+        ]
         self.interrupted = False
 
     def _add_calibration(self) -> None:
@@ -74,8 +79,10 @@ def reading(fit: Fit, name: str) -> str:
     if not 0 < error < math.inf:
         return f"{value:.5g} {unit}".strip() + (" (not determined)" if error > 0 else "")
     places = 1 - math.floor(math.log10(error))
-    if not 0 <= places <= 8:
-        return f"{value:.8g} ± {error:.2g} {unit}".strip()
+    if not -4 <= places <= 8:
+        digits = max(1, places + math.floor(math.log10(abs(value) or error)))
+        return f"{value:.{digits}e} ± {error:.1e} {unit}".strip()
+    value, error, places = round(value, places), round(error, places), max(0, places)
     return f"{value:.{places}f} ± {error:.{places}f} {unit}".strip()
 
 

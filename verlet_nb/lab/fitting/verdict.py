@@ -39,7 +39,8 @@ class Verdict:
             self.notes.append(
                 f"The model looks wrong for {target.column}: the residuals are {share:.0%} of the "
                 "data's spread. Do not trust these values. Do the data start when the motion does? "
-                "Does vary hold all that is unknown, such as the starting speed?"
+                "Does vary hold all that is unknown, such as the starting speed? Does the model "
+                "measure from another zero, which calibrate='offset' would find?"
             )
         elif has_pattern:
             self.notes.append(

@@ -109,6 +109,8 @@ class Body:
                 f"{where} does not have the decimal mark {self.layout.decimal!r}. Use one mark "
                 "all through the file, and give it as decimal=."
             )
+        if cells.CLOCK.fullmatch(cell.strip()):
+            return f"{where} may be hours and minutes, or minutes and seconds. Write it as h:mm:ss."
         return (
             f"{where} is not a number. Mend it, empty it, or choose the lines to read, as in "
             f"lines=(1, {line - 1})."

@@ -12,10 +12,8 @@ from ...core.checks import Array
 
 SEPARATORS = ("\t", ";", "|", ",", " ")  # the first wins a tie; " " is any run of spaces and tabs
 COMMENTS = ("#", "//", "%")
-MISSING = {
-    "", "-", "--", "---", "–", "—", "?", "na", "n/a", "nan", "null", "none",
-    "#n/a", "#nv", "#div/0!", "#value!", "#num!",
-}  # fmt: skip
+MISSING = {"", "-", "--", "---", "–", "—", "?", "na", "n/a", "nan", "null", "none"}
+FAILED = re.compile(r"#(n/[ad]|nv|\S+[!?])")  # a spreadsheet's #DIV/0!, in any language
 NUMERAL = re.compile(r"'?[-+−]?(?:(?:\d[\d.,'’\xa0\u202f]*|[.,]\d+)(?<=[\d.])(?:e[-+−]?\d+)?|inf)")
 EITHER = re.compile(r"[-+−]?[1-9]\d{0,2}[.,]\d{3}")  # 1,234: a fraction, or over a thousand?
 GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}([.,'’\xa0\u202f ])\d{3}(?:\1\d{3})*")
@@ -40,12 +38,13 @@ def split(lines: Iterable[str], separator: str) -> Iterator[list[str]]:
 
 def is_number(cell: str) -> bool:
     """Is it a number, with either decimal mark; or a time of day?"""
-    cell = cell.strip()
+    cell = cell.strip().removesuffix("°")  # as Tracker writes an angle
     return bool(NUMERAL.fullmatch(cell.lower()) or CLOCK.fullmatch(cell))
 
 
 def is_missing(cell: str) -> bool:
-    return cell.strip().lower() in MISSING
+    text = cell.strip().lower()
+    return text in MISSING or bool(FAILED.fullmatch(text))
 
 
 def is_comment(row: Sequence[str]) -> bool:
@@ -68,12 +67,21 @@ def separator_of(lines: list[str]) -> str:
     return max(SEPARATORS, key=digits)
 
 
-def decimal_of(cells: Iterable[str]) -> str:
+def decimal_of(columns: list[list[str]]) -> str:
     """The decimal mark that most of these numbers must have. The point, if none of them shows."""
-    clear = (cell for cell in map(str.strip, cells) if not EITHER.fullmatch(cell))
+    columns = [[cell.strip() for cell in column if is_number(cell)] for column in columns]
+    clear = (cell for column in columns for cell in column if not EITHER.fullmatch(cell))
     marks = [re.findall("[.,]", cell) for cell in clear]
     last = [found[-1] for found in marks if found and found.count(found[-1]) == 1]
+    if not last and any(map(_passes_a_thousand, columns)):
+        return ","  # so that the user is asked
     return "," if last.count(",") > last.count(".") else "."
+
+
+def _passes_a_thousand(column: list[str]) -> bool:
+    """As in 850, 990, 1.120, where the point is hardly a decimal mark."""
+    has_hundreds = any(re.fullmatch(r"[-+]?[1-9]\d\d", cell) for cell in column)
+    return has_hundreds and any("." in cell and EITHER.fullmatch(cell) for cell in column)
 
 
 def plain_numbers(cells: Sequence[str], decimal: str) -> Array | None:
@@ -91,7 +99,7 @@ def plain_numbers(cells: Sequence[str], decimal: str) -> Array | None:
 
 def number(cell: str, decimal: str, is_sure: bool) -> float | None:
     """None if it is not one. 1,234 counts as thousands only if the user has given the `decimal`."""
-    text = cell.strip().removeprefix("'").replace("−", "-")
+    text = cell.strip().removeprefix("'").removesuffix("°").replace("−", "-")
     if is_missing(text):
         return math.nan
     whole, mark, fraction = text.partition(decimal)

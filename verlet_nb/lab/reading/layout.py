@@ -36,21 +36,31 @@ def layout_of(lines: list[str], separator: str | None, decimal: str | None) -> L
     if start is None:
         shown = f"Line {top[-1] + 1} is {brief(lines[top[-1]])}. " if top else ""
         raise ValueError(
-            f"no rows of numbers were found. {shown}Each cell must be a number alone. If the "
-            "separator is unusual, give it, as in separator=':'."
+            f"no rows of numbers were found. {shown}Each cell must be a number alone, with the "
+            "names once, in a line above. If the separator is unusual, give it as separator=."
         )
     data = [row for row in rows if is_data(row, numeric)]
-    decimal = decimal or cells.decimal_of(cell for row in data for cell in row if is_number(cell))
+    decimal = decimal or cells.decimal_of([[r[i] for r in data if i < len(r)] for i in numeric])
     if separator == " ":
         head[:start] = (_spaced_header(line) for line in lines[:start])
     header, columns = _header(head[:start], numeric)
+    if header in head[:start]:  # a first row with a slip in it must not pass for a title
+        below = range(start - head[:start][::-1].index(header), start)
+        start = next((i for i in below if _is_flawed_row(head[i], header, numeric)), start)
     width = len(columns) or Counter(map(len, data)).most_common(1)[0][0]
     columns += [headings.heading("")] * (width - len(columns))
     named = [c if c.name else headings.heading(f"column {i + 1}") for i, c in enumerate(columns)]
     for i, column in enumerate(named):
         if i not in numeric and i < len(head[start]):
             _look_for_unit(head[start][i], start + 1, column)
+        elif not column.unit and any(row[i].endswith("°") for row in data if i < len(row)):
+            named[i] = column._replace(unit="°")
     return Layout(separator, decimal, start, header, named, [i for i in numeric if i < width])
+
+
+def _is_flawed_row(row: list[str], header: list[str], numeric: list[int]) -> bool:
+    has_number = any(is_number(row[i]) for i in numeric if i < len(row))
+    return has_number and len(row) >= len(header) and not is_comment(row) and not _are_units(row)
 
 
 def _look_for_unit(cell: str, line: int, column: Heading) -> None:

@@ -13,6 +13,7 @@ from .. import files
 MAX_BYTES = 250_000_000  # of a file, and of what a zip unpacks to
 MAX_LINES = 10_000_000
 FULL_WIDTH = re.compile("[\uff01-\uff5e]+")  # digits and signs from a Chinese or Japanese keyboard
+STAMP = r"(?m)^(\d\d:\d\d:\d\d\.\d{3}) -> "  # which Arduino's Serial Monitor puts before a line
 OLD_EXCEL, ZIP = b"\xd0\xcf\x11\xe0", b"PK\x03\x04"
 WORKBOOK_PARTS = {"[Content_Types].xml", "mimetype", "Index/Document.iwa"}  # Excel, Calc, Numbers
 WORKBOOK = (
@@ -39,7 +40,15 @@ def lines_of(path: Path, member: str | None) -> list[str]:
         raise ValueError("it is not a text table. Export the data as CSV from the program.")
     if text.count("\n") > MAX_LINES:
         raise ValueError(f"it has more lines than the limit of {MAX_LINES:,}")
-    return text.split("\n")
+    return _unstamped(text).split("\n")
+
+
+def _unstamped(text: str) -> str:
+    """Beside one number, the stamp is the time. A table has its own."""
+    if " -> " not in text:
+        return text
+    text = re.sub(STAMP + r"(?![-+]?[\d.]+ *$)", "", text)
+    return re.sub(STAMP, r"\1\t", text)
 
 
 def _require_size(what: str, size: int) -> None:
