@@ -43,10 +43,9 @@ def layout_of(lines: list[str], separator: str | None, decimal: str | None) -> L
     decimal = decimal or cells.decimal_of([[r[i] for r in data if i < len(r)] for i in numeric])
     if separator == " ":
         head[:start] = (_spaced_header(line) for line in lines[:start])
-    header, columns = _header(head[:start], numeric)
-    if header in head[:start]:  # a first row with a slip in it must not pass for a title
-        below = range(start - head[:start][::-1].index(header), start)
-        start = next((i for i in below if _is_flawed_row(head[i], header, numeric)), start)
+    header, columns, below = _header(head[:start], numeric)
+    # A first row with a slip in it must not pass for a title.
+    start = next((i for i in below if _is_flawed_row(head[i], header, numeric)), start)
     width = len(columns) or Counter(map(len, data)).most_common(1)[0][0]
     columns += [headings.heading("")] * (width - len(columns))
     named = [c if c.name else headings.heading(f"column {i + 1}") for i, c in enumerate(columns)]
@@ -106,10 +105,12 @@ def _spaced_header(line: str) -> list[str]:
     return [piece.strip('"') for piece in pieces]
 
 
-def _header(above: list[list[str]], numeric: list[int]) -> tuple[list[str], list[Heading]]:
-    """The row above the numbers that names most of them, with any row of units under it."""
-    rows = [row for row in above if any(map(str.strip, row))][-5:]
-    rows = [[re.sub(r"^\s*(#+|//|%)\s*", "", row[0]), *row[1:]] for row in rows]
+def _header(
+    above: list[list[str]], numeric: list[int]
+) -> tuple[list[str], list[Heading], list[int]]:
+    """The row that names most of the numbers; its headings, with units; the lines under it."""
+    places = [i for i, row in enumerate(above) if any(map(str.strip, row))][-5:]
+    rows = [[re.sub(r"^\s*(#+|//|%)\s*", "", above[i][0]), *above[i][1:]] for i in places]
 
     def merit(i: int) -> tuple[int, bool, bool, bool, int]:
         names = [rows[i][k] for k in numeric if k < len(rows[i]) and rows[i][k].strip()]
@@ -120,12 +121,12 @@ def _header(above: list[list[str]], numeric: list[int]) -> tuple[list[str], list
 
     best = max(range(len(rows)), key=merit, default=None)
     if best is None or merit(best)[0] < min(2, len(numeric)):
-        return [], []
+        return [], [], []
     columns = [headings.heading(cell) for cell in rows[best]]
     for row in filter(_are_units, rows[best + 1 :]):
         for i, unit in enumerate(row[: len(columns)]):
             columns[i] = columns[i]._replace(unit=unit.strip(" ()[]-") or columns[i].unit)
-    return rows[best], columns
+    return rows[best], columns, places[best + 1 :]
 
 
 def _are_units(row: list[str]) -> bool:
