@@ -30,6 +30,10 @@ class Curve(NamedTuple):
     errors: Array | None = None  # bars if it has markers, or else a band
     origin: str = "simulation"  # for the legend, beside a theory
 
+    def converted(self, size: float, unit: str) -> "Curve":
+        errors = None if self.errors is None else size * self.errors
+        return self._replace(y=size * self.y, unit=unit, errors=errors)
+
 
 class Options(NamedTuple):
     """What the user asked `plot` for."""
@@ -75,10 +79,7 @@ def _in_the_unit_of(ax: Any, curves: list[Curve]) -> tuple[float, list[Curve]]:
     own = {curve.unit for curve in curves}
     if not shown or len(own) != 1 or not (size := factor(own.pop(), shown)):
         return 1, curves
-    return size, [
-        c._replace(y=size * c.y, unit=shown, errors=None if c.errors is None else size * c.errors)
-        for c in curves
-    ]
+    return size, [curve.converted(size, shown) for curve in curves]
 
 
 def line_style(style: dict[str, Any]) -> dict[str, Any]:

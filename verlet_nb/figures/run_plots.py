@@ -67,7 +67,7 @@ def _x_label(run: Run, x: str) -> str:
 def _converted(curve: Curve, wanted: list[str]) -> Curve:
     for unit in () if curve.unit in wanted else wanted:
         if size := units.factor(curve.unit, unit):
-            return curve._replace(y=size * curve.y, unit=unit)
+            return curve.converted(size, unit)
     return curve
 
 

@@ -22,6 +22,11 @@ def unit_of(model: Model, name: str) -> str:
     return model.units.get(name, "m" if coordinate(name) else "")
 
 
+def units_of(models: list[Model], names: list[str]) -> dict[str, str]:
+    """For each name, the unit from the first model that gives it one."""
+    return {name: next(filter(None, (unit_of(m, name) for m in models)), "") for name in names}
+
+
 def points_of(model: Model, points: Any) -> list[int]:
     """One index of its `positions`, or several, as a list. -1 is the last."""
     listed = list(points) if isinstance(points, Iterable) else [points]

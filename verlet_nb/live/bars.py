@@ -8,7 +8,7 @@ from ..core import colors
 from ..core.model import Model
 from ..core.params import label
 from ..core.picture import Labels, Lines, Picture, Polygons, Shape
-from ..lab.rows import Rows, unit_of
+from ..lab.rows import Rows, units_of
 
 LEFT, RIGHT, ROW, TEXT = 110, 226, 20, 12  # in units of which the picture is 300 wide
 Bar = tuple[str, float, str]  # its words, value and colour
@@ -18,7 +18,7 @@ def bars(models: list[Model], tables: list[Rows], names: list[str], captions: li
     """Those of one unit share a scale, which holds all that the view has played."""
     shapes: list[Shape] = []
     top, tones = -4.0, dict(zip(names, itertools.cycle(colors.SERIES)))
-    units = {name: next(filter(None, (unit_of(m, name) for m in models)), "") for name in names}
+    units = units_of(models, names)
     for unit in dict.fromkeys(units.values()):
         group = [name for name in names if units[name] == unit]
         summed = unit == "J" and len(group) > 1 and not {"energy", "work"} & {*group}

@@ -9,7 +9,7 @@ from ..core.checks import Array
 from ..core.model import Model
 from ..core.params import label
 from ..core.picture import Discs, Labels, Lines, Picture, Shape
-from ..lab.rows import Rows, unit_of
+from ..lab.rows import Rows, units_of
 
 WINDOW = 10.0  # s
 LEFT, RIGHT, PANEL, LINE, TEXT = 62, 292, 100, 16, 12
@@ -30,7 +30,7 @@ def graph(
     start, top = max(0, models[0].time - WINDOW), -4.0
     shapes: list[Shape] = []
     tones = itertools.cycle(colors.SERIES)
-    units = {name: next(filter(None, (unit_of(m, name) for m in models)), "") for name in names}
+    units = units_of(models, names)
     for unit in dict.fromkeys(units.values()):
         curves, dots = [], np.zeros((0, 2))
         for name in (name for name in names if units[name] == unit):

@@ -106,7 +106,7 @@ def _other_fonts(text: str) -> dict[str, str]:
         return {}
     from ..figures import fonts
 
-    found = fonts.fonts_for(text, _font(FONT, 10).path)
+    found = fonts.fonts_for(text, FONT)
     if lost := "".join(letter for letter, font in found.items() if not font):
         fonts.say_missing(lost)
     return {letter: font.fname for letter, font in found.items() if font}

@@ -117,9 +117,12 @@ def _exact(spring: Spring, times: Array) -> Array:
     def free(t: Array) -> Array:
         return theory.spring(t, 1, k, mass, damping)
 
+    released = -spring.amplitude * free(times)
+    if not size and not _push(spring):
+        return released
     tick = 1e-4 * np.sqrt(mass / k)
     struck = (free(times - tick) - free(times + tick)) / (2 * tick) * mass / k  # for each m/s
-    undriven = _push(spring) * struck - spring.amplitude * free(times)
+    undriven = released + _push(spring) * struck
     if not size:
         return undriven
     opposing = k - mass * turning**2 + 1j * damping * turning
