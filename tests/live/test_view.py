@@ -9,12 +9,12 @@ import numpy as np
 import pytest
 from ipywidgets.widgets import widget
 from PIL import Image
+from verlet_nb.live.bars import bars
+from verlet_nb.live.graph import graph
 
 import verlet_nb as vn
 from verlet_nb.figures import offscreen
 from verlet_nb.live import clock, export, history
-from verlet_nb.live.bars import bars
-from verlet_nb.live.graph import graph
 from verlet_nb.live.thumbnail import thumbnail
 from verlet_nb.scenes.catalog import SCENES
 

@@ -25,7 +25,8 @@ T = TypeVar("T")
 # Loops allocate nothing, so they can do without Numba's reference counts, which are slow.
 OPTIONS = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
 GIVEN_UP = "running as plain Python, which is slower: "
-MARKS = (b"@kernel", b"@helper", b"@routine", b"Row", b"class Frame")  # of a file with loops
+# The signs of a file with loops, or with their tables.
+MARKS = (b"@kernel", b"@helper", b"@routine", b"(Row)", b"class Row:", b"class Frame")
 PACKAGE = Path(__file__).parent.parent
 
 _rows: dict[int, list[Any]] = {}  # tables as Python objects, by id, for as long as they live

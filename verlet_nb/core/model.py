@@ -11,7 +11,7 @@ from .copying import Copier, State, unshare_parameters
 from .declaring import declare
 from .params import Parameter, param, same
 from .picture import Labels, Picture
-from .state import BOOKKEEPING, equal, replace_state, restore, snapshot, state_of
+from .state import BOOKKEEPING, Snapshot, equal, replace_state, restore, snapshot, state_of
 
 M = TypeVar("M", bound="Model")
 MAX_FRAMES = 10_000_000
@@ -134,8 +134,7 @@ class Model:
             if rebuild:
                 self.reset()
         except BaseException:
-            vars(self).update(settings)
-            restore(self, before)
+            put_back(self, settings, before)
             raise
         finally:
             self._busy = was_busy
@@ -274,6 +273,12 @@ def unusual_settings(model: Model) -> dict[str, Any]:
 def origin(model: Model) -> tuple[State, State]:
     """Its settings and its state just after the last reset. Both are empty if it was loaded."""
     return vars(model).get("_origin_", ({}, {}))
+
+
+def put_back(model: Model, settings: State, moment: Snapshot) -> None:
+    """Give it the settings and the state that it, or its twin, once had. Nobody is told."""
+    vars(model).update(settings)
+    restore(model, moment)
 
 
 def forget_origin(model: Model) -> None:

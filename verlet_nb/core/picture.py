@@ -4,6 +4,9 @@ Every shape checks its input, because one NaN or negative radius stops a browser
 `color` is one colour or one for each item; `alpha` runs from 0 (clear) to 1 (solid).
 """
 
+import contextlib
+from collections.abc import Iterator
+from contextvars import ContextVar
 from typing import Any
 
 import numpy as np
@@ -224,6 +227,29 @@ class Picture:
 def without_prompts(picture: Picture) -> list[Shape]:
     """Its shapes, for where nobody can click."""
     return [shape for shape in picture.shapes if not getattr(shape, "_prompt_", False)]
+
+
+def as_prompt(shape: Shape) -> Shape:
+    """Mark any shape as one that exports leave out."""
+    vars(shape)["_prompt_"] = True
+    return shape
+
+
+_detail = ContextVar("detail", default=1.0)
+
+
+def detail() -> float:
+    """The share of its usual pixels across that an Image needs now. A slow view asks for less."""
+    return _detail.get()
+
+
+@contextlib.contextmanager
+def at_detail(share: float) -> Iterator[None]:
+    token = _detail.set(share)
+    try:
+        yield
+    finally:
+        _detail.reset(token)
 
 
 def span(picture: Picture) -> float:

@@ -1,52 +1,94 @@
-"""Figures as the bytes of a PNG, SVG or PDF. They bypass pyplot, so a callback may make them."""
+"""A view's exports, as the bytes of a file. They bypass pyplot, so a callback may make them."""
 
 import io
+import itertools
+from collections.abc import Iterator
 from typing import Any
 
-from ..core.checks import Array
-from ..core.colors import INK
-from ..core.model import Model, picture_of
-from ..lab.run import Run
+from matplotlib.text import Text
+
+from ..core.colors import GREY, INK
+from ..core.picture import Picture
+from ..lab.chart import Axis, Chart
+from . import films
 from .axes import Figure
+from .curves import gridded, labelled
+from .fonts import give_fonts
 from .painter import bare_axes, paint
-from .plots import plot
+
+CAPTION = 0.4  # inches above each picture
+MAX_NAMED = 6  # changes of a setting
 
 
-def still(models: list[Model], kind: str, width: int) -> bytes:
-    """The models' pictures side by side, `width` pixels in all."""
-    pictures = [picture_of(model) for model in models]
-    ax, count = bare_axes(pictures[0], 640), len(models)
-    figure: Any = ax.figure
-    figure.set_figwidth(figure.get_figwidth() * count)
-    for i, picture in enumerate(pictures):
-        ax = figure.add_axes((0, 0, 1, 1), frameon=False, xticks=[], yticks=[]) if i else ax
-        ax.set_position((i / count, 0, 1 / count, 1))
+def still(pictures: list[Picture], captions: list[str], kind: str, width: int) -> bytes:
+    """The pictures side by side, `width` pixels in all."""
+    figure = _sheet(pictures, captions)
+    for ax, picture in zip(figure.axes, pictures):
         paint(ax, picture)
-    return _bytes(figure, kind, dpi=round(width / 6.4 / count))
+    return _bytes(figure, kind, dpi=round(width / 6.4 / len(pictures)))
 
 
-def graph(
-    runs: list[Run], names: list[str], captions: list[str], kind: str, data: dict[str, Array]
-) -> bytes:
-    """These measurements of each run against time; with none, the first that each has.
+def film(shots: Iterator[list[Picture]], seconds: float, captions: list[str]) -> bytes:
+    """A GIF with each shot's pictures side by side."""
+    first = next(shots)
+    figure = _sheet(first, captions)
+    figure.set_dpi(min(100, 160 // len(first)))
 
-    `data` holds rows of (time, value) for any that were also measured in an experiment.
-    """
-    figure = Figure((6.4, 4), layout="constrained")
-    ax = figure.add_subplot()
-    for run, caption in zip(runs, captions):
-        before, own = len(ax.lines), [name for name in names if name in run.names] or run.names[:1]
-        plot(run, own, ax=ax)
-        for line, name in zip(ax.lines[before:], own):
-            line.set_label(f"{name}, {caption or 'simulation'}")
-    for name in (measured := [name for name in names if name in data]):
-        times = data[name][:, 0]
-        dots = data[name][(runs[0].time[0] <= times) & (times <= runs[0].time[-1])]
-        ax.plot(*dots.T, ".", color=INK, markersize=3, label=f"{name}, data", zorder=1.5)
-    if len(runs) > 1 or measured:  # a single run keeps the legend that `plot` gave it
-        for words in ax.legend().get_texts():
-            words.set_parse_math(False)
+    def painted() -> Iterator[Any]:
+        for pictures in itertools.chain([first], shots):
+            artists = [each for pair in zip(figure.axes, pictures) for each in paint(*pair)]
+            yield figure
+            for artist in artists:
+                artist.remove()
+
+    return films.gif(painted(), seconds)
+
+
+def _sheet(pictures: list[Picture], captions: list[str]) -> Any:
+    """A figure with bare axes for each picture, under its caption."""
+    figure: Any = bare_axes(pictures[0], 640).figure
+    figure.axes[0].remove()
+    (width, height), count, strip = figure.get_size_inches(), len(pictures), CAPTION * any(captions)
+    figure.set_size_inches(width * count, height + strip)
+    share = height / (height + strip)
+    for i, words in enumerate(captions):
+        figure.add_axes((i / count, 0, 1 / count, share), frameon=False, xticks=[], yticks=[])
+        place = (i + 0.5) / count, (1 + share) / 2
+        figure.text(*place, words, color=INK, size=14, ha="center", va="center", parse_math=False)
+    give_fonts(figure.findobj(Text), figure)
+    return figure
+
+
+def graph(chart: Chart, kind: str) -> bytes:
+    """One panel for each axis, with its key above it, where it hides no curve."""
+    if not chart.axes:
+        raise ValueError("there is nothing to graph: measure() returns no measurement")
+    figure = Figure((6.4, 1.6 + 2.4 * len(chart.axes)), layout="constrained")
+    panels = figure.subplots(len(chart.axes), sharex=True, squeeze=False)[:, 0]
+    for ax, axis in zip(panels, chart.axes):
+        _panel(ax, axis, chart.changes)
+        labelled(gridded(ax), "time (s)" if ax is panels[-1] else "", axis.title)
+    look = {"rotation": 90, "ha": "right", "size": "small", "color": INK, "parse_math": False}
+    for time, words in chart.changes[-MAX_NAMED:]:
+        card = {"color": "white", "alpha": 0.8, "pad": 1, "linewidth": 0}
+        place = panels[0].get_xaxis_transform()
+        panels[0].text(time, 0.02, words[:40], transform=place, bbox=card, in_layout=False, **look)
     return _bytes(figure, kind, dpi=200)
+
+
+def _panel(ax: Any, axis: Axis, changes: list[tuple[float, str]]) -> None:
+    lines = []
+    for series in axis.series:
+        dots = {"marker": ".", "linestyle": "", "markersize": 3, "zorder": 1.5}
+        look = dots if series.dotted else {"marker": "o"} if len(series.data) == 1 else {}
+        lines += ax.plot(*series.data.T, color=series.color, **look)
+    for time, _ in changes:
+        ax.axvline(time, color=GREY, linestyle="--", linewidth=0.8)
+    if len(lines) > 1:
+        words = [series.words for series in axis.series]
+        columns = max(1, min(4, 75 // (max(map(len, words)) + 8)))
+        above = {"loc": "lower left", "bbox_to_anchor": (0, 1), "frameon": False}
+        ax.legend(lines, words, ncols=columns, fontsize="small", **above)
 
 
 def _bytes(figure: Any, kind: str, dpi: int) -> bytes:

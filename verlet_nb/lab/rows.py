@@ -1,5 +1,6 @@
 """Collect a model's measurements, a row for each moment."""
 
+import copy
 import math
 import re
 from collections.abc import Iterable
@@ -78,6 +79,14 @@ class Rows:
         except (TypeError, ValueError):
             raise TypeError(f"each measurement must be one number, not {brief(values)}") from None
         self.count += 1
+
+    def up_to(self, model: Model) -> "Rows":
+        """A copy of the rows from before the model's time, and then one of the model as it is."""
+        rows = copy.copy(self)
+        rows.count, rows.keep = int(np.searchsorted(self.times(), model.time - 1e-9)), None
+        rows.data = np.pad(self.data[: rows.count], ((0, 1), (0, 0)))
+        rows.add(model)
+        return rows
 
     def columns(self) -> dict[str, Array]:
         return dict(zip(("time", *map(str, self.names)), self.data[: self.count].T.copy()))

@@ -1,1 +1,1 @@
-"""The live view: ipycanvas and ipywidgets."""
+"""The live view. `session/` holds what it knows; the rest shows that, with widgets."""

@@ -1,6 +1,7 @@
 """The frame timer. It runs only while a browser is there to answer, and never in a thread."""
 
 import asyncio
+import math
 import threading
 import time
 from collections.abc import Callable
@@ -8,8 +9,10 @@ from typing import Any
 
 import ipywidgets as widgets
 
-FRAME = 1 / 30  # s
-PING_EVERY, OVERDUE, GIVE_UP = 0.4, 0.2, 60.0  # s
+from .session.pace import FRAME
+
+PING_EVERY, GIVE_UP, SLOWEST = 0.4, 60.0, 0.2  # s; the last is between two frames
+SLOW, OVERDUE = 0.12, 0.2  # s by which an answer is later than the network alone would make it
 
 
 class Kernel:
@@ -46,24 +49,31 @@ class Clock(Kernel):
 
     Pushing frames blindly floods a slow browser, and goes on after its tab has closed. So the
     clock pings: the browser copies `ping` to `pong`, and no frame is sent while that is overdue.
+    A distant server is not a slow browser, so lateness counts from the shortest round trip.
     """
 
     def __init__(self, tick: Callable[[], None], wanted: Callable[[], bool]) -> None:
         super().__init__()
         self._tick, self._wanted = tick, wanted
-        self.ping, self.pong = widgets.IntText(), widgets.IntText()
+        self.ping, self.pong = widgets.IntText(_dom_classes=["vn-ping"]), widgets.IntText()
         self.link = widgets.jsdlink((self.ping, "value"), (self.pong, "value"))
         self.pong.observe(self.deferred(lambda _: self._answered()), "value")
-        self.interval = FRAME
+        self.interval, self.round_trip = FRAME, math.inf
+        self._probes = 0  # pings still to be answered before frames are sent again
         self._asked_at, self._due, self._waiting = 0.0, 0.0, False
         self._timer: asyncio.TimerHandle | None = None
         self._ticking = False  # or else the timer, if any, only repeats a ping
 
     def wake(self) -> None:
-        if not self._ticking and self._wanted():
-            self._waiting, self._due = False, time.monotonic()
+        # While a ping is out, its answer will do this: input must not add to a browser's backlog.
+        if not self._timer and self._wanted():
+            self._waiting, self._probes, self._due = False, 0, time.monotonic()
             self._later(0, self._frame)
             self._ticking = self._timer is not None
+
+    def load(self, cost: float) -> float:
+        """How hard a frame of `cost` seconds is to keep up with: at 1, frames come late."""
+        return max(1.5 * cost / FRAME, self.interval > 1.5 * FRAME)
 
     def stop(self) -> None:
         if self._timer:
@@ -79,7 +89,7 @@ class Clock(Kernel):
         start = time.monotonic()
         if not self._wanted():
             return self.stop()
-        if self._waiting and start > self._asked_at + OVERDUE + self.interval:
+        if self._waiting and self._lateness(start) > OVERDUE + self.interval:
             return self._later(1, self._ask_again, 2)
         try:
             self._tick()
@@ -97,6 +107,9 @@ class Clock(Kernel):
         apart = start + 0.7 * self.interval  # or a screen might show only the second of the two
         return max(self._due, free, apart) - end
 
+    def _lateness(self, now: float) -> float:
+        return now - self._asked_at - (self.round_trip if self.round_trip < math.inf else 0)
+
     def _ask(self) -> None:
         self._asked_at, self._waiting = time.monotonic(), True
         self.ping.value += 1
@@ -109,38 +122,20 @@ class Clock(Kernel):
             self._later(delay, self._ask_again, 2 * delay)
 
     def _answered(self) -> None:
-        if self._waiting and self.pong.value == self.ping.value:
-            slow = time.monotonic() > self._asked_at + 0.12
-            self.interval = min(max(self.interval * (1.3 if slow else 0.8), FRAME), 0.2)
-            self._waiting = False
+        if not self._waiting or self.pong.value != self.ping.value:
+            return
+        now, self._waiting = time.monotonic(), False
+        taken = now - self._asked_at
+        self.round_trip = taken if self._probes == 1 else min(taken, self.round_trip)
+        slow = self._lateness(now) > SLOW
+        if self._probes:
+            self._probes -= 1
+        elif slow and self.interval == SLOWEST:
+            self._probes = 2  # has the network slowed? One ping clears the way, and one is timed.
+        else:
+            self.interval = min(max(self.interval * (1.3 if slow else 0.8), FRAME), SLOWEST)
+        if self._probes:
+            self._ask_again(1)
+        elif not self._ticking:
+            self.stop()
             self.wake()
-
-
-class Pace:
-    """Turns time on the wall into whole steps, so that results never depend on the frame rate."""
-
-    STALL = 0.3  # s: a longer gap between frames was not the simulation's time to lose
-    BUDGET = 0.03  # s of stepping in one frame
-
-    def __init__(self) -> None:
-        self.share = 1.0  # of the wanted speed that was kept lately
-        self._last, self._wanted, self._got = 0.0, 0.0, 0.0
-        self._owed = self._cost = 0.0
-
-    def run(self, step: Callable[[], None], dt: float, speed: float) -> int:
-        """Call `step` as often as is due. Returns how often that was."""
-        start, count = time.monotonic(), 0
-        gap, self._last = start - self._last, start
-        due = speed * (gap if gap < self.STALL + self._cost else FRAME)
-        self._owed += due
-        while self._owed >= dt / 2 and (count == 0 or time.monotonic() < start + self.BUDGET):
-            step()
-            self._owed, count = self._owed - dt, count + 1
-        self._cost = 2 * (time.monotonic() - start)
-        # A little debt is carried, to ride out one slow frame. The rest is dropped: it slows down.
-        dropped = max(0, self._owed - max(dt, 0.05 * speed))
-        self._owed -= dropped
-        self._wanted, self._got = self._wanted + due, self._got + due - dropped
-        if self._wanted >= speed:
-            self.share, self._wanted, self._got = self._got / self._wanted, 0.0, 0.0
-        return count

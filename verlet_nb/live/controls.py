@@ -1,8 +1,7 @@
 """Sliders, dropdowns and checkboxes made from parameters, and kept in step with the models."""
 
-import html
+import functools
 import math
-from collections.abc import Callable
 from typing import Any
 
 import ipywidgets as widgets
@@ -10,6 +9,9 @@ import ipywidgets as widgets
 from ..core import checks
 from ..core.model import Model
 from ..core.params import Parameter, has_control, label, same
+from ..lab import everyday
+from .parts import Send, box, button, folder
+from .session.session import Session, agreed
 
 OWN = "(your own)"  # a dropdown's entry for a value that is not on its list
 
@@ -17,41 +19,58 @@ OWN = "(your own)"  # a dropdown's entry for a value that is not on its list
 class Controls:
     """A control for each parameter that the models share. `box` holds them."""
 
-    def __init__(self, models: list[Model], chosen: Any, on_change: Callable[..., None]) -> None:
-        self.models, first = models, models[0]
-        main, rest = _choose(models, chosen)
-        self._shown = {name: getattr(first, name) for name in main + rest}  # on both sides
+    def __init__(self, session: Session, chosen: Any, send: Send) -> None:
+        self._session, self._send, self._first = session, send, session.models[0]
+        main, rest = _choose(session.models, chosen)
+        self._shown = {name: getattr(self._first, name) for name in main + rest}  # on both sides
         self._sent, self._syncing = dict(self._shown), False
-        layout = widgets.Layout(width="auto")
-        self.widgets = {name: _control(first.parameters[name], layout) for name in main + rest}
-        for name, widget in self.widgets.items():
-            _show(widget, first.parameters[name], self._shown[name])
-            widget.observe(
-                lambda _, name=name: None if self._syncing else on_change(self._apply, name),
-                "value",
-            )
-        rows: list[Any] = [self.widgets[name] for name in main]
-        if first.presets and chosen is None and len(set(map(type, models))) == 1:
-            buttons = [button(name) for name in first.presets]
-            for widget, values in zip(buttons, first.presets.values()):
-                widget.on_click(lambda _, values=values: on_change(self._set, values))
-            rows.insert(0, row(*buttons))
+        self._layout = widgets.Layout(width="auto")
+        self.widgets: dict[str, Any] = {}
+        self.numbers: dict[str, Any] = {}  # the box beside each slider, to read and to type in
+        rows = [self._row(name) for name in main]
+        if self._first.presets and chosen is None and len(set(map(type, session.models))) == 1:
+            buttons = [
+                button(name, "", functools.partial(send, self._set, values))
+                for name, values in self._first.presets.items()
+            ]
+            rows.insert(0, box("vn-presets", *buttons))
         if rest:
-            more = widgets.VBox([self.widgets[name] for name in rest])
-            rows.append(widgets.Accordion([more], titles=["More settings"]))
-        self.box = widgets.VBox(rows)
-        self.box.add_class("vn-controls")
+            rows.append(folder("More settings", box("vn-more", *map(self._row, rest))))
+        self.box = box("vn-controls", *rows)
+
+    def _row(self, name: str) -> Any:
+        spec, value = self._first.parameters[name], self._shown[name]
+        widget = self.widgets[name] = _control(spec, self._layout)
+        _show(widget, spec, value)
+        widget.observe(lambda _: self._syncing or self._send(self._apply, name), "value")
+        if not isinstance(widget, (widgets.IntSlider, widgets.FloatSlider)):
+            return widget
+        # A slider's own number takes no comma, and silently fits what is typed to its ends.
+        number = self.numbers[name] = widgets.Text(
+            everyday.reading(spec, value), tooltip=spec.help, continuous_update=False,
+            layout=self._layout, _dom_classes=["vn-number"],
+        )  # fmt: skip
+        number.observe(lambda c: self._syncing or self._send(self._enter, name, c.new), "value")
+        unit = f" ({spec.unit})"
+        widgets.dlink(
+            (widget, "description"), (number, "description"), lambda d: d.removesuffix(unit)
+        )
+        widgets.dlink((widget, "disabled"), (number, "disabled"))
+        return box("vn-slider", number, widget)
 
     def sync(self) -> None:
-        """Show the values that were set from code. A slider that is being dragged is left alone."""
-        for name, widget in self.widgets.items():
-            value = getattr(self.models[0], name)
-            if not same(value, self._shown[name]):
-                self._shown[name], self._sent[name], self._syncing = value, value, True
-                try:
-                    _show(widget, self.models[0].parameters[name], value)
-                finally:
-                    self._syncing = False
+        """Show the models' values. A slider that is being dragged is left alone."""
+        self._syncing = True
+        try:
+            for name, widget in self.widgets.items():
+                spec, value = self._first.parameters[name], getattr(self._first, name)
+                if not same(value, self._shown[name]):
+                    self._shown[name] = self._sent[name] = value
+                    _show(widget, spec, value)
+                if name in self.numbers:
+                    self.numbers[name].value = everyday.reading(spec, value)
+        finally:
+            self._syncing = False
 
     def _apply(self, name: str) -> None:
         # Read the widget now, not the event: after a burst of moves, only the last does any work.
@@ -65,17 +84,13 @@ class Controls:
             self._shown[name] = value
             self._set({name: value})
 
+    def _enter(self, name: str, text: str) -> None:
+        self._session.enter(name, text)
+        self.sync()
+
     def _set(self, values: dict[str, Any]) -> None:
-        try:
-            for model in self.models:
-                model.set(**values)
-        finally:
-            self.sync()  # if a value was refused, the control goes back
-
-
-def agreed(models: list[Model], name: str) -> bool:
-    """Have all the models the same value of this parameter?"""
-    return all(same(getattr(model, name), getattr(models[0], name)) for model in models)
+        self._session.set(**values)
+        self.sync()  # if a value was refused, the control goes back
 
 
 def _choose(models: list[Model], chosen: Any) -> tuple[list[str], list[str]]:
@@ -140,20 +155,3 @@ def _digits(span: float, value: float) -> int:
     while round(value, digits) != value and 10.0**-digits > abs(value) / 1000 and digits < 9:
         digits += 1
     return digits
-
-
-def button(words: str, tooltip: str = "") -> Any:
-    """A button that is as wide as its words."""
-    return widgets.Button(description=words, tooltip=tooltip, layout={"width": "auto"})
-
-
-def row(*children: Any) -> Any:
-    """A row that wraps when it is too long."""
-    box = widgets.HBox(children)
-    box.add_class("vn-row")
-    return box
-
-
-def text(words: str, style: str = "vn-note") -> str:
-    """Plain words as HTML."""
-    return f'<div class="{style}">{html.escape(words)}</div>' if words else ""

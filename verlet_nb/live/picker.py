@@ -7,9 +7,9 @@ import ipywidgets as widgets
 
 from ..core import checks
 from ..scenes.catalog import SCENES
+from . import page
 from .clock import Kernel
-from .controls import row, text
-from .panel import close_all
+from .parts import box, close_all, text
 from .view import View
 
 
@@ -20,10 +20,11 @@ class Gallery(widgets.VBox):
         super().__init__()
         self.picker = widgets.Dropdown(description="scene", options=list(SCENES), value=scene)
         self._about = widgets.HTML()
-        self._header = row(self.picker, self._about)
+        self._header = box("vn-scenes", self.picker, self._about)
+        self.add_class("vn-gallery")
         if large:
             self.add_class("vn-large")
-        self._kernel = Kernel()
+        self._kernel, self.__style = Kernel(), page.style()  # which outlasts each scene's view
         self._show()
         self.picker.observe(self._kernel.deferred(lambda _: self._show()), "value")
 
@@ -31,7 +32,7 @@ class Gallery(widgets.VBox):
         old, scene = getattr(self, "view", None), SCENES[self.picker.value]
         self.view: View = View(scene())
         self._about.value = text((inspect.getdoc(scene) or "").splitlines()[0])
-        self.children = [self._header, self.view]
+        self.children = [self._header, self.view, self.__style]
         if old:  # a message that is still on its way to a closed widget is logged as a warning
             old.pause()
             self._kernel.after(2, old.close)
@@ -43,6 +44,9 @@ class Gallery(widgets.VBox):
 
     def __repr__(self) -> str:
         return f"gallery({self.picker.value!r})"
+
+    def _ipython_display_(self) -> None:
+        page.show(self)
 
     def _repr_mimebundle_(self, **options: Any) -> Any:
         return self.view._repr_mimebundle_(**options) | super()._repr_mimebundle_(**options)

@@ -1,55 +1,56 @@
 """Is anyone looking at a view? Only then does it play."""
 
-import html
 import time
 import weakref
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any
 
-import ipywidgets as widgets
+from .session.session import Session
 
 AT_ONCE = 3  # views that may play together; the most recently used ones win
+SILENCE = 3.5  # s: a display that is in sight says so every second
 
-_HERE = Path(__file__).parent
-_SCRIPT, _STYLE = ((_HERE / name).read_text(encoding="utf-8") for name in ("page.js", "page.css"))
 _everyone: "weakref.WeakSet[Presence]" = weakref.WeakSet()
 
 
 class Presence:
-    """Knows whether a widget is on a page and on screen. Put `widgets` last among its children."""
+    """One view may have several displays: in a side panel, say, or in a second tab."""
 
-    def __init__(self, root: Any, canvas: Any, changed: Callable[..., None]) -> None:
-        self._root, self._baseline = root, 0
-        self.used_at, self.playing = time.monotonic(), False
-        self._seen = widgets.Checkbox(True, description="on screen")
-        self.widgets = [
-            self._seen,
-            widgets.HTML(f'<style onload="{html.escape(_SCRIPT)}">{_STYLE}</style>'),
-        ]
-        for widget in self.widgets:
-            widget.add_class("vn-hidden")
-        self._seen.add_class("vn-seen")
+    def __init__(self, root: Any, session: Session, changed: Callable[[], None]) -> None:
+        self._root, self._session, self._changed = root, session, changed
+        self.used_at, self._baseline = time.monotonic(), 0
+        self._seen_at: dict[str, float] | None = None  # by display, once the page's script runs
         root._view_count = 0  # now the browser keeps count of how often it is displayed
-
-        def reloaded() -> None:
-            self._baseline = root._view_count  # the old page never counted its displays down
-            changed()
-
-        canvas.on_client_ready(reloaded)
         root.observe(lambda _: changed(), "_view_count")
-        self._seen.observe(lambda _: changed(), "value")
         _everyone.add(self)
 
+    def new_page(self) -> None:
+        self._baseline = self._root._view_count or 0  # an old page never counts its displays down
+        self._changed()
+
+    def hear(self, display: str, seen: bool) -> None:
+        was, now = self._seen_at is not None and self.on_screen, time.monotonic()
+        others = (self._seen_at or {}).items()
+        self._seen_at = {name: t for name, t in others if name != display and t > now - SILENCE}
+        if seen:
+            self._seen_at[display] = now
+        if seen and not was:
+            self.used_at = now
+            self._changed()
+
     @property
-    def displayed(self) -> bool:
-        return self._root.comm is not None and (self._root._view_count or 0) > self._baseline
+    def gone(self) -> bool:
+        return not self._root._view_count
 
     @property
     def on_screen(self) -> bool:
-        return self.displayed and self._seen.value
+        if self._root.comm is None:
+            return False
+        if self._seen_at is None:
+            return (self._root._view_count or 0) > self._baseline
+        return any(t > time.monotonic() - SILENCE for t in self._seen_at.values())
 
     @property
     def crowded_out(self) -> bool:
-        ahead = (p.playing and p.used_at > self.used_at and p.on_screen for p in _everyone)
-        return sum(ahead) >= AT_ONCE
+        ahead = (p for p in _everyone if p._session.playing and p.used_at > self.used_at)
+        return sum(p.on_screen for p in ahead) >= AT_ONCE

@@ -1,6 +1,7 @@
 """Paint a Picture on an ipycanvas, and turn pointer positions back into metres."""
 
 import io
+from typing import Any
 
 import ipywidgets as widgets
 import numpy as np
@@ -41,34 +42,40 @@ class Screen:
     """A canvas with more pixels than it is shown at, so that it is sharp at any size."""
 
     def __init__(self, picture: Picture, pixels: int) -> None:
-        self.pixels, self.zoom = pixels, FULL / pixels  # a small canvas needs larger lettering
+        self.pixels, self._zoom = pixels, 1.0
         self.canvas = surface.new_canvas(width=pixels, layout={"width": "100%", "height": "auto"})
         # A backdrop goes in an image behind the canvas: images sent to a canvas are never freed.
         self.backdrop = widgets.Image(format="jpeg", layout={"display": "none"})
         self.widget = widgets.Box([self.backdrop, self.canvas])
         self.backdrop.add_class("vn-backdrop")
         self.widget.add_class("vn-screen")
-        self._blank = False
+        self._on_canvas: Any = None
         self.fit(picture)
 
     def fit(self, picture: Picture) -> None:
         """Take the picture's shape, and stay short enough for the window."""
         ratio = shape_of(picture)
         self.canvas.height = round(self.pixels * ratio)
-        self.widget.layout.max_width = f"{68 / ratio:.0f}vh"
+        self.widget.layout.max_width = f"calc(var(--vn-tall) / {ratio:.3f})"
         self._aim(picture)
 
     def metres(self, x: float, y: float) -> XY:
+        """A drag that has left the canvas stays on its edge."""
+        x, y = min(max(x, 0), self.canvas.width), min(max(y, 0), self.canvas.height)
         return (x - self._origin[0]) / self._scale, (self._origin[1] - y) / self._scale
 
-    def paint(self, picture: Picture, afresh: bool = False) -> None:
+    def paint(self, picture: Picture, afresh: bool = False, zoom: float = 1) -> None:
+        """`zoom` enlarges the lettering."""
         self._aim(picture)
         self.backdrop.layout.display = "block" if picture.image else "none"
         if picture.image:
             self.backdrop.value = _jpeg(picture)
-        was_blank, self._blank = self._blank, bool(picture.image) and not picture.shapes
-        if was_blank and self._blank and not afresh:
+        # Over a backdrop, there is often nothing but the same scale bar.
+        before, shown = self._on_canvas, (picture.shapes, picture.bounds)
+        self._on_canvas = shown if picture.image else None
+        if before and before == self._on_canvas and not afresh:
             return
+        self._zoom = zoom
         canvas = self.canvas
         with surface.batch(canvas):
             canvas.clear_rect(0, 0, canvas.width, canvas.height)
@@ -109,7 +116,7 @@ class Screen:
                 styled = canvas.stroke_styled_circles if shape.ring else canvas.fill_styled_circles
                 styled(*circles, shape.colors)
         elif isinstance(shape, Labels):
-            size = min(text_size(picture, shape, self.zoom) * self._scale, 2000)
+            size = min(text_size(picture, shape, self._zoom) * self._scale, 2000)
             canvas.font, canvas.text_align = f"{size:.1f}px sans-serif", shape.align
             for i, (x, y) in enumerate(self._place(shape.positions).tolist()):
                 if not plain:

@@ -5,15 +5,16 @@ from typing import Any
 
 import numpy as np
 
-from ..core import colors
+from ..core import checks, colors
 from ..core.checks import XY
 from ..core.colors import RED
 from ..core.params import param
-from ..core.picture import Discs, Labels, Picture, Polygons, Shape
+from ..core.picture import Discs, Labels, Lines, Picture, Polygons, Shape, as_prompt
 from ..world.world import World
 from .levels import LEVELS, read_level
 
 SWEET, STAR, GOAL = 0.17, 0.2, 0.45  # radii, m
+BUTTON = (0.95, 0.28)  # m from its middle to its edges
 
 
 class CutTheRope(World):
@@ -57,14 +58,40 @@ class CutTheRope(World):
         self.traced = [0]
 
     def cut(self, p: XY, q: XY) -> list[int]:
-        if self.status != "playing" and self.time > self._ended + 0.5:
-            self.reset()  # a click after the end is a retry
+        if self.__is_over():
+            self.__go_on(p)
             return []
         cut = super().cut(p, q)
         for rope in self.bodies:  # the stub drops off too, so that a free sweet flies alone
             if any(link in rope.links for link in cut):
                 self.unlink(rope.links[-1])
         return cut
+
+    def grab(self, position: XY) -> int | None:
+        if not self.__is_over():
+            return super().grab(position)
+        self.__go_on(position)
+        return None
+
+    def __is_over(self) -> bool:
+        """It waits a moment, so that the swipe which ends a game does not start the next."""
+        return self.status != "playing" and self.time > self._ended + 0.5
+
+    def __has_next(self) -> bool:
+        return (
+            self.status == "won" and not isinstance(self.level, dict) and self.level + 1 in LEVELS
+        )
+
+    def __go_on(self, click: XY) -> None:
+        """A click on the button starts the next level; anywhere else, this one again."""
+        offset = np.subtract(checks.pair("position", click, unit="m"), self.__button())
+        if self.__has_next() and (np.abs(offset) <= BUTTON).all():
+            self.level += 1
+        else:
+            self.reset()
+
+    def __button(self) -> XY:
+        return self.size[0] - BUTTON[0], self.size[1] - 0.6
 
     def advance(self, dt: float) -> None:
         if self.status != "playing" and self.time > self._ended + 5:
@@ -105,10 +132,17 @@ class CutTheRope(World):
             "won": (f"Delicious! {score}", "Click to play again."),
             "lost": ("Missed", "Click to try again."),
         }[self.status]
-        return [
-            Labels((0, height + 0.05), news, align="left"),
-            Labels((width, height + 0.05), prompt, align="right", prompt=True),
-        ]
+        shapes: list[Shape] = [Labels((0, height + 0.05), news, align="left")]
+        if self.status == "playing" or self.__is_over():
+            shapes.append(Labels((width, height + 0.05), prompt, align="right", prompt=True))
+        if self.__is_over() and self.__has_next():
+            (x, y), (across, up) = self.__button(), BUTTON
+            pill = Lines([(x - across + up, y), (x + across - up, y)], colors.BLUE, 2 * up)
+            shapes += [
+                as_prompt(pill),
+                Labels((x, y), "Next level", "white", size=0.27, prompt=True),
+            ]
+        return shapes
 
 
 def _eater(goal: np.ndarray, sweet: np.ndarray, fed: bool) -> list[Shape]:
@@ -117,7 +151,7 @@ def _eater(goal: np.ndarray, sweet: np.ndarray, fed: bool) -> list[Shape]:
     eyes, look = goal + np.array([(-0.19, 0.3), (0.19, 0.3)]), (sweet - goal) / (far + 1e-9)
     gape = 0.07 if fed else np.interp(far, (0.6, 2.5), (0.27, 0.13))
     return [
-        Discs(goal, GOAL, colors.GREEN),
+        Discs(goal, GOAL + 0.1 * fed, colors.GREEN),  # large enough to hide what it has eaten
         Discs(goal - (0, 0.1), gape, "#4a1d2b"),
         Discs(eyes, 0.12, "white"),
         Discs(eyes + 0.05 * look, 0.055, colors.INK),

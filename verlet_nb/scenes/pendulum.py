@@ -67,8 +67,19 @@ class Pendulum(World):
         return {"angle": angle, "angular_velocity": math.degrees(spin), **super().measure()}
 
     def bounds(self) -> tuple[float, float, float, float]:
-        half = 1.2 * max(self.length, 0.8)
-        return -1.6 * half, self.length - half, 1.6 * half, self.length + half
+        size = max(self.length, 0.8)
+        above = min(max(self.__reach() - self.length + 0.25 * size, 0.3 * size), 1.2 * size)
+        half = 0.8 * (above + 1.2 * size)
+        return -half, self.length - 1.2 * size, half, self.length + above
+
+    def __reach(self) -> float:
+        """How high (m) the bob can rise, from its start or from where a hand has left it."""
+        if len(self.positions) != 2 or self.wind or self.gravity <= 0:
+            return math.inf
+        push = math.radians(newer.setting(self, Pendulum, "angular_velocity")) * self.length
+        speed = math.hypot(*self.velocities[1]) if self.held is None else 0
+        states = (bob_at(self.length, self.angle)[1], push), (float(self.positions[1, 1]), speed)
+        return max(y + v * v / (2 * self.gravity) for y, v in states)
 
     def picture(self) -> Picture:
         picture = super().picture()
@@ -81,7 +92,8 @@ class Pendulum(World):
         angle = theory.pendulum_angle(self.time + ago, self.length, widest, self.gravity)
         bob = bob_at(self.length, angle)
         rod = Lines([(0, self.length), bob], colors.ORANGE, dashed=True)
-        return with_exact(self, picture, rod, Discs(bob, picture.width / 40, colors.ORANGE))
+        ghost = Discs(bob, 0.096 * max(self.length, 0.8), colors.ORANGE)
+        return with_exact(self, picture, rod, ghost)
 
 
 class DoublePendulum(World):

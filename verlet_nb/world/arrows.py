@@ -15,7 +15,7 @@ from .structure import Structure
 MAX_ARROWS = 40  # points that get them
 MAX_NAMED = 3  # points whose arrows each get a label; more have a key
 TONES = {
-    "weight": colors.INK, "tension": colors.RED, "spring": colors.RED, "normal": colors.BLUE,
+    "weight": colors.INK, "tension": "#b0185c", "spring": "#b0185c", "normal": colors.BLUE,
     "contact": colors.BLUE, "friction": colors.BROWN, "drag": "#00727a", "wind": colors.GREY,
 }  # fmt: skip
 OTHER_TONES = (colors.PINK, "#7a5aa6", "#6b7a00")

@@ -1,13 +1,11 @@
-"""The models of a view in motion: stepping, history and errors, with no widgets."""
+"""The models of a view in motion, on one clock."""
 
-import traceback
 from collections.abc import Sequence
-from pathlib import Path
 
-from ..core import jit
-from ..core.model import Model, caveat
-from .clock import Pace
+from ...core import jit
+from ...core.model import Model, caveat
 from .history import History
+from .pace import Pace
 
 CAVEAT_SECONDS = 3
 
@@ -28,7 +26,8 @@ class Player:
         """One frame of the first model, and as many of each other as keeps up with it."""
         if self._times != [model.time for model in self.models]:  # stepped or reset from outside
             self._align()
-        if not self.history.moments or self.models[0].time < self.history.now:
+        self.history.catch_up()
+        if self.history.touched:
             self.history.note()
         self.models[0].step()
         for model, ahead in zip(self.models[1:], self._ahead[1:]):
@@ -62,14 +61,3 @@ class Player:
         self.history.clear()
         for model in self.models:
             model.reset()
-
-
-def explain(error: BaseException) -> str:
-    """An error in a few lines, with the last line of the user's own code that led to it."""
-    ours = str(Path(__file__).parent.parent)
-    frames = traceback.extract_tb(error.__traceback__)
-    theirs = [
-        f for f in frames if not f.filename.startswith(ours) and "-packages" not in f.filename
-    ]
-    where = f"\nin {theirs[-1].name}, line {theirs[-1].lineno}: {theirs[-1].line}" if theirs else ""
-    return f"{type(error).__name__}: {str(error)[:1000]}{where}"

@@ -1,0 +1,139 @@
+"""The front of a Session: its widgets, and the frames that keep them up to date."""
+
+import time
+from collections.abc import Callable
+from typing import Any
+
+import ipywidgets as widgets
+from IPython.core.getipython import get_ipython
+
+from ..core import jit, notices
+from ..core.picture import at_detail
+from . import page
+from .clock import Clock
+from .controls import Controls
+from .messages import Messages
+from .parts import box, close_all, text
+from .presence import Presence
+from .session.pace import Detail
+from .session.session import Session
+from .stage import Stage
+from .toolbar import Toolbar
+from .transport import Transport
+
+RESTING = "Resting while other views play. Point at it to wake it."
+
+
+class Front:
+    """Fills the box `root`. Widgets hold no state: each sends commands, and shows the session."""
+
+    def __init__(self, root: Any, session: Session, chosen_controls: Any) -> None:
+        self.root, self.session, self.closed = root, session, False
+        self.controls = Controls(session, chosen_controls, self._send)
+        self.clock = Clock(self._tick, lambda: self.presence.on_screen)
+        self.presence: Presence = Presence(root, session, self.clock.deferred(self._on_page))
+        self.stage = Stage(session, self._send)
+        self.toolbar = Toolbar(session, self._send, self.clock.deferred(self._export))
+        self.transport = Transport(session, self._send)
+        self.messages, self.status = Messages(session, self._send), widgets.HTML()
+        self.detail, self._frames, self._begun = Detail(), 0, False
+        self._cells, self._painted = 0, (0.0, "")  # what was true when it last looked
+        self._watcher = notices.Watcher(session.models, lambda _: self.controls.sync())
+
+        stage = box("vn-stage", self.stage.box, self.messages.box, self.transport.box, self.status)
+        hidden = box("vn-hidden", self.clock.ping, page.script())
+        root.children = [self.toolbar.box, box("vn-main", stage, self.controls.box), hidden]
+        first = self.stage.screens[0].canvas
+        first.on_client_ready(self.presence.new_page)
+        page.on_report(first, self.clock.deferred(self._on_report))
+        for canvas in self.stage.canvases:
+            canvas.on_client_ready(self.clock.deferred(self._first_paint))
+
+    def do(self, command: Callable[..., None], *args: Any) -> None:
+        """Run one of the session's commands, and show what came of it."""
+        if not self.closed:
+            command(*args)
+            self._show()
+            self.clock.wake()
+
+    def close(self) -> None:
+        self.closed, self.root._view_count = True, None  # or the browser reports its going
+        self.clock.stop()
+        self.session.close()
+        self._watcher.stop()
+        for widget in (self.clock.link, self.clock.pong, self.root):
+            close_all(widget)
+
+    # Events
+
+    def _send(self, command: Callable[..., None], *args: Any) -> None:
+        self.presence.used_at = time.monotonic()
+        self.clock.deferred(self.do)(command, *args)
+
+    def _export(self, kind: str) -> None:
+        self.do(self.session.pause)
+        self.messages.wait()
+        self.clock.after(0, lambda: self.do(self.session.export, kind))
+
+    def _on_page(self) -> None:
+        self.session.stale = True
+        if self.presence.gone:
+            self.session.history.moments.clear()  # twenty re-runs must not keep twenty timelines
+        self.clock.stop()  # a new page will not answer the old one's ping
+        self.clock.wake()
+
+    def _on_report(self, report: page.Report) -> None:
+        self.presence.hear(report.display, report.seen)
+        if report.sizes:
+            self.stage.resize(report.sizes)
+            self.session.stale = True
+
+    # Frames
+
+    def _tick(self) -> None:
+        session, cells = self.session, getattr(get_ipython(), "execution_count", 0)
+        if cells != self._cells:  # another cell may have changed a paused model
+            self._cells = cells
+            session.touch()
+        moving = session.playing and not self.presence.crowded_out
+        if moving or session.stale or self._painted != (session.time, self._status()):
+            self.frame(moving)
+
+    def frame(self, moving: bool) -> None:
+        session = self.session
+        if not self._begun:
+            self._first_paint()
+            self.toolbar.offer(session.measurements())
+            self._begun = True
+        start = time.monotonic()
+        session.frame(moving)
+        moving, self._frames = moving and session.playing, self._frames + 1
+        with at_detail(self.detail.share if moving else 1):
+            # Words and charts need only ten frames a second.
+            self._paint(afresh=not moving, with_words=not moving or self._frames % 3 == 0)
+        if moving:
+            self.detail.note(self.clock.load(time.monotonic() - start))
+        self._painted = session.time, self._status()
+        session.stale = bool(session.posed)  # a pose may take a few frames to reach the pointer
+
+    def _first_paint(self) -> None:
+        if not self.closed:
+            with jit.uncompiled():  # loading Numba takes half a second, so it comes after
+                self._paint(afresh=True, with_words=True)
+
+    def _paint(self, afresh: bool, with_words: bool) -> None:
+        with self.session.guarded():
+            self.stage.paint_pictures(afresh)
+            if with_words:
+                self.stage.paint_charts()
+        if with_words or self.session.error:
+            self._show()
+            self.status.value = text(self._status(), "vn-status")
+
+    def _show(self) -> None:
+        for part in (self.transport, self.messages, self.stage):
+            part.show()
+
+    def _status(self) -> str:
+        resting = self.session.playing and self.presence.crowded_out
+        return RESTING if resting else self.session.status()

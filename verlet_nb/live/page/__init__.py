@@ -1,0 +1,42 @@
+"""What a view puts on the page besides widgets: style sheets, and a script that reports back."""
+
+import html
+import json
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import ipywidgets as widgets
+from IPython.display import display
+
+
+class Report(NamedTuple):
+    display: str  # a name for one place where the view is shown
+    seen: bool
+    sizes: dict[str, Any]  # the width and height of each kind of canvas, in heights of a letter
+
+
+def _read(*names: str) -> str:
+    return "".join((Path(__file__).parent / name).read_text(encoding="utf-8") for name in names)
+
+
+def script() -> Any:
+    """A widget for inside a view. A <script> would not run there, but an onload handler does."""
+    code = html.escape(_read("start.js", "reports.js", "input.js", "sight.js"))
+    return style(f'onload="{code}"')
+
+
+def style(attribute: str = "") -> Any:
+    sheets = _read("view.css", "parts.css", "icons.css")
+    return widgets.HTML(f"<style {attribute}>{sheets}</style>", _dom_classes=["vn-hidden"])
+
+
+def on_report(canvas: Any, hear: Callable[[Report], None]) -> None:
+    """The script has no channel of its own, so it "presses" a key whose name is JSON."""
+    canvas.on_key_down(lambda key, *_: hear(Report(**json.loads(key))) if key[:2] == '{"' else None)
+
+
+def show(widget: Any) -> None:
+    """Display it, after a style that stays in a saved notebook when the widget itself is gone."""
+    display({"text/html": f'<style class="vn-saved">{_read("saved.css")}</style>'}, raw=True)
+    display(widget._repr_mimebundle_(), raw=True)

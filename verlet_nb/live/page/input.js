@@ -1,0 +1,70 @@
+// ipycanvas swallows the wheel, and drops a drag that passes its edge.
+view.addEventListener("wheel", e => e.target.tagName === "CANVAS" && e.stopPropagation(), true);
+view.addEventListener("pointerdown", e => {
+  if (e.target.tagName === "CANVAS") e.target.setPointerCapture(e.pointerId);
+});
+
+// It would also swallow Tab and Shift+Enter, so the box around it takes the keys.
+view.addEventListener("keydown", e => {
+  if (e.ctrlKey || e.metaKey || e.altKey || (e.shiftKey && e.key === "Enter")) return;
+  if (!/^(Arrow|Page|Home|End|Enter$|Escape$| $)/.test(e.key)) return;
+  e.stopPropagation();  // keep the notebook's shortcuts off the keys that work a control
+  if (e.key === "Escape") closeMenus();
+  if (e.target.matches(".vn-screen")) {
+    e.preventDefault();
+    press(e.target.querySelector("canvas"), e.key, e.shiftKey);
+  } else if (e.target.matches(HEADER) && /^(Enter| )$/.test(e.key)) {
+    e.preventDefault();
+    e.target.click();
+  }
+});
+view.addEventListener("focusout", e => {
+  if (e.target.matches(".vn-screen")) press(e.target.querySelector("canvas"), "Tab");
+});
+
+// Typing replaces a slider's number, and does not add to it.
+view.addEventListener("focusin", e => e.target.matches(".vn-number input") && e.target.select());
+view.addEventListener("mousedown", e => {
+  if (e.target.matches(".vn-number input:not(:focus)")) e.preventDefault(), e.target.focus();
+});
+
+const HEADER = ".jupyter-widget-Collapse-header";
+function closeMenus(except) {
+  for (const menu of all(".vn-menu .jupyter-widget-Collapse-open")) {
+    if (!menu.contains(except ?? null)) menu.querySelector(HEADER)?.click();
+  }
+}
+view.addEventListener("pointerdown", e => closeMenus(e.target));
+
+// One click exports: follow the link, but only in the display that asked for it.
+let asked = false;
+view.addEventListener("click", e => {
+  if (e.target.closest(".vn-export")) asked = true, closeMenus();
+});
+const linked = new MutationObserver(() => {
+  if (!asked || one(".vn-making")) return;
+  for (const link of all(".vn-link")) asked = false, link.click();
+});
+
+// ipywidgets does not name a slider for screen readers, nor let keys reach an accordion.
+function tidy() {
+  const set = (selector, attributes) => all(selector).forEach(part => Object.assign(part, attributes));
+  for (const canvas of all("canvas")) canvas.removeAttribute("tabindex");
+  set("img", {alt: ""});
+  set(".vn-model .vn-screen", {
+    tabIndex: 0, role: "application",
+    ariaLabel: "Simulation. The arrow keys move the pointer. Space presses, and lets go.",
+  });
+  set(".vn-graph", {role: "img", ariaLabel: "Graph"});
+  set(".vn-bars", {role: "img", ariaLabel: "Bars"});
+  set(".vn-messages", {role: "alert"});
+  set(HEADER, {tabIndex: 0, role: "button"});
+  for (const handle of all(".noUi-handle")) {
+    handle.ariaLabel = handle.closest(".widget-slider").firstChild.textContent;
+  }
+  for (const pane of all(".vn-model, .vn-chart")) resized.observe(pane);
+  for (const card of all(".vn-messages")) linked.observe(card, {childList: true, subtree: true});
+}
+for (const delay of [0, 500, 2000]) setTimeout(tidy, delay);
+for (const event of ["pointerdown", "focusin"]) view.addEventListener(event, tidy, true);
+

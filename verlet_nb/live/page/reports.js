@@ -1,0 +1,62 @@
+// Tell the kernel whether this display is in sight, and how large its canvases are.
+const display = Math.random().toString(36).slice(2);
+let inWindow = false;
+const isSeen = () => inWindow && !document.hidden;
+const tell = sizes => press(one("canvas"), JSON.stringify({display, seen: isSeen(), sizes}));
+
+function measure() {
+  const letter = 1.05 * parseFloat(getComputedStyle(view).fontSize), sizes = {};
+  const picture = one(".vn-model")?.getBoundingClientRect();
+  for (const kind of ["model", "bars", "graph"]) {
+    const pane = one(`.vn-${kind}`)?.getBoundingClientRect();
+    if (!pane?.width) continue;
+    const beside = pane.top < picture.bottom - 1;
+    const height = beside ? Math.max(picture.height, 15 * letter) : 14 * letter;
+    sizes[kind] = [Math.max(pane.width / letter, 20), height / letter];
+  }
+  return sizes;
+}
+const report = () => tell(isSeen() ? measure() : {});
+const resized = new ResizeObserver(report);
+const scrolled = new IntersectionObserver(entries => {
+  inWindow = entries.at(-1).isIntersecting;
+  report();
+});
+scrolled.observe(view);
+document.addEventListener("visibilitychange", report);
+
+// A kernel that is busy or gone cannot say so. Its pings stop, and then the page says it.
+let lastPing, silentFor = 0, absentFor = 0;
+const watch = setInterval(() => {
+  absentFor = view.isConnected ? 0 : absentFor + 1;  // a notebook detaches cells that are far away
+  if (absentFor > 3600) return stopWatching();
+  const ping = one(".vn-ping input")?.value;
+  silentFor = ping === lastPing && isSeen() ? silentFor + 1 : 0;
+  lastPing = ping;
+  if (isSeen()) tell({});
+  if (silentFor === 0) showSilence("");
+  else if (silentFor % 3 === 0) explainSilence();
+}, 1000);
+
+function stopWatching() {
+  clearInterval(watch);
+  document.removeEventListener("visibilitychange", report);
+}
+
+async function explainSilence() {
+  const own = [...document.scripts].find(script => script.src.startsWith(`${location.origin}/`));
+  const options = {method: "HEAD", cache: "no-store"};
+  const alive = !own || await fetch(own.src, options).then(reply => reply.status < 500, () => false);
+  if (!silentFor || (alive && one(".vn-making"))) return;
+  showSilence(alive
+    ? "Waiting for Python, which is busy or has stopped. If no cell is running, run this one again."
+    : "The server has stopped, or cannot be reached. Start it again, and reload this page.");
+}
+
+function showSilence(words) {
+  const stage = one(".vn-stage");
+  if (words) stage.dataset.silence = words;
+  else if (stage) delete stage.dataset.silence;
+  for (const bar of all(".vn-transport, .vn-toolbar")) bar.inert = Boolean(words);
+}
+

@@ -1,0 +1,17 @@
+// A view that appears half below the edge of the window scrolls itself into sight, once.
+function reveal() {
+  const {top, height} = view.getBoundingClientRect();
+  const fits = height < innerHeight - 120;
+  if (isSeen() && top > 0) (fits ? view : one(".vn-stage")).scrollIntoView({block: "nearest"});
+}
+const revealing = [300, 900].map(delay => setTimeout(reveal, delay));
+for (const event of ["wheel", "pointerdown"]) {  // but never under the reader's hand
+  const options = {once: true, capture: true, passive: true};
+  addEventListener(event, () => revealing.forEach(clearTimeout), options);
+}
+
+// Voilà ends a kernel when its page closes, but only if that page has this cookie to send back.
+if ("voila" in document.body.dataset && !/\b_xsrf=/.test(document.cookie)) {
+  const token = [...crypto.getRandomValues(new Uint8Array(16))].map(n => (256 + n).toString(16).slice(1));
+  document.cookie = `_xsrf=${token.join("")}; path=/; SameSite=Strict`;
+}

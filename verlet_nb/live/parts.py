@@ -1,0 +1,52 @@
+"""Small things that all of a view's widgets are made with."""
+
+import html
+from collections.abc import Callable
+from typing import Any
+
+import ipywidgets as widgets
+
+from . import surface
+
+Send = Callable[..., Any]  # send(command, *arguments) runs a command, and shows what came of it
+
+
+def styled(widget: Any, *classes: str) -> Any:
+    """The widget, with these classes of the style sheet."""
+    widget._dom_classes = (*widget._dom_classes, *classes)
+    return widget
+
+
+def box(name: str, *children: Any) -> Any:
+    return widgets.Box(children, _dom_classes=[name])
+
+
+def button(words: str, tooltip: str, action: Callable[[], Any], *classes: str) -> Any:
+    widget = widgets.Button(description=words, tooltip=tooltip, _dom_classes=classes)
+    widget.on_click(lambda _: action())
+    return widget
+
+
+def folder(title: str, content: Any, *classes: str) -> Any:
+    """A heading that opens to show its content."""
+    return widgets.Accordion([content], titles=[title], _dom_classes=classes)
+
+
+def text(words: str, style: str = "vn-note") -> str:
+    """Plain words as HTML."""
+    return f'<div class="{style}">{html.escape(words)}</div>' if words else ""
+
+
+def show_if(wanted: object, widget: Any) -> None:
+    (widget.remove_class if wanted else widget.add_class)("vn-hidden")
+
+
+def close_all(widget: Any) -> None:
+    """Close a widget and all within it; ipywidgets keeps every open widget alive."""
+    for name in ("children", "layout", "style"):
+        parts = getattr(widget, name, ())
+        for part in parts if isinstance(parts, tuple) else [parts]:
+            close_all(part)
+    if hasattr(widget, "fill_style"):
+        surface.close(widget)
+    widgets.Widget.close(widget)

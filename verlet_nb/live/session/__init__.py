@@ -1,0 +1,1 @@
+"""What a view knows and does, with no widgets. Start at session.py."""

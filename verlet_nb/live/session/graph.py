@@ -1,0 +1,170 @@
+"""The live graph: a Chart as a Picture like any other. Its unit is the height of a letter."""
+
+import math
+from collections.abc import Iterator
+
+import numpy as np
+
+from ...core import colors
+from ...core.checks import XY, Array
+from ...core.picture import Discs, Labels, Lines, Picture, Shape
+from ...lab.chart import Axis, Chart, Series
+from ...lab.everyday import written
+
+WINDOW = 10.0  # s
+SIZE = (33.0, 20.0)  # until the page says how much room there is
+LEFT, RIGHT, BOTTOM, LINE, LETTER = 4.0, 1.2, 3.0, 1.45, 0.58  # margins; a line; a letter's width
+SOFT, MAX_POINTS = "#566070", 700
+
+
+def window(now: float) -> tuple[float, float]:
+    """The times (s) at the two ends of the graph."""
+    return max(0, now - WINDOW), max(now, WINDOW)
+
+
+def time_at(x: float, now: float, size: XY) -> float:
+    return window(now)[0] + WINDOW * min(max((x - LEFT) / (size[0] - LEFT - RIGHT), 0), 1)
+
+
+def graph(chart: Chart, size: XY = SIZE, pointer: float | None = None) -> Picture:
+    """With a readout of each curve: at the `pointer`'s x, or else of the present."""
+    width, start = size[0], window(chart.now)[0]
+    when = None if pointer is None else _sampled(chart, time_at(pointer, chart.now, size))
+    keys = [_key_places(axis, width) for axis in chart.axes]
+    heads = [LINE * (key[-1][1] + 1 if key else 1) + 0.9 for key in keys]
+    tall = max(3.5, (size[1] - BOTTOM - sum(heads)) / len(heads))
+
+    def x_of(time: Array | float) -> Array:
+        return LEFT + (np.asarray(time) - start) / WINDOW * (width - LEFT - RIGHT)
+
+    gap = 1 if width > 26 else 2
+    seconds = np.arange(math.ceil(start / gap - 1e-6), (start + WINDOW) / gap + 1e-6) * gap
+    shapes: list[Shape] = []
+    top = 0.0
+    for axis, key, head in zip(chart.axes, keys, heads):
+        box = LEFT, top - head - tall, width - RIGHT, top - head
+        ticks = round_ticks(*_range(axis), max(2, int(tall / 2.2)))
+        shapes += [*_key(axis, key, top - 1.05, when), *_grid(box, x_of(seconds), ticks)]
+        for time, _ in chart.changes[-20:]:
+            shapes.append(_upright(float(x_of(time)), box, colors.GREY, dashed=True))
+        for series in axis.series:
+            y = np.interp(series.data[:, 1], ticks[[0, -1]], box[1::2])
+            shapes += _curve(series, np.column_stack([x_of(series.data[:, 0]), y]), when)
+        if when is not None:
+            shapes.append(_upright(float(x_of(when)), box, colors.INK))
+        top = box[1]
+    shapes += _time_axis(x_of(seconds), seconds, width, top, when)
+    for time, words in chart.changes[-1:]:
+        shapes += _change(float(x_of(time)), top + 0.8, words, width)
+    return Picture(*shapes, bounds=(0, top - BOTTOM, width, 0))
+
+
+def round_ticks(low: float, high: float, most: int) -> Array:
+    """Multiples of 1, 2 or 5 times a power of ten that span a range, in about `most` steps."""
+    power = 10.0 ** math.floor(math.log10((high - low) / most))
+    step = next(power * k for k in (1, 2, 5, 10) if power * k * most >= (high - low) * 0.999)
+    return np.arange(math.floor(low / step + 1e-3), math.ceil(high / step - 1e-3) + 1) * step
+
+
+def _range(axis: Axis) -> tuple[float, float]:
+    values = np.concatenate([np.zeros(0), *(series.data[:, 1] for series in axis.series)])
+    values = values[np.isfinite(values)]
+    low, high = (values.min(), values.max()) if np.abs(values).max(initial=0) > 1e-200 else (0, 1)
+    # Never zoom in on round-off, or a steady energy would look like a wild one.
+    middle, half = (low + high) / 2, max((high - low) / 2, 0.02 * max(abs(low), abs(high)))
+    return middle - half, middle + half
+
+
+def _sampled(chart: Chart, time: float) -> float:
+    """The nearest time at which the first curve has a value, so that the readout is exact."""
+    curves = (s.data[:, 0] for axis in chart.axes for s in axis.series if len(s.data))
+    times = next(curves, np.array([chart.now]))
+    return float(times[np.abs(times - time).argmin()])
+
+
+def _index(series: Series, when: float | None) -> int:
+    return -1 if when is None else int(np.abs(series.data[:, 0] - when).argmin())
+
+
+def _words(axis: Axis, series: Series) -> str:
+    """A lone curve is named by its axis."""
+    return series.words[:36] if len(axis.series) > 1 else ""
+
+
+def _key_places(axis: Axis, width: float) -> list[tuple[float, int]]:
+    """The x and the line of each entry of the key, which runs on from the axis's title."""
+    x, line, places = 2 + LETTER * len(axis.title), 0, []
+    for series in axis.series:
+        room = 2.4 + LETTER * (
+            len(_words(axis, series)) + (8 + len(axis.unit)) * (not series.dotted)
+        )
+        x, line = (0.6, line + 1) if x + room > width + 1 else (x, line)
+        places.append((x, line))
+        x += room
+    return places
+
+
+def _key(
+    axis: Axis, places: list[tuple[float, int]], top: float, when: float | None
+) -> Iterator[Shape]:
+    yield Labels((0.6, top), axis.title, size=1.05, align="left")
+    low, high = _range(axis)
+    for series, (x, line) in zip(axis.series, places):
+        y, words = top - LINE * line, _words(axis, series)
+        if series.dotted:
+            yield Discs([(x + dx, y) for dx in (0.1, 0.5, 0.9)], 0.13, series.color)
+        else:
+            value = series.data[_index(series, when), 1] if len(series.data) else math.nan
+            value = 0 if abs(value) < 1e-5 * (high - low) else value  # not round-off
+            number = "–" if math.isnan(value) else written(value, axis.unit)
+            words = f"{words}: {number}" if words else number
+            yield Lines([(x, y), (x + 1, y)], series.color, 0.3)
+        yield Labels((x + 1.5, y), words, size=1, align="left")
+
+
+def _grid(box: tuple[float, ...], xs: Array, ticks: Array) -> Iterator[Shape]:
+    left, bottom, right, top = box
+    ys = np.linspace(bottom, top, len(ticks))
+    lines = [[(left, y), (right, y)] for y in ys] + [[(x, bottom), (x, top)] for x in xs]
+    yield Lines(lines, colors.FAINT, 0.07)
+    zero = [[(left, y), (right, y)] for y in ys[ticks == 0]]
+    yield Lines([[(left, top), (left, bottom), (right, bottom)], *zero], colors.GREY, 0.08)
+    numbers = [written(tick, "", 4).replace("e-0", "e-").replace("e+0", "e") for tick in ticks]
+    size = min(1, 6 / max(map(len, numbers)))
+    yield Labels([(left - 0.4, y) for y in ys], numbers, SOFT, size=size, align="right")
+
+
+def _upright(x: float, box: tuple[float, ...], color: str, dashed: bool = False) -> Shape:
+    return Lines([(x, box[1]), (x, box[3])], color, 0.09, dashed=dashed)
+
+
+def _curve(series: Series, points: Array, when: float | None) -> Iterator[Shape]:
+    known = np.isfinite(points[:, 1])
+    shown = points[known][:: -(len(points) // MAX_POINTS + 1)]  # counted back from the present
+    if series.dotted:
+        yield Discs(shown, 0.13, series.color)
+        return
+    yield Lines(shown, series.color, 0.17)
+    if len(points) and known[index := _index(series, when)]:
+        yield Discs(points[index], 0.3, series.color)
+
+
+def _time_axis(
+    xs: Array, seconds: Array, width: float, y: float, when: float | None
+) -> list[Shape]:
+    middle, numbers = (LEFT + width - RIGHT) / 2, [f"{second:.0f}" for second in seconds]
+    title = "time (s)" if when is None else f"time (s): read at {when:.2f} s"
+    return [
+        Labels([(x, y - 0.9) for x in xs], numbers, SOFT, size=1),
+        Labels((middle, y - 2.15), title, size=1.05),
+    ]
+
+
+def _change(x: float, y: float, words: str, width: float) -> list[Shape]:
+    """Say what the latest dashed line is, on whichever side of it there is more room."""
+    words, way = words[:40], 1 if x < width / 2 else -1
+    ends = [(x + 0.7 * way, y), (x + way * 0.9 * LETTER * len(words), y)]
+    return [
+        Lines(ends, colors.PAPER, 1.2, alpha=0.85),
+        Labels((x + 0.3 * way, y), words, SOFT, size=0.9, align="left" if way > 0 else "right"),
+    ]

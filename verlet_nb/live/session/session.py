@@ -1,0 +1,275 @@
+"""Session: all that a view knows. It takes commands and gives Pictures; widgets only show it."""
+
+import contextlib
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+
+from ...core import notices
+from ...core.checks import XY, Array
+from ...core.model import Model, picture_of
+from ...core.params import has_control, same
+from ...core.picture import Picture
+from ...lab import everyday
+from ...lab.chart import Chart
+from ...lab.storage import to_json
+from ...scenes.catalog import name_of
+from . import bars, charting, export, graph
+from .export import Export
+from .graph import SIZE
+from .mishaps import explain, take_up_mended_functions
+from .player import Player
+from .pointer import Pointer
+
+FILM_SECONDS, FILM_RATE = 5, 20  # on the wall; frames a second
+
+
+class Session:
+    """One or more models on one clock. No command raises: see `error` and `notice`."""
+
+    def __init__(
+        self,
+        models: list[Model],
+        graphed: Sequence[str] = (),
+        barred: Sequence[str] = (),
+        labels: list[str] | None = None,
+        data: dict[str, Array] | None = None,
+    ) -> None:
+        self.models, self.graphed, self.barred = models, list(graphed), list(barred)
+        self.labels, self.data = labels, data or {}
+        self.player = Player(models, [*graphed, *barred, *self.data])
+        self.history = self.player.history
+        self.pointers = [Pointer(model) for model in models]
+        self.tools = [*dict.fromkeys(tool for model in models for tool in model.tools), "ruler"]
+        self.playing, self.speed = False, 1.0
+        self.error = ""  # why it has paused, if it was not asked to
+        self.notice = ""  # a model's warning, which stays until Play or Reset
+        self.refusal = ""  # why the last setting or export was not made
+        self.exported: Export | None = None  # for as long as it matches the screen
+        self.stale = True  # is there anything new to paint?
+        self.choose_tool(self.tools[0])
+        self.watcher = notices.Watcher(models, lambda _: self.touch())
+
+    # Commands
+
+    def play(self) -> None:
+        self.dismiss()
+        self.playing = True
+
+    def pause(self) -> None:
+        self.playing, self.stale = False, True
+
+    def step(self) -> None:
+        self.pause()
+        with self._changing():
+            self.player.step()
+
+    def reset(self) -> None:
+        """After an error, this also plays."""
+        failed = bool(self.error)
+        self.dismiss()
+        with self._changing():
+            for model in self.models * failed:
+                take_up_mended_functions(model)
+            self.player.reset()
+            self.playing = self.playing or failed
+
+    def seek(self, time: float) -> None:
+        self.pause()
+        with self._changing():
+            self.history.seek(time)
+
+    def set(self, **values: Any) -> None:
+        """Change settings of all the models. If that restarts one, all start again."""
+        with self._refusable():
+            before, earlier = [m.time for m in self.models], [m.settings() for m in self.models]
+            for done, model in enumerate(self.models):
+                try:
+                    model.set(**values)
+                except Exception:
+                    for other, settings in zip(self.models[:done], earlier):
+                        other.set(**{name: settings[name] for name in values})
+                    raise
+            if any(model.time < time for model, time in zip(self.models, before)):
+                for model in (model for model in self.models if model.time):
+                    model.reset()
+
+    def enter(self, name: str, text: str) -> None:
+        """Set a parameter to what was typed."""
+        with self._refusable():
+            self.set(**{name: everyday.typed(self.models[0].parameters[name], text)})
+
+    def choose_speed(self, speed: float) -> None:
+        self.speed, self.exported = speed, None
+
+    def choose_graph(self, names: Sequence[str]) -> None:
+        self.graphed = list(names)
+        self.touch()
+
+    def choose_tool(self, tool: str) -> None:
+        self.tool = tool
+        with self._changing():
+            for pointer in self.pointers:
+                pointer.choose(tool)
+
+    def point(self, index: int, action: str, *where: Any) -> None:
+        """Call "press", "move", "lift", "leave" or "key" on the Pointer of one model."""
+        pointer = self.pointers[index]
+        edits = pointer.down or action == "press" or (action == "key" and where[0] != "Tab")
+        with self._changing() if edits else self.guarded():
+            more = [picture_of(pointer.model)] if action == "key" else []
+            getattr(pointer, action)(*where, *more)
+
+    def export(self, kind: str) -> None:
+        """Pause, so that the screen goes on showing what is in the file."""
+        self.pause()
+        self.exported = None
+        with self._refusable():
+            if kind == "code":
+                self.exported = Export(self.time, {}, self.code())
+            else:
+                files = export.named(self._contents(kind), self.models[0], export.KINDS[kind])
+                self.exported = Export(self.time, files)
+
+    def dismiss(self) -> None:
+        self.error = self.notice = self.refusal = ""
+        self.exported, self.stale = None, True
+
+    def touch(self) -> None:
+        """Something may have changed the models."""
+        self.history.touched, self.exported, self.stale = True, None, True
+
+    def frame(self, moving: bool) -> None:
+        """Take the steps that are due; or if paused, let the models follow the hand."""
+        with self._changing() if self.posed else self.guarded():
+            if moving:
+                self.player.play_for_a_frame(self.speed)
+            for pointer in self.posed:
+                pointer.model.pose()
+        if self.exported and self.exported.time != self.time:
+            self.exported = None
+
+    def close(self) -> None:
+        self.watcher.stop()
+        self.history.clear()
+
+    # What there is to show
+
+    @property
+    def time(self) -> float:
+        return self.history.now
+
+    @property
+    def posed(self) -> list[Pointer]:
+        """The pointers that hold a paused model."""
+        return [p for p in self.pointers if p.down and p.tool == "grab" and not self.playing]
+
+    def pictures(self, zoom: float = 1) -> list[Picture]:
+        return [pointer.marked(picture_of(pointer.model), zoom) for pointer in self.pointers]
+
+    def chart(self, names: list[str], start: float, end: float) -> Chart:
+        return charting.chart(self.history, names, self.captions(), self.data, start, end)
+
+    def graph(self, size: XY = SIZE, pointer: float | None = None) -> Picture:
+        return graph.graph(self.chart(self.graphed, *graph.window(self.time)), size, pointer)
+
+    def bars(self, size: XY = SIZE) -> Picture:
+        return bars.bars(self.models, self.history.tables(), self.barred, self.captions(), size)
+
+    def captions(self) -> list[str]:
+        """The labels; or for each model, what sets it apart from the others."""
+        models = self.models
+        if self.labels or len(set(map(type, models))) > 1:
+            return self.labels or [name_of(type(model)) for model in models]
+        specs = models[0].parameters.values()
+        varied = [spec for spec in specs if has_control(spec) and not agreed(models, spec.name)]
+        return [", ".join(everyday.setting(s, getattr(m, s.name)) for s in varied) for m in models]
+
+    def status(self) -> str:
+        slowdown = self.player.slowdown() if self.playing else ""
+        return f"{self.player.caveat()} {slowdown}".strip()
+
+    def code(self) -> str:
+        return export.code(self.models, self.graphed, self.barred)
+
+    def measurements(self) -> list[str]:
+        """The names of all that can be graphed."""
+        names: dict[str, Any] = {}
+        for model in self.models:
+            with contextlib.suppress(Exception):  # playing will show the error
+                names |= model.measure()
+        return [*dict.fromkeys([*names, *self.graphed])]
+
+    # Exports
+
+    def _contents(self, kind: str) -> list[bytes]:
+        if kind == "state":
+            return [to_json(model) for model in self.models]
+        if kind in ("data", "data_comma"):
+            log = self.history.settings()
+            return [
+                export.data(run, model, [(t - self.time, s[i]) for t, s in log], kind != "data")
+                for i, (run, model) in enumerate(zip(self.history.runs(), self.models))
+            ]
+        from ...figures import offscreen  # matplotlib is slow to load
+
+        what, extension = export.KINDS[kind].split(".")
+        if what == "picture":
+            return [offscreen.still(self._measured(self.models), self.captions(), extension, 1600)]
+        if what == "graph":
+            names = self.graphed or self.barred or self.measurements()[:1]
+            return [offscreen.graph(self.chart(names, 0, self.time), extension)]
+        return [offscreen.film(*self.film(), self.captions())]
+
+    def film(self) -> tuple[Iterator[list[Picture]], float]:
+        """The pictures of what was just played, up to the present, and the seconds they last."""
+        start = max(self.history.span()[0], self.time - FILM_SECONDS * self.speed)
+        if start == self.time:
+            raise ValueError("a GIF shows what was just played. Press Play first.")
+        count = min(FILM_SECONDS * FILM_RATE, round((self.time - start) / self.speed * FILM_RATE))
+        times = np.linspace(start, self.time, max(count, 1), endpoint=False).tolist()
+
+        def shots() -> Iterator[list[Picture]]:
+            yield from map(self._measured, self.history.replay(times))
+            yield self._measured(self.models)
+
+        return shots(), (len(times) + 1) / FILM_RATE
+
+    def _measured(self, models: list[Model]) -> list[Picture]:
+        return [p.measured(picture_of(model), 1) for p, model in zip(self.pointers, models)]
+
+    # When things go wrong
+
+    @contextlib.contextmanager
+    def guarded(self) -> Iterator[None]:
+        """An exception in a callback would show nowhere, so pause and keep it to be shown."""
+        self.stale = True
+        try:
+            with notices.collected() as heard:
+                yield
+            self.notice = str(heard[-1]) if heard else self.notice
+        except (Exception, KeyboardInterrupt) as error:
+            self.playing, self.error = False, explain(error)
+
+    @contextlib.contextmanager
+    def _changing(self) -> Iterator[None]:
+        self.touch()
+        self.refusal = ""
+        with self.guarded():
+            yield
+
+    @contextlib.contextmanager
+    def _refusable(self) -> Iterator[None]:
+        """A refused setting or export is explained, but is no failure of the model."""
+        self.refusal = ""
+        with self.guarded():
+            try:
+                yield
+            except Exception as error:
+                self.refusal = explain(error).removeprefix("ValueError: ")
+
+
+def agreed(models: list[Model], name: str) -> bool:
+    """Have all the models the same value of this parameter?"""
+    return all(same(getattr(model, name), getattr(models[0], name)) for model in models)
