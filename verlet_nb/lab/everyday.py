@@ -24,9 +24,9 @@ def unit_for(size: float, unit: str) -> tuple[str, float]:
 
 
 def written(value: float, unit: str, digits: int = 4) -> str:
-    """A number and its unit, as in "12.5 m" and "30°". Thousands keep their zeros."""
+    """A number and its unit, as in "12.5 m", "30°" and "2 /s". Thousands keep their zeros."""
     number = f"{value:.0f}" if 10**digits - 1 <= abs(value) < 1e7 else f"{value + 0.0:.{digits}g}"
-    return f"{number}{'' if unit == '°' else ' '}{unit}".rstrip()
+    return f"{number}{'' if unit == '°' else ' '}{re.sub('^1/', '/', unit)}".rstrip()
 
 
 def length(metres: float) -> str:
@@ -58,6 +58,7 @@ def typed(spec: Parameter, text: str) -> float:
     name, (shown, many) = label(spec.name), unit_of_slider(spec)
     parts = TYPED.fullmatch(text.strip().replace("−", "-")) if len(text) < 100 else None
     unit = (parts[2] or shown) if parts else ""
+    unit = f"1{unit}" if unit.startswith("/") else unit
     size = 1 / many if unit == shown else factor(unit, spec.unit)
     if spec.kind is int and not (parts and size and re.fullmatch(r"[-+]?\d+([.,]0)?", parts[1])):
         raise ValueError(f"{name} must be a whole number, in digits only, not {checks.brief(text)}")

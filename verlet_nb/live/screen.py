@@ -50,14 +50,14 @@ class Screen:
         self.backdrop.add_class("vn-backdrop")
         self.widget.add_class("vn-screen")
         self._on_canvas: Any = None
-        self.fit(picture)
+        ratio = shape_of(picture)
+        self.canvas.height = round(pixels * ratio)
+        self.widget.layout.max_width = f"calc(var(--vn-tall) / {ratio:.3f})"  # to fit the window
+        self._aim(picture)
 
     def fit(self, picture: Picture) -> None:
-        """Take the picture's shape, and stay short enough for the window."""
-        ratio = shape_of(picture)
-        self.canvas.height = round(self.pixels * ratio)
-        self.widget.layout.max_width = f"calc(var(--vn-tall) / {ratio:.3f})"
-        self._aim(picture)
+        """Take just the picture's shape."""
+        self.canvas.height = round(self.pixels * picture.height / picture.width)
 
     def metres(self, x: float, y: float) -> XY:
         """A drag that has left the canvas stays on its edge."""

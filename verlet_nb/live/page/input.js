@@ -58,7 +58,9 @@ function tidy() {
   set(".vn-graph", {role: "img", ariaLabel: "Graph"});
   set(".vn-bars", {role: "img", ariaLabel: "Bars"});
   set(".vn-messages", {role: "alert"});
-  set(HEADER, {tabIndex: 0, role: "button"});
+  for (const header of all(HEADER)) {
+    Object.assign(header, {tabIndex: 0, role: "button", ariaLabel: header.textContent});
+  }
   for (const handle of all(".noUi-handle")) {
     handle.ariaLabel = handle.closest(".widget-slider").firstChild.textContent;
   }

@@ -11,7 +11,7 @@ function measure() {
     const pane = one(`.vn-${kind}`)?.getBoundingClientRect();
     if (!pane?.width) continue;
     const beside = pane.top < picture.bottom - 1;
-    const height = beside ? Math.max(picture.height, 15 * letter) : 14 * letter;
+    const height = beside ? Math.max(picture.height, 12 * letter) : Math.min(14 * letter, pane.width / 2);
     sizes[kind] = [Math.max(pane.width / letter, 20), height / letter];
   }
   return sizes;

@@ -32,7 +32,7 @@ def graph(chart: Chart, size: XY = SIZE, pointer: float | None = None) -> Pictur
     when = None if pointer is None else _sampled(chart, time_at(pointer, chart.now, size))
     keys = [_key_places(axis, width) for axis in chart.axes]
     heads = [LINE * (key[-1][1] + 1 if key else 1) + 0.9 for key in keys]
-    tall = max(3.5, (size[1] - BOTTOM - sum(heads)) / len(heads))
+    tall = max(5, (size[1] - BOTTOM - sum(heads)) / len(heads))
 
     def x_of(time: Array | float) -> Array:
         return LEFT + (np.asarray(time) - start) / WINDOW * (width - LEFT - RIGHT)
@@ -116,7 +116,7 @@ def _key(
         else:
             value = series.data[_index(series, when), 1] if len(series.data) else math.nan
             value = 0 if abs(value) < 1e-5 * (high - low) else value  # not round-off
-            number = "–" if math.isnan(value) else written(value, axis.unit)
+            number = "–" if math.isnan(value) else _written(value, axis.unit)
             words = f"{words}: {number}" if words else number
             yield Lines([(x, y), (x + 1, y)], series.color, 0.3)
         yield Labels((x + 1.5, y), words, size=1, align="left")
@@ -129,9 +129,13 @@ def _grid(box: tuple[float, ...], xs: Array, ticks: Array) -> Iterator[Shape]:
     yield Lines(lines, colors.FAINT, 0.07)
     zero = [[(left, y), (right, y)] for y in ys[ticks == 0]]
     yield Lines([[(left, top), (left, bottom), (right, bottom)], *zero], colors.GREY, 0.08)
-    numbers = [written(tick, "", 4).replace("e-0", "e-").replace("e+0", "e") for tick in ticks]
+    numbers = [_written(tick, "") for tick in ticks]
     size = min(1, 6 / max(map(len, numbers)))
     yield Labels([(left - 0.4, y) for y in ys], numbers, SOFT, size=size, align="right")
+
+
+def _written(value: float, unit: str) -> str:
+    return written(value, unit).replace("e-0", "e-").replace("e+0", "e").replace("-", "−")
 
 
 def _upright(x: float, box: tuple[float, ...], color: str, dashed: bool = False) -> Shape:

@@ -60,11 +60,7 @@ def ruler(picture: Picture, p: XY, q: XY, zoom: float) -> list[Shape]:
         (p[0] + math.copysign(reach, dx), p[1]),
         (p[0], p[1] + math.copysign(reach, dy)),
     )
-    # The card goes beside the line's middle, on the side that has no dashed line near it.
-    left, bottom, right, top = picture.bounds
-    x = (p[0] + q[0]) / 2 + math.copysign(17 * u, dx) * (1 if rise > 45 else 0.3)
-    y = (p[1] + q[1]) / 2 + math.copysign(10 * u, dy) * (0 if rise > 45 else 1)
-    x, y = min(max(x, left + 14 * u), right - 14 * u), min(max(y, bottom + 6 * u), top - 6 * u)
+    x, y = _beside(p, q, picture.bounds, 14 * u, 6 * u)
     return [
         Lines([[p, level], [p, upright]], colors.RED, dashed=True),
         Lines([p, q], colors.RED, 0.35 * u),
@@ -73,6 +69,17 @@ def ruler(picture: Picture, p: XY, q: XY, zoom: float) -> list[Shape]:
         Labels((x, y + 2.9 * u), lines[0], size=3 * u),
         Labels([(x, y - 0.4 * u), (x, y - 3.1 * u)], lines[1:], size=2.2 * u),
     ]
+
+
+def _beside(p: XY, q: XY, bounds: tuple[float, ...], across: float, up: float) -> XY:
+    """The middle of a card that reaches `across` and `up` from it, and keeps clear of the line."""
+    middle, along = np.add(p, q) / 2, np.subtract(q, p)
+    normal = np.array([-along[1], along[0]]) / np.hypot(*along) if along.any() else np.array([0, 1])
+    offset = normal * (np.abs(normal) @ (across, up) + up / 3)
+    corners = np.reshape(bounds, (2, 2)) + [(across, up), (-across, -up)]
+    places = [np.clip(middle + side * offset, *corners) for side in (1, -1)]
+    x, y = max(places, key=lambda place: round(abs((place - middle) @ normal) / up, 6))
+    return x, y
 
 
 def _card(left: float, bottom: float, right: float, top: float, alpha: float) -> Shape:
