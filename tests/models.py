@@ -45,3 +45,7 @@ def fingerprint(model):
 
 def link_lengths(positions):
     return np.hypot(*np.diff(positions, axis=0).T)
+
+
+def words_in(picture):
+    return [text for shape in picture.shapes for text in getattr(shape, "texts", ())]

@@ -15,6 +15,7 @@ RANK = {name: rank for rank, layer in enumerate(LAYERS.split(";")) for name in l
 HOMES = {"matplotlib": "figures", "ipywidgets": "live", "ipycanvas": "live", "IPython": "live"}
 # These belong to named tuples, ipywidgets and ipycanvas.
 LIBRARIES = {"_replace", "_fields", "_make", "_view_count", "_canvas_manager", "_CanvasManager"}
+LIBRARIES |= {"_dom_classes"}
 
 TREES = {
     ".".join(path.relative_to(PACKAGE).with_suffix("").parts): ast.parse(path.read_bytes())
@@ -50,6 +51,13 @@ def test_imports_point_one_way():
             assert RANK[other.split(".")[0]] <= RANK[own], f"{module} imports {other}"
             if own in ("live", "figures", "lab") and other.startswith(("scenes", "chain", "rain")):
                 assert other == "scenes.catalog", f"{module} knows a particular model"
+
+
+def test_a_session_knows_no_widget():
+    for module in (name for name in TREES if name.startswith("live.session.")):
+        assert not {first for first, *_ in imports(module)} & HOMES.keys(), module
+        for other in our_modules(module):
+            assert other.startswith("live.session.") or not other.startswith("live."), module
 
 
 def test_there_are_no_import_circles():

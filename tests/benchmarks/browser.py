@@ -31,7 +31,7 @@ MEASURE = """async () => {
   const rate = painted.filter(t => t > from).length * 1000 / (performance.now() - from);
   document.querySelector(".vn-view button[data-value=ruler]").click();
   await sleep(500);
-  const canvas = document.querySelector(".vn-stage canvas");
+  const canvas = document.querySelector(".vn-model canvas");
   const box = canvas.getBoundingClientRect(), pen = canvas.getContext("2d"), delays = [];
   const send = (type, x, y) => canvas.dispatchEvent(new MouseEvent(type,
     {clientX: box.x + x * box.width, clientY: box.y + y * box.height, bubbles: true}));
@@ -131,9 +131,10 @@ def soak(minutes=10):
 # Thirty browsers would not fit beside the kernels, so each kernel plays its browser's part.
 STAND_IN = """
 import asyncio, json, time
-view._view_count = 1
-view._clock.ping.observe(lambda ping: asyncio.get_running_loop().call_soon(
-    setattr, view._clock.pong, "value", ping.new), "value")
+from verlet_nb.live.view import front_of
+view._view_count, clock = 1, front_of(view).clock
+clock.ping.observe(lambda ping: asyncio.get_running_loop().call_soon(
+    setattr, clock.pong, "value", ping.new), "value")
 """
 
 

@@ -25,7 +25,7 @@ SPY = """
 window.painted = [];
 const draw = CanvasRenderingContext2D.prototype.drawImage;
 CanvasRenderingContext2D.prototype.drawImage = function (...args) {
-  const mine = this.canvas.isConnected && this.canvas.closest(".vn-stage");
+  const mine = this.canvas.isConnected && this.canvas.closest(".vn-model");
   if (mine && !this.canvas.counted) {  // ipycanvas copies each frame twice in one go
     this.canvas.counted = true;
     setTimeout(() => { this.canvas.counted = false });
@@ -235,7 +235,7 @@ class Notebook:
         return wait_for(lambda: self.python(expression), seconds, self.sleep)
 
     def canvas(self, index=0):
-        return self.page.locator(".vn-stage canvas").nth(index)
+        return self.page.locator(".vn-model canvas").nth(index)
 
     def pixels(self, index=0):
         return self.canvas(index).evaluate("canvas => canvas.toDataURL()")

@@ -10,6 +10,7 @@ from PIL import Image
 
 import verlet_nb as vn
 from verlet_nb.figures import offscreen
+from verlet_nb.live.session.session import Session
 from verlet_nb.live.thumbnail import thumbnail
 
 from ..models import IN_CI
@@ -50,9 +51,12 @@ WAYS = {
     "plot": lambda model, _: saved(vn.plot(vn.record(model, 0.1))),
     "the user's title": titled,
     "film": film,
-    "exported picture": lambda model, _: offscreen.still([model], "png", 320),
+    "exported picture": lambda model, _: offscreen.still([model.picture()], [""], "png", 320),
+    "exported caption": lambda model, _: offscreen.still(
+        [Sign(words="x").picture()], [model.words], "png", 320
+    ),
     "exported graph": lambda model, _: offscreen.graph(
-        [vn.record(model, 0.1)], [], [""], "png", {}
+        Session([model]).chart([model.words], 0, 1), "png"
     ),
     "a view's still": lambda model, _: thumbnail([model.picture()] * 2),
 }

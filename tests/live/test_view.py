@@ -2,6 +2,7 @@
 
 import base64
 import gc
+import html
 import io
 import re
 
@@ -9,21 +10,29 @@ import numpy as np
 import pytest
 from ipywidgets.widgets import widget
 from PIL import Image
-from verlet_nb.live.bars import bars
-from verlet_nb.live.graph import graph
 
 import verlet_nb as vn
 from verlet_nb.figures import offscreen
-from verlet_nb.live import clock, export, history
+from verlet_nb.live.session import export, history
 from verlet_nb.live.thumbnail import thumbnail
+from verlet_nb.live.view import front_of
 from verlet_nb.scenes.catalog import SCENES
 
-from ..models import Ball, fingerprint
+from ..models import Ball, fingerprint, words_in
 
 
 def steps(view, count):
     for _ in range(count):
         view.step()
+
+
+def session_of(view):
+    return front_of(view).session
+
+
+def said(view):
+    """The HTML of the card over the picture."""
+    return front_of(view).messages.words.value
 
 
 def test_controls_come_from_the_parameters():
@@ -45,7 +54,7 @@ def test_a_refused_slider_value_goes_back_and_play_goes_on():
     view = vn.View(vn.Chain(segments=2, limits=[(40, 90)]))
     view.controls["max_bend"].value = 10
     assert view.controls["max_bend"].value == 180 and view.playing
-    assert "rules out" in view._panel.output.value
+    assert "rules out" in said(view)
 
 
 def test_side_by_side_shares_the_clock_and_the_common_sliders():
@@ -60,7 +69,7 @@ def test_side_by_side_shares_the_clock_and_the_common_sliders():
 def test_an_error_pauses_and_reset_recovers():
     view = vn.View(Ball(fails_at=0.01))
     steps(view, 2)
-    assert "the ball burst" in view.error and "&lt;b&gt;" in view._panel.output.value
+    assert "the ball burst" in view.error and "&lt;b&gt;" in said(view)
     view.reset()
     assert view.playing and not view.error and view.model.time == 0
 
@@ -94,9 +103,9 @@ def test_the_timeline_s_memory_is_bounded():
 
     view = vn.View(Heavy(dt=0.1))
     steps(view, 500)
-    moments = view._player.history.moments
+    moments = session_of(view).history.moments
     assert 800_000 * len(moments) < 1.05 * history.MEMORY
-    assert moments[-1][0].time - moments[0][0].time == pytest.approx(20, abs=1)
+    assert moments[-1].time - moments[0].time == pytest.approx(20, abs=1)
 
 
 @pytest.mark.parametrize("scene", SCENES.values())
@@ -104,24 +113,23 @@ def test_every_scene_paints_and_its_code_recreates_it(scene):
     model = scene(dt=0.01)
     view = vn.View(model, graph=list(model.measure())[:2])
     view.step()
-    view._paint(True)
+    front_of(view).frame(moving=False)
     assert not view.error
     assert eval(view.code).model.settings() == model.settings()
     assert base64.b64decode(view._repr_mimebundle_()["image/png"]).startswith(b"\x89PNG")
 
 
-@pytest.mark.parametrize("kind", export.KINDS)
+@pytest.mark.parametrize("kind", sorted(export.KINDS.keys() - {"code"}))
 @pytest.mark.parametrize("count", [1, 2])
 def test_exports(kind, count):
     view = vn.View(*(vn.Pendulum(length=1 + i) for i in range(count)), graph="angle")
     steps(view, 3)
-    view._panel.kind.value = kind
-    view._panel.export.click()
-    found = re.findall(r'download=".*?\.(\w+)" href=".*?base64,(.*?)"', view._panel.output.value)
+    front_of(view).toolbar.exports[kind].click()
+    found = re.findall(r'download=".*?\.(\w+)" href=".*?base64,(.*?)"', said(view))
     extension, content = found[0][0], base64.b64decode(found[0][1])
     assert len(found) == (count if extension in ("csv", "json") else 1)
     starts = {"png": b"\x89PNG", "pdf": b"%PDF", "svg": b"<?xml", "csv": b"\xef\xbb\xbftime (s)"}
-    assert content.startswith(starts.get(extension, fingerprint(view.model)))
+    assert content.startswith((starts | {"gif": b"GIF89a"}).get(extension, fingerprint(view.model)))
 
 
 def test_close_frees_every_widget():
@@ -130,49 +138,9 @@ def test_close_frees_every_widget():
     before = set(widget._instances)
     vn.View(vn.Rain(), graph="drops").close()
     vn.gallery().close()
+    with pytest.raises(ValueError, match="controls cannot be 'colour'"):
+        vn.View(Ball(), controls=["colour"])
     assert set(widget._instances) <= before
-
-
-class Wall:
-    """A clock that only moves when told to."""
-
-    now = 100.0
-
-    def monotonic(self):
-        return self.now
-
-
-@pytest.fixture
-def wall(monkeypatch):
-    monkeypatch.setattr(clock, "time", Wall())
-    return clock.time
-
-
-def paced(wall, gaps, speed=1, cost=0.0):
-    pace, count = clock.Pace(), 0
-
-    def step():
-        wall.now += cost
-
-    for gap in gaps:
-        wall.now += gap
-        count += pace.run(step, 1 / 60, speed)
-    return count, pace.share
-
-
-@pytest.mark.parametrize("speed", [0.1, 1, 2])
-def test_time_keeps_pace_at_any_frame_rate(wall, speed):
-    gaps = np.random.default_rng(1).uniform(0.005, 0.15, 200)
-    count, share = paced(wall, gaps, speed)
-    assert count / 60 == pytest.approx(speed * gaps.sum(), rel=0.01) and share == 1
-
-
-def test_a_stall_causes_no_jump(wall):
-    assert paced(wall, [1 / 30] * 30 + [5])[0] == 62
-
-
-def test_too_much_work_slows_it_down_and_it_knows(wall):
-    assert paced(wall, [0.02] * 100, cost=0.04)[1] == pytest.approx(1 / 60 / 0.06, rel=0.1)
 
 
 def coarse(png):
@@ -185,41 +153,28 @@ def test_the_still_looks_like_matplotlib_s_picture(scene):
     model = scene()
     model.step(20)
     ours = coarse(thumbnail([model.picture()]))
-    theirs = coarse(offscreen.still([model], "png", 640))
+    theirs = coarse(offscreen.still([model.picture()], [""], "png", 640))
     ink = np.abs(theirs - model.picture().background).sum()
     assert np.abs(ours - theirs).sum() < 0.25 * ink  # lettering and dashes differ
 
 
 def test_the_graph_s_menu_is_filled_after_the_first_picture_and_keeps_its_choice():
     view = vn.View(vn.Pendulum(), graph="energy")
-    view._frame()
-    menu = view._panel.graphed
-    assert menu.value == ("energy",)
-    assert sorted(names for _, names in menu.options[1:]) == sorted(zip(view.model.measure()))
-
-
-def frame_starts(costs):
-    timer, starts = clock.Clock(None, None), [0.0]
-    for cost in costs:
-        end = starts[-1] + cost
-        starts.append(end + timer._rest(starts[-1], end))
-    return np.array(starts)
-
-
-def test_slow_frames_are_made_up_for_but_never_in_a_burst():
-    starts = frame_starts(([0.05] + [0.015] * 9) * 30)
-    assert starts[-1] == pytest.approx(300 / 30) and np.diff(starts).min() > 1 / 60
-    assert np.diff(frame_starts([5] + [0.001] * 30))[-20:] == pytest.approx(1 / 30)
-
-
-def test_an_overloaded_view_leaves_the_kernel_a_third_of_its_time():
-    assert np.diff(frame_starts([0.1] * 10)) == pytest.approx(0.15)
+    front_of(view).frame(moving=False)
+    ticks = front_of(view).toolbar.ticks
+    assert list(ticks) == list(view.model.measure())
+    assert [name for name in ticks if ticks[name].value] == ["energy"]
+    ticks["angle"].value = True
+    assert [axis.title for axis in session_of(view).chart(session_of(view).graphed, 0, 1).axes] == [
+        "energy (J)",
+        "angle (°)",
+    ]
 
 
 def test_a_swipe_cuts_a_link_that_moves_against_it():
     world = vn.World(gravity=0)
     world.link(*(world.point((4.05, y), velocity=(-6, 0)) for y in (2, 3)))
-    (pointer,) = vn.View(world)._pointers
+    (pointer,) = session_of(vn.View(world)).pointers
     pointer.choose("cut")
     pointer.press((3, 2.5))
     pointer.move((4, 2.5))
@@ -234,14 +189,13 @@ def test_a_slider_that_loses_an_added_part_says_so_in_the_view():
     view = vn.View(rope)
     assert "the parts that you added" in view.code
     for view.controls["segments"].value in (19, 18):  # as in a drag
-        assert "could not put back" in view._panel.output.value and view.playing
+        assert "could not put back" in said(view) and view.playing
     view.reset()
-    assert not view._panel.output.value
+    assert not said(view)
 
 
 def bar_texts(view):
-    shown = bars(view.models, view._player.history.rows, view._panel.barred, view._panel.captions())
-    return [text for shape in shown.shapes for text in getattr(shape, "texts", ())]
+    return words_in(session_of(view).bars())
 
 
 def test_bars_show_the_present_and_add_up_only_what_can_be_added():
@@ -266,12 +220,12 @@ def test_bars_show_the_present_and_add_up_only_what_can_be_added():
 def test_a_compromise_is_announced_for_long_enough_to_be_read():
     view = vn.View(vn.Pendulum(), playing=False)
     steps(view, 2)
-    assert view._status() == ""
+    assert session_of(view).status() == ""
     view.model.lengths[0] = 0.5  # more than a winch can do at once
     steps(view, 60)
-    assert not view.model.measure()["compromise"] and "compromise" in view._status()
+    assert not view.model.measure()["compromise"] and "compromise" in session_of(view).status()
     steps(view, 180)
-    assert view._status() == ""
+    assert session_of(view).status() == ""
 
 
 def fitted_in_centimetres():
@@ -284,16 +238,15 @@ def fitted_in_centimetres():
 def test_a_fit_plays_with_its_data_on_the_graph_in_the_model_s_units_and_time():
     result, truth = fitted_in_centimetres()
     view = vn.View(result)
-    assert view._panel.graphed.value == ("point_1_x",)
+    assert session_of(view).graphed == ["point_1_x"]
     assert (
         pytest.approx(np.array([truth.time, truth["point_1_x"]]), abs=1e-5)
-        == view._data["point_1_x"].T
+        == session_of(view).data["point_1_x"].T
     )
     steps(view, 240)
     assert view.run["point_1_x"][::4] == pytest.approx(truth["point_1_x"], abs=1e-5)
-    shown = graph(view.models, view._player.history.rows, ["point_1_x"], [""], view._data)
-    dots, line = shown.shapes[-3:-1]
-    assert dots.centers == pytest.approx(line.points[::4], abs=0.01)
+    line, dots = session_of(view).chart(["point_1_x"], 0, 10).axes[0].series
+    assert dots.dotted and dots.data == pytest.approx(line.data[::4], abs=1e-5)
 
 
 def test_playing_a_fit_leaves_the_result_alone():
@@ -302,19 +255,17 @@ def test_playing_a_fit_leaves_the_result_alone():
     steps(view, 3)
     view.controls["length"].value = 3
     assert (result.model.time, result.model.length) == (0, result.values["length"])
-    assert not view.error and view._panel.graphed.value == ("angle",)
+    assert not view.error and session_of(view).graphed == ["angle"]
 
 
 def test_a_fit_s_exported_graph_has_its_data():
     view = vn.View(fitted_in_centimetres()[0])
     steps(view, 120)
-    with_data, without = (
-        offscreen.graph(view.runs, ["point_1_x"], [""], "png", data) for data in (view._data, {})
-    )
-    assert with_data != without
-    view._panel.kind.value = "graph (PNG)"
-    view._export()
-    assert base64.b64encode(with_data).decode() in view._panel.output.value
+    front_of(view).toolbar.exports["graph"].click()
+    with_data = said(view)
+    session_of(view).data.clear()
+    front_of(view).toolbar.exports["graph"].click()
+    assert "vn-link" in with_data and "vn-link" in said(view) and said(view) != with_data
 
 
 def test_one_point_s_coordinate_can_be_graphed():
@@ -322,3 +273,70 @@ def test_one_point_s_coordinate_can_be_graphed():
     steps(view, 3)
     assert view.run["point_5_y"][-1] == view.model.positions[5, 1]
     assert view.run.units["point_5_y"] == "m"
+
+
+@pytest.mark.parametrize(
+    "typed, value, shown",
+    [
+        ("1,62", 1.62, "1.62 m/s²"),
+        (" 1.62 m/s² ", 1.62, "1.62 m/s²"),
+        ("274", 274, "274 m/s²"),
+        ("−3", -3, "-3 m/s²"),
+        ("1e-3", 0.001, "0.001 m/s²"),
+        ("9,80665", 9.80665, "9.80665 m/s²"),
+    ],
+)
+def test_a_typed_number_is_taken_as_typed(typed, value, shown):
+    view = vn.View(vn.Rope())
+    number = front_of(view).controls.numbers["gravity"]
+    number.value = typed
+    assert view.model.gravity == view.controls["gravity"].value == value
+    assert number.value == shown and not said(view)
+
+
+@pytest.mark.parametrize(
+    "name, typed, words",
+    [
+        ("gravity", "moon", "must be a number, such as 1.5 or 1,5, in m/s², not 'moon'"),
+        ("gravity", "", "must be a number"),
+        ("gravity", "1,000.5", "must be a number"),
+        ("gravity", "nan", "must be a number"),
+        ("gravity", "3 kg", "not '3 kg'"),
+        ("gravity", "<b>", "not '<b>'"),
+        ("friction", "-1", "not -1"),
+        ("steps", "2,5", "must be a whole number"),
+        ("steps", "1,000", "must be a whole number"),
+        ("steps", "0", "not 0"),
+    ],
+)
+def test_any_other_text_is_refused_in_words(name, typed, words):
+    view = vn.View(vn.Rope())
+    number = front_of(view).controls.numbers[name]
+    before = number.value, view.model.settings()
+    number.value = typed
+    assert words in html.unescape(said(view)) and name in said(view) and "<b>" not in said(view)
+    assert (number.value, view.model.settings()) == before and view.playing
+
+
+def test_a_small_size_is_read_and_typed_in_millimetres():
+    view = vn.View(vn.Rain())
+    number = front_of(view).controls.numbers["drop_size"]
+    assert number.value == "0.7 mm"
+    for number.value, metres in (("0,9", 0.0009), ("0.05 cm", 0.0005), ("0.0011 m", 0.0011)):
+        assert view.model.drop_size == metres
+
+
+def test_the_timeline_s_handle_tells_the_truth():
+    view = vn.View(vn.Pendulum())
+    timeline = front_of(view).transport.timeline
+    steps(view, 396)
+    assert timeline.value == timeline.max
+    timeline.value = timeline.max // 2
+    assert view.model.time == pytest.approx(3.3, abs=0.02)
+    view.seek(0)
+    assert timeline.value == 0 and view.model.time == 0
+    view.seek(99)
+    assert timeline.value == timeline.max and view.model.time == pytest.approx(6.6)
+    view.seek(4.6)
+    view.reset()
+    assert timeline.value == 0 and "t = 0.00 s" in front_of(view).transport.time.value

@@ -31,6 +31,19 @@ def test_lose_and_retry():
     assert game.status == "playing" and game.time == 0 and game.intact.all()
 
 
+def test_a_click_with_the_grab_tool_plays_again_or_goes_on_to_the_next_level():
+    game = course.play(1, PLANS[1])
+    game.step(40)
+    shapes, again = game.picture().shapes, game.copy()
+    (button,) = (s.positions[0] for s in shapes if "Next level" in getattr(s, "texts", ()))
+    again.grab((1, 1))
+    game.grab(button)
+    assert [(g.level, g.status, g.time) for g in (again, game)] == [
+        (1, "playing", 0),
+        (2, "playing", 0),
+    ]
+
+
 def test_the_freed_sweet_flies_a_parabola():
     game = course.play(2, PLANS[2], seconds=1.5)
     run = vn.record(game, 1)

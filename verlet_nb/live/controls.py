@@ -21,7 +21,7 @@ class Controls:
 
     def __init__(self, session: Session, chosen: Any, send: Send) -> None:
         self._session, self._send, self._first = session, send, session.models[0]
-        main, rest = _choose(session.models, chosen)
+        main, rest = choose(session.models, chosen)
         self._shown = {name: getattr(self._first, name) for name in main + rest}  # on both sides
         self._sent, self._syncing = dict(self._shown), False
         self._layout = widgets.Layout(width="auto")
@@ -93,7 +93,7 @@ class Controls:
         self.sync()  # if a value was refused, the control goes back
 
 
-def _choose(models: list[Model], chosen: Any) -> tuple[list[str], list[str]]:
+def choose(models: list[Model], chosen: Any) -> tuple[list[str], list[str]]:
     """The parameters to show, and those to tuck away under "More settings"."""
     first = models[0]
     shared = [name for name in first.parameters if all(name in m.parameters for m in models)]

@@ -12,6 +12,7 @@ from ..lab.fitting.result import Fit, dots
 from ..lab.rows import coordinate
 from ..lab.run import Run
 from . import page
+from .controls import choose
 from .front import Front
 from .session.session import Session
 from .thumbnail import thumbnail
@@ -47,6 +48,7 @@ class View(widgets.VBox):
         barred = _read_measured("bars", bars, self.models)
         labels = None if labels is None else _read_labels(labels, len(self.models))
         speed, playing = _read_speed(speed), checks.flag("playing", playing)
+        controls = None if controls is None else choose(self.models, controls)[0]
         super().__init__()
         self.add_class("vn-view")
         with jit.uncompiled():

@@ -75,7 +75,7 @@ class Projectile(World):
 
     def bounds(self) -> tuple[float, float, float, float]:
         far, high = _path(*self._throw()).max(axis=0, initial=0)
-        needed = max(1.15 * far, 1.9 * high)
+        needed = max(1.15 * far, 1.9 * high) or 24  # a throw may be out of sight
         # It zooms in steps, or every throw would look as long as any other.
         width = next((step for step in (3, 6, 12, 24) if step >= needed), min(needed, 400))
         return 0, -0.02 * width, width, width / 1.6

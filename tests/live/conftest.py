@@ -1,0 +1,18 @@
+import pytest
+
+from verlet_nb.live.session import pace
+
+
+class Wall:
+    """A clock that only moves when told to."""
+
+    now = 100.0
+
+    def monotonic(self):
+        return self.now
+
+
+@pytest.fixture
+def wall(monkeypatch):
+    monkeypatch.setattr(pace, "time", Wall())
+    return pace.time
