@@ -141,7 +141,10 @@ def check_the_clock(session, transport):
 
 
 def check_the_graph(session, diary):
-    curve = session.chart(["energy"], 0, session.time).axes[0].series[0].data
+    chart = session.chart(["energy"], -1, session.time)
+    curve = chart.axes[0].series[0].data
+    assert all(time <= session.time for time, _ in chart.changes)
+    assert any("gravity" in words for _, words in chart.changes) == (len(set(diary.column(1))) > 1)
     assert curve[:, 0] == pytest.approx(np.arange(diary.frame + 1) / 60)
     many = 1 if np.abs(diary.column(0)).max() > 0.01 else 1000
     assert curve[:, 1] / many == pytest.approx(diary.column(0))
