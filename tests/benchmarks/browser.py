@@ -69,7 +69,7 @@ def unwatched(view, script="() => 0"):
 
     Yields the server's process, the browser's, and the port at which to attach again.
     """
-    flags = f"--headless --remote-debugging-port=0 --window-size=1366,1000 {QUIET}".split()
+    flags = f"--headless --remote-debugging-port=0 --window-size=1366,900 {QUIET}".split()
     flags += ["--no-sandbox"] * (hasattr(os, "geteuid") and os.geteuid() == 0)
     with contextlib.ExitStack() as stack:
         folder = stack.enter_context(tempfile.TemporaryDirectory(ignore_cleanup_errors=True))
@@ -93,14 +93,24 @@ def unwatched(view, script="() => 0"):
 
 def live():
     for name, view in VIEWS.items():
-        with unwatched(view, MEASURE) as (_, _, port):
-            time.sleep(25)
+        with unwatched(view, MEASURE) as (jupyter, _, port):
+            time.sleep(6)
+            before = seconds_busy(jupyter.children())
+            time.sleep(10)
+            share = (seconds_busy(jupyter.children()) - before) / 10
+            time.sleep(9)
             with attached(port) as context:
                 (page,) = (page for page in context.pages if "/lab" in page.url)
                 result = page.evaluate("result")
         first, delay = result["first"] / 1e3, statistics.median(result["delays"])
         print(f"  {name}: first picture {first:.1f} s, {result['rate']:.1f} frames/s,", end="")
-        print(f" pointer to pixel {delay:.0f} ms {result['slowed']}", flush=True)
+        print(
+            f" pointer to pixel {delay:.0f} ms, kernel {share:.0%} {result['slowed']}", flush=True
+        )
+
+
+def seconds_busy(processes):
+    return sum(sum(process.cpu_times()[:2]) for process in processes)
 
 
 def megabytes(processes):
@@ -122,7 +132,7 @@ def soak(minutes=10):
                 time.sleep(5) or megabytes([chrome, *chrome.children(True)]) for _ in range(12)
             ]
             kernels = jupyter.children()
-            was, busy = busy, sum(sum(kernel.cpu_times()[:2]) for kernel in kernels)
+            was, busy = busy, seconds_busy(kernels)
             print(f"  minute {minute}: kernel {megabytes(kernels)} MB", end="")
             print(f" and {(busy - was) / 60:.0%} busy, server {megabytes([jupyter])} MB,", end="")
             print(f" browser {min(sizes)} to {max(sizes)} MB", flush=True)
@@ -151,7 +161,7 @@ def classroom(students=30):
 
         def read():
             clock = "[view.model.time, time.monotonic()]"
-            busy = sum(sum(process.cpu_times()[:2]) for process in processes)
+            busy = seconds_busy(processes)
             return time.monotonic(), busy, [ask(client, "", clock) for _, client in kernels]
 
         time.sleep(10)

@@ -3,6 +3,7 @@ import pytest
 from PIL import Image
 
 import verlet_nb as vn
+from verlet_nb.core.picture import at_detail
 
 RED, BLUE = (220, 30, 30), (30, 30, 220)
 
@@ -36,6 +37,20 @@ def test_a_sliding_drop_wipes_the_mist_which_returns():
     assert len(rain.radii) == 0 and pixels(rain)[300, 480, 0] < misted / 3
     rain.step(600)
     assert pixels(rain)[300, 480, 0] == misted
+
+
+@pytest.mark.parametrize("share", [1, 0.75, 0.5])
+@pytest.mark.parametrize("size", [(0.16, 0.1), (0.031, 0.05)])
+def test_a_picture_does_not_depend_on_those_before_it(size, share):
+    rain = vn.Rain(size=size, **vn.Rain.presets["downpour"])
+    with at_detail(share):
+        first = rain.picture().image.pixels
+        kept = first.copy()
+        for frames in [2] * 20 + [30, 0]:
+            rain.step(frames)
+            last = pixels(rain)
+        assert np.array_equal(last, pixels(rain.copy())) and np.array_equal(first, kept)
+    assert max(last.shape) == 960 * share and max(pixels(rain).shape) == 960
 
 
 def test_matplotlib_shows_the_same_picture():

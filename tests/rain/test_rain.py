@@ -143,6 +143,16 @@ def test_the_grid_finds_what_brute_force_finds(seed):
     assert set(pairs) == brute_force(centers, radii)
 
 
+@pytest.mark.parametrize("seed", range(20))
+def test_the_short_cut_for_a_few_discs_gives_the_grid_s_pairs_in_its_order(seed, monkeypatch):
+    random = np.random.default_rng(seed)
+    discs = Grid(random.random((300, 2)), 0.02 * random.exponential(size=300))
+    masks = random.random(300) < 0.05, random.random(300) < 0.9
+    quick = discs.touching(*masks)
+    monkeypatch.setattr(grid, "FEW", 0)
+    assert len(quick[0]) and np.array_equal(quick, discs.touching(*masks))
+
+
 def test_one_seed_gives_one_storm():
     storms = [vn.Rain(seed=seed) for seed in (1, 1, 2)]
     storms[1].step(9)

@@ -9,6 +9,7 @@ from .checks import Array
 
 Pairs = tuple[Array, Array]
 BATCH = 50_000  # pairs that are looked at together
+FEW = 20_000  # pairs: up to this many, it is quicker to test them all
 
 
 class Grid:
@@ -34,13 +35,13 @@ class Grid:
         """Give a few discs new centres and radii. The grid writes in the arrays it was given."""
         self.centers[discs], self.radii[discs] = centers, radii
         last = (self.width - 1, self.height - 1)
-        columns, rows = np.clip((centers - self.corner) / self.cell, 0, last).astype(np.int32).T
+        columns, rows = ((centers - self.corner) / self.cell).clip(0, last).astype(np.int32).T
         self.columns[discs], self.rows[discs] = columns, rows
         self.keys[discs] = rows * self.width + columns
 
     def candidates(self) -> Pairs:
         """The pairs worth testing, each once."""
-        return _joined(self._candidate_batches(None, None))
+        return _joined(self._candidate_batches(self._seeking(None, None), None))
 
     def touching(self, active: Array | None = None, present: Array | None = None) -> Pairs:
         """The pairs whose centres are no farther apart than the sum of their radii.
@@ -51,19 +52,36 @@ class Grid:
 
     def touching_batches(self, active: Array | None, present: Array | None) -> Iterator[Pairs]:
         """`touching`, a part at a time: long paths make very many pairs."""
-        for i, j in self._candidate_batches(active, present):
+        active = self._seeking(active, present)
+        few = np.count_nonzero(active) * len(active) <= FEW
+        batches = [self._near(active, present)] if few else self._candidate_batches(active, present)
+        for i, j in batches:
             dx, dy = (self.centers.take(i, 0) - self.centers.take(j, 0)).T
             touch = dx * dx + dy * dy <= (self.radii[i] + self.radii[j]) ** 2
             yield i[touch], j[touch]
 
-    def _candidate_batches(self, active: Array | None, present: Array | None) -> Iterator[Pairs]:
-        """An ordinary disc looks in its own cell and the eight round it. An outsize one looks
-        farther, and is always active because its neighbours would not see it.
-        """
+    def _seeking(self, active: Array | None, present: Array | None) -> Array:
+        """An outsize disc is always active, because its neighbours would not see it."""
         radii = self.radii
         active = np.ones(len(radii), bool) if active is None else active | (radii > self.cell / 2)
-        if present is not None:
-            active &= present
+        return active if present is None else active & present
+
+    def _near(self, active: Array, present: Array | None) -> Pairs:
+        """Candidates for a few discs, in the order in which the cells would give them."""
+        seekers, x = np.flatnonzero(active), self.centers[:, 0]
+        near = np.abs(x[seekers, None] - x) <= self.radii[seekers, None] + self.radii
+        i, j = np.divmod(np.flatnonzero(near if present is None else near & present), len(x))
+        order = np.lexsort((self.keys[j], i))
+        return self._once(seekers[i[order]], j[order], active)
+
+    def _once(self, i: Array, j: Array, active: Array) -> Pairs:
+        """Of two active discs, the larger reports the pair."""
+        mine, other = self.radii[i], self.radii[j]
+        once = (mine > other) | ((mine == other) & (i > j)) | ~active[j]
+        return i[once], j[once]
+
+    def _candidate_batches(self, active: Array, present: Array | None) -> Iterator[Pairs]:
+        """An ordinary disc looks in its own cell and the eight round it. Others look farther."""
         seekers, first, stop = self._strips_round(np.flatnonzero(active))
         # Sorting is the slow part, so leave out the discs in cells where no one looks.
         searched = np.zeros(self.width * self.height, bool)
@@ -77,11 +95,7 @@ class Grid:
         first, stop = np.searchsorted(ranked, (first << 32, stop << 32))
         for part in _batches(stop - first):
             visit, place = _ranges(first[part], stop[part])
-            i, j = seekers[part][visit], ranked[place] & 0xFFFFFFFF
-            mine, other = radii[i], radii[j]
-            larger = (mine > other) | ((mine == other) & (i > j))
-            once = larger | ~active[j]  # of two active discs, the larger reports the pair
-            yield i[once], j[once]
+            yield self._once(seekers[part][visit], ranked[place] & 0xFFFFFFFF, active)
 
     def _strips_round(self, discs: Array) -> tuple[Array, Array, Array]:
         """Every run of cells in a row that a disc must look in: (disc, first cell, last + 1)."""

@@ -108,7 +108,7 @@ class Front:
         start = time.monotonic()
         session.frame(moving)
         moving, self._frames = moving and session.playing, self._frames + 1
-        with at_detail(self.detail.share if moving else 1):
+        with at_detail(min(self.detail.share, self.stage.detail) if moving else 1):
             # Words and charts need only ten frames a second.
             self._paint(afresh=not moving, with_words=not moving or self._frames % 3 == 0)
         if moving:

@@ -1,11 +1,9 @@
 """Paint a Picture on an ipycanvas, and turn pointer positions back into metres."""
 
-import io
 from typing import Any
 
 import ipywidgets as widgets
 import numpy as np
-import PIL.Image
 
 from ..core.checks import XY, Array
 from ..core.colors import css
@@ -17,10 +15,10 @@ from ..core.picture import (
     Picture,
     Shape,
     line_width,
-    stored_pixels,
     text_size,
 )
 from . import surface
+from .backdrop import Encoder
 
 FULL = 1280  # pixels across a canvas that has the stage to itself
 FAR = 1e5  # pixels; browsers are slow or wrong with shapes much larger
@@ -50,6 +48,7 @@ class Screen:
         self.backdrop.add_class("vn-backdrop")
         self.widget.add_class("vn-screen")
         self._on_canvas: Any = None
+        self._encoder = Encoder()
         ratio = shape_of(picture)
         self.canvas.height = round(pixels * ratio)
         self.widget.layout.max_width = f"calc(var(--vn-tall) / {ratio:.3f})"  # to fit the window
@@ -69,7 +68,7 @@ class Screen:
         self._aim(picture)
         self.backdrop.layout.display = "block" if picture.image else "none"
         if picture.image:
-            self.backdrop.value = _jpeg(picture)
+            self.backdrop.value = self._encoder.jpeg(picture)
         # Over a backdrop, there is often nothing but the same scale bar.
         before, shown = self._on_canvas, (picture.shapes, picture.bounds)
         self._on_canvas = shown if picture.image else None
@@ -138,16 +137,3 @@ class Screen:
         draw(points, *(() if plain else (shape.colors, 1)), shape.counts)
         if dashed:
             canvas.set_line_dash([])
-
-
-def _jpeg(picture: Picture) -> bytes:
-    assert picture.image
-    pixels, out = stored_pixels(picture.image), io.BytesIO()
-    rows, columns, channels = pixels.shape
-    mode = "RGBX"[:channels]
-    image = PIL.Image.frombuffer(mode, (columns, rows), pixels, "raw", mode, 0, 1)
-    if columns < 400 or abs(columns / rows * picture.height / picture.width - 1) > 0.01:
-        tall = min(2000, max(1, round(960 * picture.height / picture.width)))
-        image = image.resize((960, tall), PIL.Image.Resampling.NEAREST)
-    image.save(out, "JPEG", quality=82)
-    return out.getvalue()

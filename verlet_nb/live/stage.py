@@ -9,9 +9,11 @@ import ipywidgets as widgets
 from ..core.checks import XY
 from ..core.model import Model, picture_of
 from ..core.picture import Picture
+from .backdrop import USUAL
 from .parts import Send, box, show_if, styled, text
 from .screen import FULL, Screen
 from .session import graph
+from .session.pace import Detail
 from .session.pointer import KEYS
 from .session.session import Session
 
@@ -42,10 +44,19 @@ class Stage:
         return [screen.canvas for screen in (*self.screens, self.bars, self.graph) if screen]
 
     def resize(self, sizes: dict[str, XY]) -> None:
-        """The page has said how much room each kind of canvas has, in heights of a letter."""
+        """Take the page's word for the width and height of each kind of canvas.
+
+        They are in heights of a letter, but "pixels" are the screen's own, across a picture.
+        """
         self._sizes |= sizes
         if "model" in sizes:
             self._zoom = min(max(ROOMY / sizes["model"][0], 1), MAX_ZOOM)
+
+    @property
+    def detail(self) -> float:
+        """The least detail at which an image still has a pixel for each of the screen's."""
+        shown = max(self._sizes.get("pixels", [USUAL]))
+        return min((share for share in Detail.LEVELS if share * USUAL >= shown), default=1)
 
     def show(self) -> None:
         show_if(self._session.graphed, self.graph.widget)

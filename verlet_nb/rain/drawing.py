@@ -7,21 +7,26 @@ import numpy as np
 from ..core import colors
 from ..core.checks import XY, Array
 from ..core.grid import Grid
-from ..core.picture import Discs, Image, Labels, Lines, Picture, Polygons, Shape
+from ..core.picture import Discs, Image, Labels, Lines, Picture, Polygons, Shape, detail
 from .merging import Drops, xy
+
+CELL = 4  # pixels across one cell of mist, in full detail
 
 
 def glass(drops: Drops, size: XY, mist: Array, photo: Any, cache: dict[str, Any]) -> Picture:
-    from .lenses import Lenses  # these two import Pillow, which is slow to load
-    from .scenery import Scenery
+    from .scenery import Scenery  # these two import Pillow, which is slow to load
+    from .wet_glass import WetGlass
 
-    made_for, lenses = cache.get("lenses", (None, None))
-    if lenses is None or made_for is not photo or lenses.scenery.cells != mist.shape:
-        lenses = Lenses(Scenery(photo, mist.shape))
-        cache["lenses"] = photo, lenses
-    scale = max(lenses.scenery.sharp.size) / max(size)  # pixels a metre
+    made_for, cells, painters = cache.get("painters", (None, None, {}))
+    if made_for is not photo or cells != mist.shape:
+        painters = {}
+    cell = max(1, round(CELL * detail()))
+    # Taken out while it paints, so that an interrupt leaves no half-painted frame behind.
+    painter = painters.pop(cell, None) or WetGlass(Scenery(photo, mist.shape, cell))
+    scale = max(painter.scenery.sharp.size) / max(size)  # pixels a metre
     places = (drops.places - 1j * size[1]).conj() * scale
-    pixels = lenses.paint(mist, places, drops.velocities.conj() / drops.radii, drops.radii * scale)
+    pixels = painter.paint(mist, places, drops.velocities.conj() / drops.radii, drops.radii * scale)
+    cache["painters"] = photo, mist.shape, painters | {cell: painter}
     return Picture(Image(pixels), bounds=(0, 0, *size))
 
 

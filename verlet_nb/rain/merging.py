@@ -55,7 +55,8 @@ def merge_all(
         met = _nearest(places[i] - places[j], closing) <= radii[i] + radii[j]
         found.append((i[met], j[met]))
     i, j = map(np.concatenate, zip(*found))
-    grid.move(moving, xy(places[moving]), radii[moving])
+    if len(i):
+        grid.move(moving, xy(places[moving]), radii[moving])
     while len(i):
         grown, more = _merge_pairs(rule, drops, alive, i, j)
         made += more

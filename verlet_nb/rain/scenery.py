@@ -10,15 +10,18 @@ from ..core import colors
 from ..core.checks import Array
 
 SKY = ("#16264d", "#2f4f86", "#7c7fae", "#ee9c78", "#ffd79a", "#ffd79a", "#ffd79a")
-CELL = 4  # pixels across one cell of mist
+TILE = 4  # cells of mist across the least part that is painted again
 LAMPS = ("#ffb347", "#ffd98a", "#ff6b52", "#fff1d0", "#5fd4c4", "#ffb347")
 
 
 class Scenery:
-    """A backdrop at the size of the picture. With no photo, a town at dusk."""
+    """A backdrop at the size of the picture. With no photo, a town at dusk.
 
-    def __init__(self, photo: Array | None, cells: tuple[int, ...]) -> None:
-        self.cells, size = cells, (CELL * cells[1], CELL * cells[0])
+    The mist has `cells` rows and columns, each `cell` pixels across.
+    """
+
+    def __init__(self, photo: Array | None, cells: tuple[int, ...], cell: int) -> None:
+        self.cell, size = cell, (cell * cells[1], cell * cells[0])
         sharp, glow = _town() if photo is None else (Image.fromarray(photo), None)
         self.sharp = ImageOps.fit(sharp, size)
         blur = max(size) / 100
@@ -27,18 +30,26 @@ class Scenery:
             clear = ImageChops.screen(clear, ImageOps.fit(glow, size))
         hazy = clear.filter(ImageFilter.GaussianBlur(0.7 * blur))
         misted = Image.blend(hazy, Image.new("RGB", size, "#c5cfdf"), 0.2)
-        self._clear, self._misted = (_by_cell(_packed(image)) for image in (clear, misted))
-        self._glass = _packed(misted).copy()
-        self._shown = np.zeros(self._clear.shape[:2], np.uint8)  # the mist that `_glass` shows
+        self._clear, self._misted = (blocks(_packed(each), cell).copy() for each in (clear, misted))
+        self.glass = np.pad(_packed(misted), [(0, -count % TILE * cell) for count in cells])
+        self._shown = np.zeros(cells, np.uint16)  # the mist that `glass` shows
 
-    def through(self, mist: Array) -> Array:
-        """The view through this mist. Only the cells that have changed are redone."""
-        soft = np.asarray(Image.fromarray(mist).filter(ImageFilter.BoxBlur(1)))
+    def show(self, mist: Array, stale: Array) -> None:
+        """Make `glass` the view through this mist, and mark the tiles that change as `stale`."""
+        soft = _softened(mist)
         cells = np.divmod(np.flatnonzero(soft != self._shown), soft.shape[1])
         wiped = soft[cells].astype("<u4")[:, None, None]
         both = dimmed(self._clear[cells], wiped) + dimmed(self._misted[cells], 256 - wiped)
-        _by_cell(self._glass)[cells], self._shown = both, soft
-        return self._glass
+        stale[cells[0] // TILE, cells[1] // TILE] = True
+        blocks(self.glass, self.cell)[cells], self._shown = both, soft
+
+
+def _softened(mist: Array) -> Array:
+    """The mean of each cell and the eight round it. Pillow's blur takes four times as long."""
+    for _ in range(2):
+        wide = np.concatenate([mist[:1], mist, mist[-1:]], dtype=np.uint16)
+        mist = (wide[:-2] + wide[1:-1] + wide[2:]).T
+    return mist // 9
 
 
 def _packed(image: Any) -> Array:
@@ -51,9 +62,9 @@ def dimmed(pixels: Array, share: Array) -> Array:
     return ((pixels & 0xFF00FF) * share >> 8) & 0xFF00FF | ((pixels & 0xFF00) * share >> 8) & 0xFF00
 
 
-def _by_cell(pixels: Array) -> Array:
-    """A view of the pixels as (row, column, y in the cell, x in the cell)."""
-    return pixels.reshape(-1, CELL, pixels.shape[1] // CELL, CELL).swapaxes(1, 2)
+def blocks(pixels: Array, side: int) -> Array:
+    """A view of the pixels as squares: (row, column, y in the square, x in the square)."""
+    return pixels.reshape(-1, side, pixels.shape[1] // side, side).swapaxes(1, 2)
 
 
 @lru_cache(maxsize=1)

@@ -13,7 +13,7 @@ from IPython.display import display
 class Report(NamedTuple):
     display: str  # a name for one place where the view is shown
     seen: bool
-    sizes: dict[str, Any]  # the width and height of each kind of canvas, in heights of a letter
+    sizes: dict[str, Any]  # see Stage.resize
 
 
 def _read(*names: str) -> str:

@@ -14,6 +14,8 @@ function measure() {
     const height = beside ? Math.max(picture.height, 12 * letter) : Math.min(14 * letter, pane.width / 2);
     sizes[kind] = [Math.max(pane.width / letter, 20), height / letter];
   }
+  const image = one(".vn-model canvas")?.getBoundingClientRect();
+  if (image?.width) sizes.pixels = [image.width, image.height].map(side => side * devicePixelRatio);
   return sizes;
 }
 const report = () => tell(isSeen() ? measure() : {});
