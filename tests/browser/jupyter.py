@@ -13,7 +13,7 @@ import urllib.request
 from pathlib import Path
 
 import psutil
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 
 QUIET = "--disable-background-networking --disable-component-update --disable-sync --disable-quic"
 SETTINGS = {
@@ -21,6 +21,7 @@ SETTINGS = {
     "@jupyterlab/docmanager-extension:plugin": {"autosave": False},
 }
 # Counts what is painted: frames on canvases that are on the page, and backdrops that load.
+# It also keeps the words that were last written on any canvas.
 SPY = """
 window.painted = [];
 const draw = CanvasRenderingContext2D.prototype.drawImage;
@@ -34,11 +35,22 @@ CanvasRenderingContext2D.prototype.drawImage = function (...args) {
   }
   return draw.apply(this, args);
 };
+window.written = [];
+const write = CanvasRenderingContext2D.prototype.fillText;
+CanvasRenderingContext2D.prototype.fillText = function (...args) {
+  if (written.push(args[0]) > 5000) written.splice(0, 2500);
+  return write.apply(this, args);
+};
 document.addEventListener("load", e => {
   if (e.target.classList?.contains("vn-backdrop")) painted.push(performance.now());
   if (painted.length > 5000) painted.splice(0, 2500);
 }, true);
 """
+READY = """() => {
+  const kernel = window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel;
+  return kernel?.connectionStatus === "connected" && kernel.status !== "starting"
+    && kernel.status !== "unknown" && !document.querySelector("#jupyterlab-splash");
+}"""
 
 
 def find_chromium():
@@ -63,6 +75,10 @@ def wait_for(condition, seconds=30, pause=time.sleep):
         assert time.monotonic() < deadline, f"still not true after {seconds} s"
         pause(0.05)
     return value
+
+
+def says(locator, words):
+    expect(locator).to_contain_text(words, timeout=30_000)
 
 
 class Server:
@@ -113,6 +129,23 @@ class Server:
         with socket.socket() as probe:
             return probe.connect_ex(("127.0.0.1", port)) == 0
 
+    def new_notebook(self, cells):
+        """Write a notebook with these sources, and return its name."""
+        name = f"{secrets.token_hex(4)}.ipynb"
+        blank = {"cell_type": "code", "metadata": {}, "outputs": [], "execution_count": None}
+        kernel = {"kernelspec": {"name": "python3", "display_name": "Python 3"}}
+        content = {"cells": [blank | {"source": cell} for cell in cells], "metadata": kernel}
+        (self.folder / name).write_text(json.dumps(content | {"nbformat": 4, "nbformat_minor": 4}))
+        return name
+
+    def address(self, name, app="lab"):
+        route = f"lab/workspaces/{secrets.token_hex(4)}/tree" if app == "lab" else "notebooks"
+        return f"{self.url}/{route}/{name}?token={self.token}"
+
+    def kernels(self):
+        family = psutil.Process(self.process.pid).children()
+        return [process for process in family if process.status() != psutil.STATUS_ZOMBIE]
+
     def api(self, path, method="GET"):
         request = urllib.request.Request(f"{self.url}/api/{path}?token={self.token}", method=method)
         with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(request) as reply:
@@ -139,35 +172,19 @@ class Server:
 class Notebook:
     """A notebook that is open in a page. `cells` is a list of sources, or a lesson's file name."""
 
-    def __init__(self, server, browser, cells, app="lab", **context):
-        self.server, self.name = server, cells
-        if not isinstance(cells, str):
-            self.name = f"{secrets.token_hex(4)}.ipynb"
-            blank = {"cell_type": "code", "metadata": {}, "outputs": [], "execution_count": None}
-            kernel = {"kernelspec": {"name": "python3", "display_name": "Python 3"}}
-            content = {"cells": [blank | {"source": cell} for cell in cells], "metadata": kernel}
-            (server.folder / self.name).write_text(
-                json.dumps(content | {"nbformat": 4, "nbformat_minor": 4})
-            )
+    def __init__(self, server, browser, cells, app="lab", through=None, **context):
+        self.server = server
+        self.name = cells if isinstance(cells, str) else server.new_notebook(cells)
         self.context = browser.new_context(**{"viewport": {"width": 1366, "height": 900}} | context)
         self.context.add_init_script(SPY)
         self.page = self.context.new_page()
         self.errors = []
         self.page.on("pageerror", lambda error: self.errors.append(str(error)))
-        route = f"lab/workspaces/{secrets.token_hex(4)}/tree" if app == "lab" else "notebooks"
-        self.page.goto(f"{server.url}/{route}/{self.name}?token={server.token}")
+        self.page.goto(server.address(self.name, app).replace(server.url, (through or server).url))
         self.ready()
 
     def ready(self):
-        self.page.wait_for_function(
-            """() => {
-              const notebook = window.jupyterapp?.shell.currentWidget;
-              const kernel = notebook?.sessionContext?.session?.kernel;
-              return kernel?.connectionStatus === "connected" && kernel.status !== "starting"
-                && kernel.status !== "unknown" && !document.querySelector("#jupyterlab-splash");
-            }""",
-            timeout=90_000,
-        )
+        self.page.wait_for_function(READY, timeout=90_000)
 
     def command(self, name, **args):
         self._await(
@@ -196,7 +213,7 @@ class Notebook:
         self.page.locator(".jp-Cell .jp-InputPrompt").first.click()
         for _ in range(last + 1):
             self.page.keyboard.press("Shift+Enter")
-        self.canvas().scroll_into_view_if_needed()
+        self.canvas().wait_for(timeout=60_000)
 
     def show(self, code):
         """Put `code` in the second cell, run it, and wait for its first picture."""
@@ -265,6 +282,10 @@ class Notebook:
     def slider(self, words):
         return self.page.locator(".widget-slider", has_text=words).first
 
+    def number(self, words):
+        """The box beside a slider."""
+        return self.page.locator(".vn-number", has_text=words).first.locator("input")
+
     def frame_rate(self, seconds):
         start = self.page.evaluate("performance.now()")
         self.sleep(seconds)
@@ -277,4 +298,5 @@ class Notebook:
 
     def __exit__(self, *_):
         self.context.close()
-        self.server.end_kernel(self.name)
+        with contextlib.suppress(OSError):  # a test may have stopped the server
+            self.server.end_kernel(self.name)

@@ -10,21 +10,17 @@ from playwright.sync_api import expect
 import verlet_nb as vn
 from verlet_nb.scenes.catalog import SCENES
 
-from .jupyter import wait_for
+from .jupyter import says, wait_for
 
 ROPE = "view = vn.View(vn.Rope())\nview"
 
 
-def readout(notebook, words):
-    return notebook.slider(words).locator(".widget-readout")
+def reads(notebook, words, text):
+    expect(notebook.number(words)).to_have_value(text, timeout=30_000)
 
 
 def handle(notebook, words):
     return notebook.slider(words).locator(".noUi-handle")
-
-
-def says(locator, words):
-    expect(locator).to_contain_text(words, timeout=30_000)
 
 
 def slide(notebook, words, share):
@@ -50,9 +46,9 @@ def test_it_plays_when_shown_and_the_buttons_work(show):
 
 def test_sliders_and_code_keep_in_step(show):
     notebook = show(ROPE)
-    labels = notebook.page.locator(".vn-controls .widget-label").all_inner_texts()
-    assert labels[:4] == ["gravity (m/s²)", "friction (1/s)", "steps", "segment length (m)"]
-    assert readout(notebook, "gravity").inner_text() == "9.81"
+    labels = notebook.page.locator(".vn-controls .widget-label:visible").all_inner_texts()
+    assert labels[:4] == ["gravity", "friction", "steps", "segment length"]
+    reads(notebook, "gravity", "9.81 m/s²")
     slide(notebook, "gravity", 0.8)
     notebook.until("abs(view.model.gravity - 20) < 0.5")
     before = notebook.python("view.model.time")
@@ -61,7 +57,7 @@ def test_sliders_and_code_keep_in_step(show):
     assert notebook.python("view.model.time") > before
     for gravity in ("-50", "1000", "3.142", "274"):
         notebook.python("0", f"view.model.gravity = {gravity}")
-        says(readout(notebook, "gravity"), gravity.replace("-", "−"))
+        reads(notebook, "gravity", f"{gravity} m/s²")
     assert notebook.python("(lambda s: [s.min, s.max, s.step])(view.controls['gravity'])") == [
         0,
         274,
@@ -74,7 +70,7 @@ def test_sliders_and_code_keep_in_step(show):
 def test_the_browser_does_not_round_a_value_from_code(show):
     notebook = show(ROPE)
     notebook.python("0", "for g in (-50.123, 1000.1, 27.777, 1 / 3): view.model.gravity = g")
-    says(readout(notebook, "gravity"), "0.3333")
+    reads(notebook, "gravity", "0.333333 m/s²")
     notebook.moves()
     assert notebook.python("view.model.gravity") == 1 / 3
 
@@ -92,7 +88,7 @@ def test_a_hundred_slider_moves_end_on_the_last(show):
     )
     notebook.until("len(view.model.positions) == 70")
     notebook.moves()
-    assert readout(notebook, "columns").inner_text() == "7"
+    reads(notebook, "columns", "7")
 
 
 def test_every_control_has_a_label_and_works_from_the_keyboard(show):
@@ -101,20 +97,20 @@ def test_every_control_has_a_label_and_works_from_the_keyboard(show):
     page.locator(".vn-view").get_by_role("button", name="Pause").focus()
     page.keyboard.press("Enter")
     notebook.until("not view.playing")
-    page.locator(".vn-view .jupyter-widget-Collapse-header").press("Enter")
+    page.locator(".vn-controls .jupyter-widget-Collapse-header").press("Enter")
     handle(notebook, "wind").wait_for()
-    page.locator(".vn-view").get_by_role("button", name="Play").focus()
+    page.locator(".vn-view").get_by_role("button", name="grab").focus()
     name = """() => {
       const part = document.activeElement;
       const own = part.ariaLabel || part.labels?.[0]?.textContent;
       return part.closest(".vn-view") && (own || (part.tagName !== "SELECT" && part.textContent));
     }"""
     while (words := page.evaluate(name)) is not None:
-        assert words and len(reached) < 60
+        assert words and len(reached) < 90
         reached.append(words.strip())
         page.keyboard.press("Tab")
     expected = notebook.python("[widget.description for widget in view.controls.values()]")
-    expected += ["Play", "Step", "Reset", "speed", "cut", "ruler", "rewind (s)", "graph", "Export"]
+    expected += ["Play", "Step", "Reset", "speed", "cut", "ruler", "timeline", "Show graph", "GIF"]
     assert set(expected) <= set(reached)
     handle(notebook, "steps").press("ArrowRight")
     notebook.until("view.model.steps == 17")
@@ -142,12 +138,16 @@ def test_an_error_is_shown_and_reset_recovers(show):
 def test_the_timeline_goes_back_and_plays_on(show):
     notebook = show("view = vn.View(vn.Pendulum(), graph='angle', speed=2)\nview")
     notebook.until("view.model.time > 4")
-    graph = notebook.page.locator(".vn-side canvas")
+    graph = notebook.page.locator(".vn-graph canvas")
     notebook.press("Pause")
     notebook.until("not view.playing")
     latest, drawn = notebook.python("view.model.time"), graph.screenshot()
-    slide(notebook, "rewind", 0.85)
-    notebook.until(f"abs(view.model.time - {latest - 3}) < 0.3")
+    slide(notebook, "timeline", 0.25)
+    notebook.until(f"abs(view.model.time - {latest / 4}) < 0.2")
+    notebook.sleep(0.5)
+    back = notebook.python("view.model.time")
+    notebook.press("Step")
+    says(notebook.page.locator(".vn-time"), f"t = {back + 1 / 60:.2f} s")
     wait_for(lambda: graph.screenshot() != drawn, pause=notebook.sleep)
     notebook.press("Play")
     notebook.until(f"view.model.time > {latest}")
@@ -166,7 +166,7 @@ def test_a_fit_plays_over_its_data(show):
       const {data} = canvas.getContext("2d").getImageData(w / 2, h / 3, w / 2, h / 2);
       return data.filter((red, i) => i % 4 == 0 && red < 100 && data[i + 3]).length;
     }"""
-    graph = notebook.page.locator(".vn-side canvas")
+    graph = notebook.page.locator(".vn-graph canvas")
     wait_for(lambda: graph.evaluate(ink) > 50, pause=notebook.sleep)
     notebook.press("Play")
     notebook.moves()
@@ -187,21 +187,51 @@ def test_exports_download(show):
     notebook = show("view = vn.View(vn.Pendulum(length=2), graph='angle')\nview")
     notebook.until("view.model.time > 0.5")
 
-    def download(kind, name):
-        notebook.page.locator(".vn-view").get_by_label("save").select_option(kind)
-        notebook.press("Export")
-        with notebook.page.expect_download() as event:
-            notebook.page.locator(".vn-link", has_text=name).click()
+    def download(name, *buttons):
+        with notebook.page.expect_download(timeout=90_000) as event:
+            for words in buttons:
+                notebook.press(words)
         assert event.value.suggested_filename == f"pendulum-{name}"
         return event.value.path()
 
-    assert Image.open(download("picture (PNG)", "picture.png")).width == 1600
-    assert download("graph (PDF)", "graph.pdf").read_bytes().startswith(b"%PDF")
-    assert pandas.read_csv(download("data (CSV)", "data.csv"))["angle (°)"][0] == pytest.approx(45)
-    assert vn.load(download("state (JSON)", "state.json")).length == 2
-    notebook.page.locator(".vn-view").get_by_label("save").select_option("code")
-    notebook.press("Export")
+    assert Image.open(download("picture.png", "Picture")).width == 1600
+    assert Image.open(download("film.gif", "GIF")).n_frames > 9
+    assert download("graph.pdf", "More", "Graph as PDF").read_bytes().startswith(b"%PDF")
+    table = pandas.read_csv(download("data.csv", "Data"))
+    assert table["angle (°)"][0] == pytest.approx(45)
+    says(notebook.page.locator(".vn-time"), f"t = {table['time (s)'].max():.2f} s")
+    assert vn.load(download("state.json", "More", "State, for vn.load")).length == 2
+    notebook.press("Step")
+    notebook.page.locator(".vn-link").wait_for(state="detached")
+    notebook.press("More")
+    notebook.press("Code for these settings")
     says(notebook.page.locator(".vn-code"), "vn.View(vn.Pendulum(length=2.0), graph=")
+
+
+def test_a_number_is_taken_as_typed_or_refused_in_words(show):
+    notebook = show(ROPE)
+    for typed, gravity in (("1,62", 1.62), ("3.71", 3.71), ("274", 274), ("heavy", 274)):
+        notebook.number("gravity").click()
+        notebook.page.keyboard.type(f"{typed}\n")
+        reads(notebook, "gravity", f"{gravity} m/s²")
+        notebook.number("gravity").blur()
+        notebook.moves()
+        assert notebook.python("view.model.gravity") == gravity
+    says(notebook.page.locator(".vn-warning"), "gravity must be a number")
+
+
+def test_the_graph_is_chosen_from_a_menu_and_reads_out_under_the_pointer(show):
+    notebook = show("view = vn.View(vn.Pendulum(), playing=False)\nview")
+    notebook.python("0", "for _ in range(300): view.step()")
+    notebook.press("Show graph")
+    for name in ("angle", "energy"):
+        notebook.page.locator(".vn-graphs").get_by_label(name, exact=True).check()
+    notebook.until("view.code.endswith(\"graph=['angle', 'energy'])\")")
+    notebook.page.keyboard.press("Escape")
+    notebook.page.evaluate("written.length = 0")
+    notebook.page.locator(".vn-graph canvas").hover(position={"x": 150, "y": 80})
+    notebook.page.wait_for_function("written.some(words => /read at [1-4]\\./.test(words))")
+    assert {"angle (°)", "energy (J)"} <= set(notebook.page.evaluate("written"))
 
 
 def test_the_gallery_plays_every_scene(show):
@@ -217,6 +247,6 @@ def test_the_gallery_plays_every_scene(show):
 
 def test_bars_are_painted_and_move(show):
     notebook = show('view = vn.View(vn.Pendulum(), bars=["kinetic", "gravitational"])\nview')
-    canvas = notebook.page.locator(".vn-side canvas").first
+    canvas = notebook.page.locator(".vn-bars canvas")
     first = wait_for(lambda: canvas.is_visible() and canvas.screenshot())
     wait_for(lambda: canvas.screenshot() != first)

@@ -1,15 +1,57 @@
-"""A lesson in Notebook 7, the projector page, and an exported web page."""
+"""A lesson on a laptop and a phone, the projector page, and an exported web page."""
+
+import pytest
+from playwright.sync_api import expect
 
 import verlet_nb as vn
 from verlet_nb.course import lessons
+from verlet_nb.scenes.catalog import SCENES
 
 from .jupyter import Notebook, Server, wait_for
+
+
+def in_sight(page, *selectors):
+    for selector in selectors:
+        expect(page.locator(selector).first).to_be_in_viewport(ratio=0.995, timeout=20_000)
+
+
+def lettering(page):
+    label = page.locator(".vn-number .widget-label").first
+    return label.evaluate("part => parseFloat(getComputedStyle(part).fontSize)")
+
+
+def test_lesson_0_fits_a_school_laptop_straight_after_shift_enter(server, browser):
+    laptop = {"viewport": {"width": 1366, "height": 768}}
+    with Notebook(server, browser, lessons.names()[0], **laptop) as lesson:
+        lesson.run_first_view()
+        sliders = [f".vn-slider >> nth={n}" for n in range(4)]
+        in_sight(lesson.page, ".vn-model canvas", ".vn-pause", ".vn-reset", *sliders)
+        lesson.moves()
+        lesson.number("gravity").fill("a lot")
+        lesson.page.keyboard.press("Enter")
+        in_sight(lesson.page, ".vn-warning")
+        lesson.press("Data")
+        in_sight(lesson.page, ".vn-link")
+
+
+def test_on_a_phone_the_picture_stays_in_sight_of_every_slider(server, browser):
+    phone = {"viewport": {"width": 390, "height": 750}}
+    cells = ["import verlet_nb as vn\nvn.View(vn.Rain())", "#\n" * 30]
+    with Notebook(server, browser, cells, "notebook", **phone) as narrow:
+        narrow.run(0)
+        narrow.canvas().wait_for()
+        narrow.page.mouse.wheel(0, 1)
+        for handle in narrow.page.locator(".vn-controls .noUi-handle:visible").all():
+            handle.evaluate("handle => handle.scrollIntoView({block: 'end'})")
+            handle.hover()  # which fails if the picture lies over it
+            in_sight(narrow.page, ".vn-model canvas")
 
 
 def test_notebook_7_plays_a_lesson_400_pixels_wide_and_in_the_dark(server, browser):
     phone = {"viewport": {"width": 400, "height": 900}}
     with Notebook(server, browser, lessons.names()[3], "notebook", **phone) as narrow:
         narrow.run_first_view()
+        narrow.canvas().scroll_into_view_if_needed()
         narrow.moves()
         edges = narrow.page.locator(".vn-view *:visible").evaluate_all(
             """parts => parts.filter(part => !part.closest(".noUi-base"))
@@ -17,22 +59,35 @@ def test_notebook_7_plays_a_lesson_400_pixels_wide_and_in_the_dark(server, brows
         )
         assert max(edges) <= 400 and narrow.canvas().bounding_box()["width"] > 280
         narrow.command("apputils:change-theme", theme="JupyterLab Dark")
-        for part in (".vn-time", ".vn-controls .widget-label", ".vn-controls .widget-readout"):
+        for part in (".vn-time", ".vn-controls .widget-label", ".vn-number input"):
             color = f"getComputedStyle(document.querySelector('{part}')).color"
             narrow.page.wait_for_function(f"{color}.includes('255, 255, 255')")
         narrow.command("apputils:change-theme", theme="JupyterLab Light")
 
 
-def test_the_projector_shows_the_gallery_large_and_without_code(browser, tmp_path):
-    with Server(tmp_path, "--projector") as server, browser.new_context() as context:
+def test_the_projector_fits_every_scene_on_its_page_and_ends_its_kernels(browser, tmp_path):
+    wall = {"viewport": {"width": 1280, "height": 720}}
+    with Server(tmp_path, "--projector") as server, browser.new_context(**wall) as context:
         page, seen = context.new_page(), set()
         page.goto(server.url)
-        page.get_by_label("scene").select_option("Pendulum", timeout=90_000)
-        label = page.locator(".widget-label", has_text="angle (°)")
-        assert label.evaluate("part => parseFloat(getComputedStyle(part).fontSize)") >= 20
-        canvas = page.locator(".vn-stage canvas")
+        canvas = page.locator(".vn-model canvas")
+        canvas.wait_for(timeout=90_000)
         wait_for(lambda: seen.add(canvas.evaluate("c => c.toDataURL()")) or len(seen) > 5)
         assert "import" not in page.locator("body").inner_text()
+        for name in [*SCENES][::-1]:
+            page.locator(".vn-view").evaluate("view => view.classList.add('old')")
+            page.get_by_label("scene").select_option(name)
+            page.locator(".vn-view[data-ready]:not(.old) .vn-time").wait_for()
+            in_sight(page, ".vn-view", ".vn-scenes")
+        small = lettering(page)
+        page.set_viewport_size({"width": 1920, "height": 1080})
+        assert small >= 20 and lettering(page) == pytest.approx(1.5 * small, rel=0.01)
+        for _ in range(2):
+            page.reload()
+            page.locator(".vn-view[data-ready]").wait_for(timeout=90_000)
+        wait_for(lambda: len(server.kernels()) == 1)
+        page.goto("about:blank")
+        wait_for(lambda: not server.kernels())
 
 
 def test_an_exported_page_plays_by_itself(browser, tmp_path):

@@ -1,11 +1,14 @@
 """A view plays while someone looks at it, and at no other time."""
 
-import pytest
+import re
 
-from .jupyter import Notebook, wait_for
+import pytest
+from playwright.sync_api import expect
+
+from .jupyter import Notebook, Server, says, wait_for
 
 # Every view that is made is kept, so that a hidden loop would show as a clock that moves.
-SET_UP = "import verlet_nb as vn\nviews = []"
+SET_UP = "import verlet_nb as vn\nfrom verlet_nb.live.view import front_of\nviews = []"
 CELL = "view = vn.View(vn.Rope())\nviews.append(view)\nview"
 
 
@@ -27,12 +30,12 @@ def running(notebook):
 
 def only(notebook, *numbers):
     wait_for(lambda: running(notebook) == list(numbers))
-    timers = "[i for i, view in enumerate(views) if view._clock._timer]"
+    timers = "[i for i, view in enumerate(views) if front_of(view).clock._timer]"
     notebook.until(f"{timers} == {list(numbers)}")
 
 
 def test_reruns_clearing_and_closing_leave_no_loop(show):
-    notebook = show(f"views = []\n{CELL}")
+    notebook = show(f"{SET_UP}\n{CELL}")
     notebook.show(CELL)
     for _ in range(20):
         notebook.run(1)
@@ -81,3 +84,67 @@ def test_only_the_views_on_screen_play(show):
     for here, far in ((3, 0), (0, 3)):
         notebook.canvas(here).scroll_into_view_if_needed()
         wait_for(lambda: here in (now := running(notebook)) and far not in now)  # noqa: B023
+
+
+def scroll_away(notebook, page):
+    page.locator(".jp-Notebook .jp-Cell").last.evaluate("cell => cell.scrollIntoView()")
+    expect(page.locator(".jp-Notebook .vn-view")).not_to_be_in_viewport()
+    notebook.sleep(4)  # longer than a display is remembered
+
+
+@pytest.fixture
+def long_notebook(server, browser):
+    with Notebook(server, browser, [SET_UP, CELL, "#\n" * 80, "#\n" * 80]) as opened:
+        opened.run(0)
+        opened.run(1)
+        opened.moves()
+        yield opened
+
+
+def test_a_second_display_plays_while_the_first_is_out_of_sight(long_notebook):
+    long_notebook.command("notebook:create-output-view")
+    long_notebook.page.locator(".jp-LinkedOutputView .vn-model canvas").wait_for()
+    scroll_away(long_notebook, long_notebook.page)
+    canvas, seen = long_notebook.page.locator(".jp-LinkedOutputView .vn-model canvas"), set()
+    wait_for(lambda: seen.add(canvas.evaluate("c => c.toDataURL()")) or len(seen) > 5)
+
+
+def test_a_second_tab_that_looks_away_does_not_stop_the_first(long_notebook):
+    long_notebook.command("docmanager:save")
+    other = long_notebook.context.new_page()
+    other.goto(long_notebook.server.address(long_notebook.name))
+    other.locator(".vn-view[data-ready]").wait_for(timeout=90_000)
+    scroll_away(long_notebook, other)
+    long_notebook.moves()
+    scroll_away(long_notebook, long_notebook.page)
+    only(long_notebook)
+
+
+def test_a_saved_view_with_a_new_kernel_says_to_run_its_cell(notebook):
+    notebook.command("docmanager:save")
+    notebook.page.goto("about:blank")
+    notebook.server.end_kernel(notebook.name)
+    notebook.page.goto(notebook.server.address(notebook.name))
+    output = notebook.page.locator(".jp-OutputArea-output.jupyter-widgets")
+    says(output, "model not found")
+    assert output.evaluate("part => getComputedStyle(part).fontSize") == "0px"
+    assert "run its cell" in output.evaluate("part => getComputedStyle(part, '::before').content")
+    notebook.ready()
+    notebook.command("notebook:run-all-cells")
+    notebook.moves()
+
+
+def test_a_busy_kernel_and_a_stopped_server_are_announced(browser, tmp_path):
+    with Server(tmp_path) as server, Notebook(server, browser, [SET_UP, CELL]) as notebook:
+        notebook.command("notebook:run-all-cells")
+        notebook.moves()
+        stage = notebook.page.locator(".vn-stage")
+        notebook.python("0", "import asyncio, time; loop = asyncio.get_running_loop()")
+        notebook.python("0", "loop.call_later(0.5, time.sleep, 7)")
+        expect(stage).to_have_attribute("data-silence", re.compile("busy"), timeout=30_000)
+        expect(stage).not_to_have_attribute("data-silence", re.compile(""), timeout=30_000)
+        notebook.moves()
+        server.process.terminate()
+        expect(stage).to_have_attribute("data-silence", re.compile("server has"), timeout=30_000)
+        button = notebook.page.locator(".vn-play")
+        assert button.evaluate("b => getComputedStyle(b, '::after').content") == '"Stopped"'

@@ -3,6 +3,7 @@
 import math
 
 import pytest
+from playwright.sync_api import expect
 
 from .jupyter import wait_for
 
@@ -41,7 +42,11 @@ def test_a_drag_moves_the_point(show, playing):
     notebook.python("0", "view.play()" if playing else "")
     tip_arrives(notebook, (2.5, 3))
     assert (notebook.python("view.model.time") > 0) == playing
-    notebook.page.mouse.move(5, 5)  # a button that is let go out here is never heard of
+    notebook.page.mouse.move(5, 5, steps=4)  # past the edge, and back
+    notebook.page.mouse.move(*notebook.at(5, 3), steps=4)
+    tip_arrives(notebook, (5, 3))
+    notebook.page.mouse.move(5, 5)
+    notebook.page.mouse.up()
     notebook.until("view.model.held is None")
 
 
@@ -78,7 +83,7 @@ def test_the_chain_follows_the_pointer(show):
 
 def test_a_click_adds_a_drop(show):
     notebook = show("view = vn.View(vn.Rain(rate=0), playing=False)\nview")
-    backdrop = notebook.page.locator(".vn-stage .vn-backdrop")
+    backdrop = notebook.page.locator(".vn-model .vn-backdrop")
     dry = backdrop.screenshot()
     notebook.page.mouse.click(*notebook.at(0.04, 0.07))
     (place,) = notebook.until("view.model.positions.tolist()")
@@ -110,9 +115,37 @@ def test_the_ruler_measures(show):
     notebook.press("ruler")
     notebook.drag(notebook.at(1, 1), notebook.at(5, 4))
     wait_for(lambda: count_red(notebook) > 1000, pause=notebook.sleep)
-    words = "view._pointers[0].marked(view.model.picture()).shapes[-1].texts[0].split()"
-    notebook.until(f"abs(float({words}[0]) - 5) < 0.03")
-    assert float(notebook.python(words)[-1].strip("°")) == pytest.approx(36.9, abs=0.4)
+    notebook.sleep(0.5)
+    far, rise, _ = notebook.page.evaluate("written.slice(-3)")
+    assert float(far.removesuffix(" m")) == pytest.approx(5, abs=0.03)
+    assert float(rise.removesuffix("° from horizontal")) == pytest.approx(36.9, abs=0.4)
+
+
+def test_the_keyboard_works_the_tools(show):
+    notebook = show("view = vn.View(vn.Pendulum(angle=0), playing=False)\nview")
+    keyboard, picture = notebook.page.keyboard, notebook.page.locator(".vn-model .vn-screen")
+    notebook.page.locator('.vn-screen[tabindex="0"]').wait_for()
+    picture.focus()
+    for key in ["ArrowDown"] * 11 + ["Space"] + ["ArrowRight", "ArrowUp"] * 10:
+        keyboard.press(key)
+    notebook.until("view.model.held == 1 and view.model.measure()['angle'] > 25")
+    keyboard.press("Tab")
+    notebook.until("view.model.held is None")
+    notebook.page.get_by_role("button", name="cut", exact=True).press("Enter")
+    picture.focus()
+    for key in ["Space"] + ["ArrowRight"] * 15 + ["Space"]:
+        keyboard.press(key)
+    notebook.until("not view.model.intact.any()")
+
+
+def test_a_click_after_a_win_goes_on_to_the_next_level(show):
+    notebook = show("view = vn.View(vn.CutTheRope())\nview")
+    notebook.drag(notebook.at(2.8, 4.1), notebook.at(5.2, 4.1))
+    notebook.page.wait_for_function("written.includes('Next level')")
+    notebook.press("grab")
+    notebook.page.mouse.click(*notebook.at(7, 4.4))
+    notebook.until("view.model.level == 2")
+    expect(notebook.page.locator(".vn-view").get_by_label("level")).to_have_value("2")
 
 
 def test_the_canvas_leaves_the_wheel_and_shift_enter_alone(show):

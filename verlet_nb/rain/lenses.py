@@ -50,7 +50,7 @@ class Lenses:
         pixel = rows // fine * across + columns // fine
         samples = (*self._shade(lens, radius, zone).T, np.full(len(lens), 256))
         rgba = np.array([np.bincount(pixel, each) for each in samples], float)
-        rgba *= min(0.97, 0.55 + 0.12 * radius) / fine**2  # specks are faint
+        rgba *= min(0.97, 0.55 + 115 * radius / max(self.sharp.size)) / fine**2  # specks are faint
         seen = np.flatnonzero(rgba[3] > 4)
         (r, g, b), clear = rgba[:3, seen].astype(int), 256 - np.ceil(rgba[3, seen])
         table = seen % across - reach, seen // across - reach, r | g << 8 | b << 16, clear
