@@ -20,6 +20,7 @@ USUAL = {
     "lab": lab.bench,
     "start": growth.start,
     "live": browser.live,
+    "distant": browser.distant,
 }
 LONG = {"soak": browser.soak, "classroom": browser.classroom}
 

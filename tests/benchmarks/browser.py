@@ -14,6 +14,7 @@ import psutil
 from playwright.sync_api import sync_playwright
 
 from ..browser.jupyter import QUIET, Notebook, Server, find_chromium, wait_for
+from ..browser.proxy import Proxy
 
 VIEWS = {
     "rope": "vn.Rope()",
@@ -64,7 +65,7 @@ def attached(port):
 
 
 @contextlib.contextmanager
-def unwatched(view, script="() => 0"):
+def unwatched(view, script="() => 0", round_trip=0):
     """Show a view and start `script`, then detach: an inspector copies and logs every frame.
 
     Yields the server's process, the browser's, and the port at which to attach again.
@@ -74,6 +75,7 @@ def unwatched(view, script="() => 0"):
     with contextlib.ExitStack() as stack:
         folder = stack.enter_context(tempfile.TemporaryDirectory(ignore_cleanup_errors=True))
         server = stack.enter_context(Server(folder))
+        proxy = stack.enter_context(Proxy(server, round_trip)) if round_trip else None
         command = [find_chromium(), *flags, f"--user-data-dir={folder}/profile", "about:blank"]
         chrome = stack.enter_context(subprocess.Popen(command, stderr=subprocess.DEVNULL))
         stack.callback(chrome.terminate)
@@ -81,7 +83,7 @@ def unwatched(view, script="() => 0"):
         port = wait_for(lambda: address.exists() and address.read_text().split())[0]
         with attached(port) as context:
             lasting = types.SimpleNamespace(new_context=lambda **_: context)
-            notebook = Notebook(server, lasting, [cell(view)])
+            notebook = Notebook(server, lasting, [cell(view)], through=proxy)
             notebook.python("1")
             notebook.sleep(3)
             notebook.page.evaluate("window.started = performance.now()")
@@ -91,9 +93,15 @@ def unwatched(view, script="() => 0"):
         yield psutil.Process(server.process.pid), psutil.Process(chrome.pid), port
 
 
-def live():
-    for name, view in VIEWS.items():
-        with unwatched(view, MEASURE) as (jupyter, _, port):
+def distant():
+    for round_trip in (0.15, 0.3):
+        print(f" a round trip of {1000 * round_trip:.0f} ms")
+        live(["rope", "rain"], round_trip)
+
+
+def live(names=VIEWS, round_trip=0):
+    for name in names:
+        with unwatched(VIEWS[name], MEASURE, round_trip) as (jupyter, _, port):
             time.sleep(6)
             before = seconds_busy(jupyter.children())
             time.sleep(10)

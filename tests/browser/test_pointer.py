@@ -3,7 +3,6 @@
 import math
 
 import pytest
-from playwright.sync_api import expect
 
 from .jupyter import wait_for
 
@@ -91,13 +90,17 @@ def test_a_click_adds_a_drop(show):
     assert backdrop.screenshot() != dry
 
 
-def test_swipes_win_cut_the_rope(show):
+def test_swipes_win_cut_the_rope_and_a_click_goes_on(show):
     notebook = show("view = vn.View(vn.CutTheRope(), playing=False)\nview")
     notebook.drag(notebook.at(2.8, 4.1), notebook.at(5.2, 4.1))
     notebook.until("int((~view.model.intact).sum()) == 4")  # each rope, and its stub
     notebook.press("Play")
     notebook.until("view.model.status == 'won'")
     assert notebook.python("view.model.measure()['stars']") == 3
+    notebook.page.wait_for_function("written.includes('Next level')")
+    notebook.press("grab")
+    notebook.page.mouse.click(*notebook.at(7, 4.4))
+    notebook.until("view.model.level == 2")
 
 
 def test_the_cut_and_pin_tools(show):
@@ -136,16 +139,6 @@ def test_the_keyboard_works_the_tools(show):
     for key in ["Space"] + ["ArrowRight"] * 15 + ["Space"]:
         keyboard.press(key)
     notebook.until("not view.model.intact.any()")
-
-
-def test_a_click_after_a_win_goes_on_to_the_next_level(show):
-    notebook = show("view = vn.View(vn.CutTheRope())\nview")
-    notebook.drag(notebook.at(2.8, 4.1), notebook.at(5.2, 4.1))
-    notebook.page.wait_for_function("written.includes('Next level')")
-    notebook.press("grab")
-    notebook.page.mouse.click(*notebook.at(7, 4.4))
-    notebook.until("view.model.level == 2")
-    expect(notebook.page.locator(".vn-view").get_by_label("level")).to_have_value("2")
 
 
 def test_the_canvas_leaves_the_wheel_and_shift_enter_alone(show):

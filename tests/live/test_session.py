@@ -50,6 +50,12 @@ def test_no_exact_solution_is_claimed_after_a_rewind_past_a_change():
     assert words_in(session.pictures()[0])[0] == "reset to compare with the exact solution"
 
 
+def test_reset_is_not_advised_where_it_would_bring_no_exact_solution():
+    session = played(0.1)
+    session.set(friction=1)
+    assert words_in(session.pictures()[0])[0] == "no exact solution for these settings"
+
+
 def test_a_plain_rewind_keeps_the_exact_solution():
     session = played(2)
     session.seek(1)

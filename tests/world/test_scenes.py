@@ -33,7 +33,8 @@ def test_lose_and_retry():
 
 def test_a_click_with_the_grab_tool_plays_again_or_goes_on_to_the_next_level():
     game = course.play(1, PLANS[1])
-    game.step(40)
+    game.step(90)
+    assert "below the picture" not in texts(game)
     shapes, again = game.picture().shapes, game.copy()
     (button,) = (s.positions[0] for s in shapes if "Next level" in getattr(s, "texts", ()))
     again.grab((1, 1))

@@ -31,6 +31,7 @@ class CutTheRope(World):
 
     controls = ("level", "gravity", "solver")
     tools = ("cut", "grab")
+    _notes_strays_ = False  # cut ends are meant to fall out of sight
     units = {"x": "m", "y": "m"}
     _saved_ = {"status": "status", "end_time": "_ended", "stars": "_stars"}
 

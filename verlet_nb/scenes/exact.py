@@ -14,7 +14,7 @@ def with_exact(
     margin = picture.width / 40
     if world._has_added_functions_():
         unless = "no exact solution with your own forces or drives"
-    if world.disturbed:
+    if world.disturbed and not unless:
         unless = "reset to compare with the exact solution"
     words, color = (unless, colors.GREY) if unless else (words, colors.RED)
     note = Labels((left + margin, top - 1.2 * margin), words, color, align="left")

@@ -27,6 +27,7 @@ class Options(NamedTuple):
     forces: dict[str, Array]  # N on each point, if they are shown
     trail: Array  # (frames, points, 2)
     tensions: Array  # N, if they are shown
+    notes_strays: bool  # points that have left the picture
 
 
 def picture(s: Structure, options: Options) -> Picture:
@@ -40,7 +41,8 @@ def picture(s: Structure, options: Options) -> Picture:
     pins = s.positions[s.pinned]
     size = unit * (0.85 if len(pins) < 15 else 0.5)
     shapes += [Discs(pins, size, colors.INK), Discs(pins, 0.4 * size, colors.PAPER)]
-    shapes += [*_arrows(s, options, unit), *_out_of_sight(s, bounds, unit)]
+    shapes += _arrows(s, options, unit)
+    shapes += _out_of_sight(s, bounds, unit) if options.notes_strays else ()
     return Picture(*shapes, bounds=bounds)
 
 

@@ -87,6 +87,7 @@ class World(Model):
 
     controls: ClassVar[tuple[str, ...]] = ("gravity", "friction", "steps", "solver")
     tools: ClassVar[tuple[str, ...]] = ("grab", "cut", "pin")
+    _notes_strays_ = True  # does its picture say where points have gone, if they leave it?
     units = {
         "kinetic": "J", "potential": "J", "energy": "J", "stretch": "m/m", "tension": "N",
         "energy_removed": "J", **dict.fromkeys(BOOKS, "J"),
@@ -523,7 +524,7 @@ class World(Model):
         options = drawing.Options(
             self.bounds(), self.size if self.walls else None, self.color_by, self.show_grid,
             self.show_velocity, self.__all_forces() if self.show_forces else {}, self._trail,
-            self.tensions if self.color_by == "tension" else np.zeros(0),
+            self.tensions if self.color_by == "tension" else np.zeros(0), self._notes_strays_,
         )  # fmt: skip
         return drawing.picture(self.__structure, options)
 
