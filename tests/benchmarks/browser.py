@@ -151,6 +151,7 @@ STAND_IN = """
 import asyncio, json, time
 from verlet_nb.live.view import front_of
 view._view_count, clock = 1, front_of(view).clock
+front_of(view).stage.resize({"pixels": (614, 384)})  # as in JupyterLab on a screen of 1366×768
 clock.ping.observe(lambda ping: asyncio.get_running_loop().call_soon(
     setattr, clock.pong, "value", ping.new), "value")
 """

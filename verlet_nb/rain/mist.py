@@ -30,7 +30,7 @@ def wiped(
     seen = radii * scale > 0.5
     if not seen.any():
         return mist
-    image = Image.fromarray(mist).copy()
+    image = Image.frombytes("L", mist.shape[::-1], mist.tobytes())
     pen, top = ImageDraw.Draw(image), 1j * size[1]
     ends, starts = ((p[seen] - top).conj() * scale - (0.5 + 0.5j) for p in (ends, ends - moves))
     for p, q, r in zip(starts.tolist(), ends.tolist(), (0.85 * scale * radii[seen]).tolist()):

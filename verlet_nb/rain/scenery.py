@@ -11,6 +11,8 @@ from ..core.checks import Array
 
 SKY = ("#16264d", "#2f4f86", "#7c7fae", "#ee9c78", "#ffd79a", "#ffd79a", "#ffd79a")
 TILE = 4  # cells of mist across the least part that is painted again
+# The mist is shown in twelve steps. The eye sees no difference, and half as much is repainted.
+SHADES = (np.round(np.arange(256) / 255 * 12) * 255 / 12).astype(np.uint8)
 LAMPS = ("#ffb347", "#ffd98a", "#ff6b52", "#fff1d0", "#5fd4c4", "#ffb347")
 
 
@@ -36,7 +38,7 @@ class Scenery:
 
     def show(self, mist: Array, stale: Array) -> None:
         """Make `glass` the view through this mist, and mark the tiles that change as `stale`."""
-        soft = _softened(mist)
+        soft = _softened(SHADES.take(mist))
         cells = np.divmod(np.flatnonzero(soft != self._shown), soft.shape[1])
         wiped = soft[cells].astype("<u4")[:, None, None]
         both = dimmed(self._clear[cells], wiped) + dimmed(self._misted[cells], 256 - wiped)

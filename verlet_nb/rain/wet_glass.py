@@ -43,7 +43,7 @@ class WetGlass:
         (kinds, ys, xs), (rows, columns) = _unpacked(marks), self._stale.shape
         reach, far = REACH[kinds], REACH[kinds] + self._tile
         edges = np.array([ys - reach, ys + far, xs - reach, xs + far]) // self._tile
-        return np.clip(edges, 0, [[rows], [rows], [columns], [columns]])
+        return np.minimum(np.maximum(edges, 0), [[rows], [rows], [columns], [columns]])
 
     def _on_stale_tiles(self, marks: Array) -> Array:
         """A summed-area table counts the stale tiles in every box at once."""

@@ -46,9 +46,10 @@ def scale_bar(bounds: tuple[float, ...], zoom: float) -> tuple[Shape, ...]:
     )
 
 
-def ruler(picture: Picture, p: XY, q: XY, zoom: float) -> list[Shape]:
+@functools.lru_cache(8)
+def ruler(bounds: tuple[float, ...], p: XY, q: XY, zoom: float) -> tuple[Shape, ...]:
     """The distance from p to q, and the angles that it makes with two dashed lines."""
-    (dx, dy), u = np.subtract(q, p).tolist(), zoom * span(picture) / 100
+    (dx, dy), u = np.subtract(q, p).tolist(), zoom * span(Picture(bounds=bounds)) / 100
     far, rise = math.hypot(dx, dy), math.degrees(math.atan2(abs(dy), abs(dx)))
     lines = [
         everyday.length(far),
@@ -60,15 +61,15 @@ def ruler(picture: Picture, p: XY, q: XY, zoom: float) -> list[Shape]:
         (p[0] + math.copysign(reach, dx), p[1]),
         (p[0], p[1] + math.copysign(reach, dy)),
     )
-    x, y = _beside(p, q, picture.bounds, 14 * u, 6 * u)
-    return [
+    x, y = _beside(p, q, bounds, 14 * u, 6 * u)
+    return (
         Lines([[p, level], [p, upright]], colors.RED, dashed=True),
         Lines([p, q], colors.RED, 0.35 * u),
         Discs([p, q], 0.6 * u, colors.RED),
         _card(x - 13.5 * u, y - 5 * u, x + 13.5 * u, y + 5.2 * u, 0.88),
         Labels((x, y + 2.9 * u), lines[0], size=3 * u),
         Labels([(x, y - 0.4 * u), (x, y - 3.1 * u)], lines[1:], size=2.2 * u),
-    ]
+    )
 
 
 def _beside(p: XY, q: XY, bounds: tuple[float, ...], across: float, up: float) -> XY:

@@ -87,7 +87,7 @@ class Pointer:
         """The picture with the marks that belong in an export too."""
         picture = picture.add(*marks.scale_bar(picture.bounds, zoom))
         if self.tool == "ruler" and len(self._stroke) == 2:
-            return picture.add(*marks.ruler(picture, self._stroke[0], self._stroke[1], zoom))
+            return picture.add(*marks.ruler(picture.bounds, *self._stroke, zoom))
         return picture
 
     def marked(self, picture: Picture, zoom: float) -> Picture:
