@@ -11,7 +11,7 @@ for (const event of ["wheel", "pointerdown"]) {  // but never under the reader's
 }
 
 // Voilà ends a kernel when its page closes, but only if that page has this cookie to send back.
-if ("voila" in document.body.dataset && !/\b_xsrf=/.test(document.cookie)) {
+if (onVoila && !/\b_xsrf=/.test(document.cookie)) {
   const token = [...crypto.getRandomValues(new Uint8Array(16))].map(n => (256 + n).toString(16).slice(1));
   document.cookie = `_xsrf=${token.join("")}; path=/; SameSite=Strict`;
 }
