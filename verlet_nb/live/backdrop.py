@@ -1,7 +1,6 @@
 """A picture's image as a JPEG, thirty times a second."""
 
 import io
-import itertools
 import re
 
 import numpy as np
@@ -35,15 +34,15 @@ class Encoder:
         changed = _changed_strips(packed, self._last) if packed.shape == self._last.shape else None
         if changed is None or len(changed) > MOST:
             self._last, (self._head, strips) = packed.copy(), _split(_coded(pixels))
-            self._body = [*itertools.chain(*zip(strips, itertools.cycle(MARKERS)))][:-1]
-        elif len(changed):
+            changed, self._body = np.arange(len(strips)), strips.copy()
+        else:
             lines = _lines(changed, *packed.shape)
             column = packed.reshape(-1, WIDE).take(lines, 0)  # the strips, one under the other
-            strips = _split(_coded(column[..., None].view(np.uint8)))[1]
-            for place, strip in zip(changed.tolist(), strips):
-                self._body[2 * place] = strip
+            strips = _split(_coded(column[..., None].view(np.uint8)))[1] if len(lines) else []
             self._last.reshape(-1, WIDE)[lines] = column
-        return b"".join([self._head, *self._body, END])
+        for place, strip in zip(changed.tolist(), strips):
+            self._body[place] = strip + (MARKERS[place % 8] if place + 1 < len(self._body) else END)
+        return b"".join([self._head, *self._body])
 
 
 def _fitted(picture: Picture) -> Array:

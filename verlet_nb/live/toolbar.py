@@ -1,6 +1,7 @@
 """The bar above the picture: the tools, what to graph, and the exports."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import ipywidgets as widgets
@@ -34,11 +35,10 @@ class Toolbar:
         self.tool.observe(lambda change: send(session.choose_tool, change.new), "value")
         self.ticks: dict[str, Any] = {}  # a checkbox for each measurement
         self._quantities = box("vn-list")
+        offered = ONE_CLICK | {kind: (words, "") for kind, words in MORE.items()}
         self.exports = {
-            kind: button(words, tooltip, lambda kind=kind: export(kind), "vn-export")  # type: ignore[misc]
-            for kind, (words, tooltip) in (
-                ONE_CLICK | {k: (v, "") for k, v in MORE.items()}
-            ).items()
+            kind: button(words, tooltip, partial(export, kind), "vn-export")
+            for kind, (words, tooltip) in offered.items()
         }
         more = folder("More", box("vn-list", *map(self.exports.get, MORE)), "vn-menu")
         self.box = box(
@@ -52,12 +52,10 @@ class Toolbar:
         """Fill the graph's menu."""
         for name in measurements:
             tick = widgets.Checkbox(name in self._session.graphed, description=label(name))
-            tick.observe(
-                lambda change, name=name: self._send(self._graph, name, change.new), "value"
-            )
+            tick.observe(partial(self._send, self._graph, name), "value")
             self.ticks[name] = tick
         self._quantities.children = list(self.ticks.values())
 
-    def _graph(self, name: str, wanted: bool) -> None:
+    def _graph(self, name: str, tick: Any) -> None:
         others = [each for each in self._session.graphed if each != name]
-        self._session.choose_graph(others + [name] * wanted)
+        self._session.choose_graph(others + [name] * tick.new)

@@ -204,9 +204,10 @@ class Rain(Model):
         """Leave droplets behind the sliding drops, which shrink by as much."""
         radii = self._radii[moving]
         whose, places, small = motion.trail(self.__conditions(), self._places[moving], moves, radii)
-        shed = np.bincount(whose, small**3, len(moving))
-        self._radii[moving] = np.where(shed > 0, np.cbrt(radii**3 - shed), radii)
-        self._append(places, small, 0)
+        if len(whose):
+            shed = np.bincount(whose, small**3, len(moving))
+            self._radii[moving] = np.where(shed > 0, np.cbrt(radii**3 - shed), radii)
+            self._append(places, small, 0)
 
     def _dab(self, position: XY, radius: float) -> None:
         x, y = np.clip(checks.pair("position", position, unit="m"), 0, self.size)
