@@ -1,10 +1,9 @@
 """Sliders, buttons, the timeline, exports and the gallery, in JupyterLab."""
 
-import io
 
 import pandas
 import pytest
-from PIL import Image, ImageStat
+from PIL import Image
 from playwright.sync_api import expect
 
 import verlet_nb as vn
@@ -148,6 +147,8 @@ def test_the_timeline_goes_back_and_plays_on(show):
     back = notebook.python("view.model.time")
     notebook.press("Step")
     says(notebook.page.locator(".vn-time"), f"t = {back + 1 / 60:.2f} s")
+    handle(notebook, "timeline").press("ArrowLeft")
+    notebook.until(f"view.model.time < {back + 0.01}")
     wait_for(lambda: graph.screenshot() != drawn, pause=notebook.sleep)
     notebook.press("Play")
     notebook.until(f"view.model.time > {latest}")
@@ -214,10 +215,12 @@ def test_a_number_is_taken_as_typed_or_refused_in_words(show):
         notebook.number("gravity").click()
         notebook.page.keyboard.type(f"{typed}\n")
         reads(notebook, "gravity", f"{gravity} m/s²")
-        notebook.number("gravity").blur()
         notebook.moves()
         assert notebook.python("view.model.gravity") == gravity
     says(notebook.page.locator(".vn-warning"), "gravity must be a number")
+    notebook.page.keyboard.type("5\n")  # with no click
+    reads(notebook, "gravity", "5 m/s²")
+    assert notebook.page.locator(".vn-warning").count() == 0
 
 
 def test_the_graph_is_chosen_from_a_menu_and_reads_out_under_the_pointer(show):
@@ -234,15 +237,13 @@ def test_the_graph_is_chosen_from_a_menu_and_reads_out_under_the_pointer(show):
     assert {"angle (°)", "energy (J)"} <= set(notebook.page.evaluate("written"))
 
 
-def test_the_gallery_plays_every_scene(show):
+def test_the_gallery_changes_its_scene(show):
     notebook = show("gallery = vn.gallery('Integrator race')\ngallery")
-    for name, scene in SCENES.items():
+    for name, scene in list(SCENES.items())[:2]:  # the projector's test has them all
         notebook.page.get_by_label("scene").select_option(name)
         notebook.until(f"type(gallery.view.model).__name__ == {scene.__name__!r}")
         notebook.until("gallery.view.model.time > 0.1")
         assert notebook.python("gallery.view.error") == ""
-        picture = Image.open(io.BytesIO(notebook.canvas().screenshot())).convert("L")
-        assert ImageStat.Stat(picture.crop((9, 9, 500, 300))).stddev[0] > 1, name
 
 
 def test_bars_are_painted_and_move(show):

@@ -1,6 +1,9 @@
 """A lesson on a laptop and a phone, the projector page, and an exported web page."""
 
+import io
+
 import pytest
+from PIL import Image, ImageStat
 from playwright.sync_api import expect
 
 import verlet_nb as vn
@@ -78,7 +81,11 @@ def test_the_projector_fits_every_scene_on_its_page_and_ends_its_kernels(browser
             page.locator(".vn-view").evaluate("view => view.classList.add('old')")
             page.get_by_label("scene").select_option(name)
             page.locator(".vn-view[data-ready]:not(.old) .vn-time").wait_for()
+            expect(page.locator(".vn-time")).not_to_have_text("t = 0.00 s", timeout=30_000)
             in_sight(page, ".vn-view", ".vn-scenes")
+            picture = Image.open(io.BytesIO(page.screenshot(clip=canvas.bounding_box())))
+            assert ImageStat.Stat(picture.convert("L").crop((9, 9, 600, 400))).stddev[0] > 1, name
+            assert page.locator(".vn-error").count() == 0, name
         small = lettering(page)
         page.set_viewport_size({"width": 1920, "height": 1080})
         assert small >= 20 and lettering(page) == pytest.approx(1.5 * small, rel=0.01)

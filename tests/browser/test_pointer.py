@@ -136,7 +136,7 @@ def test_the_keyboard_works_the_tools(show):
     notebook.until("view.model.held is None")
     notebook.page.get_by_role("button", name="cut", exact=True).press("Enter")
     picture.focus()
-    for key in ["Space"] + ["ArrowRight"] * 15 + ["Space"]:
+    for key in ["r", "d", "d", "Space"] + ["ArrowRight"] * 15 + ["Space"]:  # no shortcut may act
         keyboard.press(key)
     notebook.until("not view.model.intact.any()")
 

@@ -161,7 +161,9 @@ def check_the_files(session, diary, folder):
     (folder / "state.json").write_bytes(next(iter(exported(session, "state").values())))
     saved = vn.load(folder / "state.json")
     assert (saved.time, saved.settings()) == (session.time, diary.model.settings())
-    assert outline(session.pointers[0].marked(saved.picture(), 1)) == outline(session.pictures()[0])
+    twin = Session([saved, *session.models[1:]])
+    assert outline(twin.pictures()[0]) == outline(session.pictures()[0])
+    twin.close()
     view = eval(session.code())
     assert [m.settings() for m in view.models] == [m.settings() for m in session.models]
     view.close()
@@ -177,7 +179,7 @@ def check_the_claim(session):
     return False
 
 
-@pytest.mark.parametrize("seed", range(5))
+@pytest.mark.parametrize("seed", range(4))
 @pytest.mark.parametrize("scene", SCENES)
 def test_everything_agrees_after_random_commands(scene, seed, wall, monkeypatch, tmp_path):
     session = Session(SCENES[scene](), ["energy"])

@@ -123,7 +123,7 @@ def test_reset_takes_up_a_mended_function():
 @pytest.mark.parametrize("length", [0.2, 1, 5, 30])
 def test_the_scale_bar_is_as_long_as_it_says(length):
     bounds = vn.Pendulum(length=length).picture().bounds
-    _, bar, label = marks.scale_bar(bounds, 1)
+    bar, label = marks.scale_bar(bounds, 1, backed=False)
     number, unit = label.texts[0].split()
     assert np.ptp(bar.points[:, 0]) == pytest.approx(float(number) * {"m": 1, "cm": 0.01}[unit])
 
@@ -135,6 +135,47 @@ def test_a_long_pendulum_does_not_look_like_a_short_one():
 
     (short, wide), (long, narrow) = bar_on_screen(1), bar_on_screen(5)
     assert short == long == "1 m" and wide == pytest.approx(5 * narrow)
+
+
+def test_like_worlds_side_by_side_share_one_scale():
+    models = vn.Pendulum(length=1), vn.Pendulum(length=3)
+    own = [model.picture().bounds for model in models]
+    short, long = Session(list(models)).pictures()
+    assert short.bounds == long.bounds == pytest.approx(own[1]) and own[0] != own[1]
+    assert models[0].picture().bounds == own[0]
+    short, long = Session([vn.Pendulum(), vn.Pendulum(length=100)]).pictures()
+    assert short.bounds == own[0]
+
+
+def test_a_model_that_is_off_the_clock_says_so():
+    session = played(2, vn.Pendulum(), vn.Pendulum(length=2))
+    session.models[1].length = 1  # which restarts it alone
+    session.step()
+    assert session.captions() == ["", "2.00 s behind"]
+    session.reset()
+    assert session.captions() == ["", ""]
+
+
+def test_no_curve_is_drawn_across_frames_that_other_code_stepped():
+    def pieces():
+        curve = next(s for s in session.graph().shapes if getattr(s, "width", 0) == 0.17)
+        return curve.counts.tolist()[::-1]
+
+    session = played(1, graphed=["angle"])
+    session.models[0].step(180)
+    assert pieces() == [61, 1]
+    session.step()
+    assert pieces() == [61, 2]
+    session.seek(0.5)
+    for _ in range(60):
+        session.step()
+    assert pieces() == [91]
+
+
+def test_an_exported_graph_does_not_magnify_round_off():
+    session = played(2, graphed=["energy"])
+    blue = np.asarray(Image.open(file_of(session, "graph")).convert("RGB")) == (0, 114, 178)
+    assert 0 < np.count_nonzero(blue.all(axis=2).any(axis=1)) < 6  # rows of pixels
 
 
 @pytest.mark.parametrize(

@@ -5,6 +5,7 @@ Every shape checks its input, because one NaN or negative radius stops a browser
 """
 
 import contextlib
+import functools
 from collections.abc import Iterator
 from contextvars import ContextVar
 from typing import Any
@@ -235,7 +236,9 @@ def as_prompt(shape: Shape) -> Shape:
     return shape
 
 
+# What a view asks of the pictures that are made for it.
 _detail = ContextVar("detail", default=1.0)
+_bounds: ContextVar[Any] = ContextVar("bounds", default=None)
 
 
 def detail() -> float:
@@ -243,13 +246,21 @@ def detail() -> float:
     return _detail.get()
 
 
+def shared_bounds() -> tuple[float, float, float, float] | None:
+    """The bounds that a World's picture has in common with those beside it, if any."""
+    return _bounds.get()
+
+
 @contextlib.contextmanager
-def at_detail(share: float) -> Iterator[None]:
-    token = _detail.set(share)
+def _asking(variable: ContextVar[Any], value: Any) -> Iterator[None]:
+    token = variable.set(value)
     try:
         yield
     finally:
-        _detail.reset(token)
+        variable.reset(token)
+
+
+at_detail, within_bounds = functools.partial(_asking, _detail), functools.partial(_asking, _bounds)
 
 
 def span(picture: Picture) -> float:

@@ -72,7 +72,7 @@ def graph(chart: Chart, kind: str) -> bytes:
     for time, words in chart.changes[-MAX_NAMED:]:
         card = {"color": "white", "alpha": 0.8, "pad": 1, "linewidth": 0}
         place = panels[0].get_xaxis_transform()
-        panels[0].text(time, 0.02, words[:40], transform=place, bbox=card, in_layout=False, **look)
+        panels[0].text(time, 0.02, words, transform=place, bbox=card, in_layout=False, **look)
     return _bytes(figure, kind, dpi=200)
 
 
@@ -82,6 +82,8 @@ def _panel(ax: Any, axis: Axis, changes: list[tuple[float, str]]) -> None:
         dots = {"marker": ".", "linestyle": "", "markersize": 3, "zorder": 1.5}
         look = dots if series.dotted else {"marker": "o"} if len(series.data) == 1 else {}
         lines += ax.plot(*series.data.T, color=series.color, **look)
+    low, high = axis.limits()
+    ax.set_ylim(low - 0.05 * (high - low), high + 0.05 * (high - low))
     for time, _ in changes:
         ax.axvline(time, color=GREY, linestyle="--", linewidth=0.8)
     if len(lines) > 1:

@@ -2,13 +2,15 @@
 
 from typing import NamedTuple
 
+import numpy as np
+
 from ..core.checks import Array
 
 
 class Series(NamedTuple):
     words: str
     color: str
-    data: Array  # rows of (time, value), in the unit of its panel
+    data: Array  # rows of (time, value), in the unit of its axis; a NaN makes a gap
     dotted: bool = False  # measured in an experiment
 
 
@@ -18,6 +20,16 @@ class Axis(NamedTuple):
     title: str
     unit: str
     series: list[Series]
+
+    def limits(self) -> tuple[float, float]:
+        """They never zoom in on round-off, or a steady energy would look like a wild one."""
+        values = np.concatenate([np.zeros(0), *(each.data[:, 1] for each in self.series)])
+        values = values[np.isfinite(values)]
+        if np.abs(values).max(initial=0) < 1e-200:
+            return 0, 1
+        low, high = values.min(), values.max()
+        middle, half = (low + high) / 2, max((high - low) / 2, 0.02 * max(abs(low), abs(high)))
+        return middle - half, middle + half
 
 
 class Chart(NamedTuple):

@@ -50,7 +50,9 @@ def setting(spec: Parameter, value: object) -> str:
     unit, many = unit_of_slider(spec)
     if not isinstance(value, (int, float, str, tuple)):
         return f"another {label(spec.name)}"
-    return describe(spec.name, value * many if isinstance(value, float) else value, unit)
+    return describe(
+        spec.name, value * many if isinstance(value, float) else value, re.sub("^1/", "/", unit)
+    )
 
 
 def typed(spec: Parameter, text: str) -> float:

@@ -11,7 +11,8 @@ from ..core.model import Model
 from ..core.params import Parameter, has_control, label, same
 from ..lab import everyday
 from .parts import Send, box, button, folder
-from .session.session import Session, agreed
+from .session.comparing import agreed
+from .session.session import Session
 
 OWN = "(your own)"  # a dropdown's entry for a value that is not on its list
 

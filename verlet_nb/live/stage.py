@@ -7,7 +7,6 @@ from typing import Any
 import ipywidgets as widgets
 
 from ..core.checks import XY
-from ..core.model import Model, picture_of
 from ..core.picture import Picture
 from .backdrop import USUAL
 from .parts import Send, box, show_if, styled, text
@@ -24,7 +23,7 @@ ROOMY, MAX_ZOOM = 40, 1.6  # on a picture of fewer letters across than this, the
 class Stage:
     def __init__(self, session: Session, send: Send) -> None:
         self._session, alone = session, len(session.models) == 1
-        self.screens = [Screen(_first_picture(m), FULL if alone else SMALL) for m in session.models]
+        self.screens = [Screen(each, FULL if alone else SMALL) for each in _first_pictures(session)]
         blank = Picture(bounds=(0, 0, *graph.SIZE))
         self.graph = Screen(blank, SMALL)
         self.bars = Screen(blank, SMALL) if session.barred else None
@@ -104,9 +103,9 @@ def _listen(screen: Screen, point: Send) -> None:
     canvas.on_key_down(lambda key, shift, *_: key in KEYS and point("key", key, shift))
 
 
-def _first_picture(model: Model) -> Picture:
-    """The model's picture, or an empty one: the view will show the error, and Reset may mend it."""
+def _first_pictures(session: Session) -> list[Picture]:
+    """The pictures, or empty ones: the view will show the error, and Reset may mend it."""
     try:
-        return picture_of(model)
+        return session.pictures()
     except Exception:
-        return Picture(bounds=(0, 0, 8, 5))
+        return [Picture(bounds=(0, 0, 8, 5))] * len(session.models)

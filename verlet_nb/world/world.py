@@ -15,7 +15,7 @@ from ..core import checks, newer
 from ..core.checks import FAR, XY, Array, brief, read_only
 from ..core.model import Model, is_busy, saved_names
 from ..core.params import param
-from ..core.picture import Picture
+from ..core.picture import Picture, shared_bounds
 from ..core.state import cache, replace_state, state_of
 from . import applied, books, builders, companions, drawing, free_body, hand, setup
 from .accurate.solver import AccurateSolver
@@ -521,8 +521,9 @@ class World(Model):
         return 0, -0.03 * height if self.walls else 0, width, height
 
     def picture(self) -> Picture:
+        bounds = shared_bounds() or self.bounds()
         options = drawing.Options(
-            self.bounds(), self.size if self.walls else None, self.color_by, self.show_grid,
+            bounds, self.size if self.walls else None, self.color_by, self.show_grid,
             self.show_velocity, self.__all_forces() if self.show_forces else {}, self._trail,
             self.tensions if self.color_by == "tension" else np.zeros(0), self._notes_strays_,
         )  # fmt: skip
@@ -533,7 +534,7 @@ class World(Model):
     def nearest(self, position: XY) -> int | None:
         """The point that a pointer here would take, or None if there is none in reach."""
         place = checks.pair("position", position, unit="m")
-        return hand.nearest(self.__structure, place, self.bounds())
+        return hand.nearest(self.__structure, place, shared_bounds() or self.bounds())
 
     def hover(self, position: XY | None) -> XY | None:
         point = self.nearest(position) if self.held is None and position is not None else self.held

@@ -7,8 +7,8 @@ view.addEventListener("pointerdown", e => {
 // It would also swallow Tab and Shift+Enter, so the box around it takes the keys.
 view.addEventListener("keydown", e => {
   if (e.ctrlKey || e.metaKey || e.altKey || (e.shiftKey && e.key === "Enter")) return;
+  e.stopPropagation();  // or the notebook's shortcuts would act: "d, d" deletes the cell
   if (!/^(Arrow|Page|Home|End|Enter$|Escape$| $)/.test(e.key)) return;
-  e.stopPropagation();  // keep the notebook's shortcuts off the keys that work a control
   if (e.key === "Escape") closeMenus();
   if (e.target.matches(".vn-screen")) {
     e.preventDefault();
@@ -22,11 +22,36 @@ view.addEventListener("focusout", e => {
   if (e.target.matches(".vn-screen")) press(e.target.querySelector("canvas"), "Tab");
 });
 
-// Typing replaces a slider's number, and does not add to it.
-view.addEventListener("focusin", e => e.target.matches(".vn-number input") && e.target.select());
-view.addEventListener("mousedown", e => {
-  if (e.target.matches(".vn-number input:not(:focus)")) e.preventDefault(), e.target.focus();
+// Typing replaces a slider's number, and does not add to it: at first, and after each Enter.
+// It is selected anew as the key goes down, since the kernel's answer undoes a selection.
+let fresh = false, entered = false;
+const onNumber = (event, handle) =>
+  view.addEventListener(event, e => e.target.matches(".vn-number input") && handle(e), true);
+onNumber("focusin", e => (fresh = true, entered = false, e.target.select()));
+onNumber("mousedown", e => {
+  fresh = entered || e.target !== document.activeElement;
+  entered = false;
+  if (fresh) e.preventDefault(), e.target.focus(), e.target.select();
 });
+onNumber("keydown", e => {
+  if (e.key === "Enter") fresh = entered = true;
+  else if (/^(Arrow|Home|End)/.test(e.key)) fresh = entered = false;
+  else if (fresh) e.target.select();
+});
+onNumber("input", () => {
+  if (fresh && one(".vn-warning") && !one(".vn-error")) one(".vn-close").click();
+  fresh = entered = false;
+});
+
+// One notch of the timeline can be less than a frame, so an arrow key moves it by ten.
+view.addEventListener("keydown", e => {
+  const way = {ArrowLeft: -1, ArrowRight: 1}[e.key];
+  const slider = e.target.closest(".vn-timeline .noUi-target")?.noUiSlider;
+  if (!way || !slider || e.shiftKey) return;
+  e.preventDefault();
+  e.stopPropagation();
+  slider.set(Number(slider.get()) + 10 * way, true);
+}, true);
 
 const HEADER = ".jupyter-widget-Collapse-header";
 function closeMenus(except) {

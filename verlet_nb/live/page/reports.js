@@ -18,7 +18,11 @@ function measure() {
   if (image?.width) sizes.pixels = [image.width, image.height].map(side => side * devicePixelRatio);
   return sizes;
 }
-const report = () => tell(isSeen() ? measure() : {});
+function report() {
+  // A stage that leaves no room for the controls must not stick, or it would hide them for good.
+  one(".vn-stage")?.classList.toggle("vn-loose", one(".vn-stage").offsetHeight > innerHeight - 210);
+  tell(isSeen() ? measure() : {});
+}
 const resized = new ResizeObserver(report);
 const scrolled = new IntersectionObserver(entries => {
   inWindow = entries.at(-1).isIntersecting;

@@ -1,6 +1,7 @@
 """Gather what was played into a Chart."""
 
 import itertools
+import textwrap
 
 import numpy as np
 
@@ -31,7 +32,7 @@ def chart(
             for rows, caption in zip(tables, captions):
                 if name in rows.names or len(tables) == 1:
                     words = [label(name)] * (len(group) > 1 or not caption) + [caption]
-                    data = _between(_column(rows, name, history.now), start, np.inf)
+                    data = _between(_column(rows, name, history), start, np.inf)
                     series.append(Series(", ".join(filter(None, words)), next(tones), data))
             if name in measured:
                 words = [label(name)] * (len(group) > 1) + ["data"]
@@ -42,13 +43,17 @@ def chart(
     return Chart(axes, history.now, changes)
 
 
-def _column(rows: Rows, name: str, now: float) -> Array:
+def _column(rows: Rows, name: str, history: History) -> Array:
     """Rows of (time, value). A model that began at another time is put on the view's clock."""
     if name not in rows.names:
         return np.zeros((0, 2))
     data = rows.data[: rows.count, [0, 1 + rows.names.index(name)]]
     data[:, 1][~(np.abs(data[:, 1]) < 1e300)] = np.nan
-    return data + (now - data[-1, 0], 0)
+    data[:, 0] += history.now - data[-1, 0]
+    unseen = np.searchsorted(data[:, 0], np.add(history.jumps, 1e-9))
+    unseen = unseen[(unseen > 0) & (unseen < len(data))]  # no line may cross what was not played
+    gaps = (data[unseen - 1] + data[unseen]) * (0.5, np.nan)
+    return np.insert(data, unseen, gaps, axis=0)
 
 
 def _between(data: Array, start: float, end: float) -> Array:
@@ -73,6 +78,6 @@ def _changes(history: History) -> list[tuple[float, str]]:
             if not same(old[name], now[name])
         }
         began = found.pop()[0] if time < last[0] + ONE_CHANGE and set(new) == last[1] else time
-        found.append((began, ", ".join(new.values())))
+        found.append((began, textwrap.shorten(", ".join(new.values()), 40, placeholder=" …")))
         last = time, set(new)
     return found

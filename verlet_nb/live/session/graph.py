@@ -14,6 +14,7 @@ from ...lab.everyday import written
 WINDOW = 10.0  # s
 SIZE = (33.0, 20.0)  # until the page says how much room there is
 LEFT, RIGHT, BOTTOM, LINE, LETTER = 4.0, 1.2, 3.0, 1.45, 0.58  # margins; a line; a letter's width
+LEAST = 3.5  # the height of the lowest axis
 SOFT, MAX_POINTS = "#566070", 700
 
 
@@ -28,11 +29,12 @@ def time_at(x: float, now: float, size: XY) -> float:
 
 def graph(chart: Chart, size: XY = SIZE, pointer: float | None = None) -> Picture:
     """With a readout of each curve: at the `pointer`'s x, or else of the present."""
+    size = _roomy(size, len(chart.axes))
     width, start = size[0], window(chart.now)[0]
     when = None if pointer is None else _sampled(chart, time_at(pointer, chart.now, size))
     keys = [_key_places(axis, width) for axis in chart.axes]
     heads = [LINE * (key[-1][1] + 1 if key else 1) + 0.9 for key in keys]
-    tall = max(5, (size[1] - BOTTOM - sum(heads)) / len(heads))
+    tall = max(LEAST, (size[1] - BOTTOM - sum(heads)) / len(heads))
 
     def x_of(time: Array | float) -> Array:
         return LEFT + (np.asarray(time) - start) / WINDOW * (width - LEFT - RIGHT)
@@ -43,7 +45,7 @@ def graph(chart: Chart, size: XY = SIZE, pointer: float | None = None) -> Pictur
     top = 0.0
     for axis, key, head in zip(chart.axes, keys, heads):
         box = LEFT, top - head - tall, width - RIGHT, top - head
-        ticks = round_ticks(*_range(axis), max(2, int(tall / 2.2)))
+        ticks = round_ticks(*axis.limits(), max(2, int(tall / 2.2)))
         shapes += [*_key(axis, key, top - 1.05, when), *_grid(box, x_of(seconds), ticks)]
         for time, _ in chart.changes[-20:]:
             shapes.append(_upright(float(x_of(time)), box, colors.GREY, dashed=True))
@@ -59,20 +61,17 @@ def graph(chart: Chart, size: XY = SIZE, pointer: float | None = None) -> Pictur
     return Picture(*shapes, bounds=(0, top - BOTTOM, width, 0))
 
 
+def _roomy(size: XY, axes: int) -> XY:
+    """Smaller letters make room for many axes, within reason. After that, the graph grows."""
+    shrink = min(max((BOTTOM + axes * (LEAST + LINE + 0.9)) / size[1], 1), 1.35)
+    return size[0] * shrink, size[1] * shrink
+
+
 def round_ticks(low: float, high: float, most: int) -> Array:
     """Multiples of 1, 2 or 5 times a power of ten that span a range, in about `most` steps."""
     power = 10.0 ** math.floor(math.log10((high - low) / most))
     step = next(power * k for k in (1, 2, 5, 10) if power * k * most >= (high - low) * 0.999)
     return np.arange(math.floor(low / step + 1e-3), math.ceil(high / step - 1e-3) + 1) * step
-
-
-def _range(axis: Axis) -> tuple[float, float]:
-    values = np.concatenate([np.zeros(0), *(series.data[:, 1] for series in axis.series)])
-    values = values[np.isfinite(values)]
-    low, high = (values.min(), values.max()) if np.abs(values).max(initial=0) > 1e-200 else (0, 1)
-    # Never zoom in on round-off, or a steady energy would look like a wild one.
-    middle, half = (low + high) / 2, max((high - low) / 2, 0.02 * max(abs(low), abs(high)))
-    return middle - half, middle + half
 
 
 def _sampled(chart: Chart, time: float) -> float:
@@ -108,7 +107,7 @@ def _key(
     axis: Axis, places: list[tuple[float, int]], top: float, when: float | None
 ) -> Iterator[Shape]:
     yield Labels((0.6, top), axis.title, size=1.05, align="left")
-    low, high = _range(axis)
+    low, high = axis.limits()
     for series, (x, line) in zip(axis.series, places):
         y, words = top - LINE * line, _words(axis, series)
         if series.dotted:
@@ -144,11 +143,12 @@ def _upright(x: float, box: tuple[float, ...], color: str, dashed: bool = False)
 
 def _curve(series: Series, points: Array, when: float | None) -> Iterator[Shape]:
     known = np.isfinite(points[:, 1])
-    shown = points[known][:: -(len(points) // MAX_POINTS + 1)]  # counted back from the present
+    kept = np.flatnonzero(known)[:: -(len(points) // MAX_POINTS + 1)]  # back from the present
     if series.dotted:
-        yield Discs(shown, 0.13, series.color)
+        yield Discs(points[kept], 0.13, series.color)
         return
-    yield Lines(shown, series.color, 0.17)
+    gaps = np.flatnonzero(np.diff(np.cumsum(~known)[kept])) + 1
+    yield Lines(np.split(points[kept], gaps), series.color, 0.17)
     if len(points) and known[index := _index(series, when)]:
         yield Discs(points[index], 0.3, series.color)
 
@@ -166,7 +166,7 @@ def _time_axis(
 
 def _change(x: float, y: float, words: str, width: float) -> list[Shape]:
     """Say what the latest dashed line is, on whichever side of it there is more room."""
-    words, way = words[:40], 1 if x < width / 2 else -1
+    way = 1 if x < width / 2 else -1
     ends = [(x + 0.7 * way, y), (x + way * 0.9 * LETTER * len(words), y)]
     return [
         Lines(ends, colors.PAPER, 1.2, alpha=0.85),

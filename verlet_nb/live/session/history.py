@@ -46,6 +46,7 @@ class History:
         self._rows = [Rows(keep=KEPT_ROWS, points=points) for points in self._points]
         self._settings: deque[tuple[float, list[State]]] = deque(maxlen=KEPT_ROWS)  # from when
         self.moments: deque[Moment] = deque()
+        self.jumps: deque[float] = deque(maxlen=KEPT_ROWS)  # s: from when other code stepped it
         self.touched = True  # have the models changed since they were last noted?
         self._gap = 0.0
         self._follow()
@@ -60,6 +61,7 @@ class History:
             self.clear()
         elif any(model.time > time for model, (time, _) in pairs):
             self._forget([time + 2 * TINY for time, _ in self._left_at])
+            self.jumps.append(self._left_at[0][0])
             self.touched = True
             self._follow()
 
@@ -69,6 +71,8 @@ class History:
             self.moments.pop()
         while self._settings and self._settings[-1][0] > times[0] - TINY:
             self._settings.pop()
+        while self.jumps and self.jumps[-1] > times[0] - TINY:
+            self.jumps.pop()
         for rows, time in zip(self._rows, times):
             if rows.count and rows.times()[-1] > time - TINY:
                 rows.count = int(np.searchsorted(rows.times(), time - TINY))

@@ -29,7 +29,7 @@ def cross(picture: Picture, at: XY) -> list[Shape]:
 
 
 @functools.lru_cache(8)  # a screen does not repaint shapes that are the very same
-def scale_bar(bounds: tuple[float, ...], zoom: float) -> tuple[Shape, ...]:
+def scale_bar(bounds: tuple[float, ...], zoom: float, backed: bool) -> tuple[Shape, ...]:
     """A power of ten long, so that it visibly shrinks as the picture zooms out."""
     left, bottom, right, top = bounds
     across = max(right - left, 1.6 * (top - bottom))
@@ -39,8 +39,9 @@ def scale_bar(bounds: tuple[float, ...], zoom: float) -> tuple[Shape, ...]:
     end, y, words = right - 2.2 * u, bottom + 2.6 * u, everyday.length(far)
     start = end - far
     bar = [[(start, y), (end, y)], *([(x, y - 0.7 * u), (x, y + 0.7 * u)] for x in (start, end))]
+    card = _card(start - (2 + 1.4 * len(words)) * u, y - 1.6 * u, end + 1.2 * u, y + 1.6 * u, 0.75)
     return (
-        _card(start - (2 + 1.4 * len(words)) * u, y - 1.6 * u, end + 1.2 * u, y + 1.6 * u, 0.75),
+        *[card] * backed,
         Lines(bar, colors.INK, 0.25 * u),
         Labels((start - u, y), words, size=2.3 * u, align="right"),
     )

@@ -85,7 +85,8 @@ class Pointer:
 
     def measured(self, picture: Picture, zoom: float) -> Picture:
         """The picture with the marks that belong in an export too."""
-        picture = picture.add(*marks.scale_bar(picture.bounds, zoom))
+        dark = picture.image is not None or bool(picture.background.mean() < 170)
+        picture = picture.add(*marks.scale_bar(picture.bounds, zoom, backed=dark))
         if self.tool == "ruler" and len(self._stroke) == 2:
             return picture.add(*marks.ruler(picture.bounds, *self._stroke, zoom))
         return picture

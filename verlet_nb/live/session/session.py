@@ -9,13 +9,11 @@ import numpy as np
 from ...core import notices
 from ...core.checks import XY, Array
 from ...core.model import Model, picture_of
-from ...core.params import has_control, same
 from ...core.picture import Picture
 from ...lab import everyday
 from ...lab.chart import Chart
 from ...lab.storage import to_json
-from ...scenes.catalog import name_of
-from . import bars, charting, export, graph
+from . import bars, charting, comparing, export, graph
 from .export import Export
 from .graph import SIZE
 from .mishaps import explain, take_up_mended_functions
@@ -117,7 +115,7 @@ class Session:
         """Call "press", "move", "lift", "leave" or "key" on the Pointer of one model."""
         pointer = self.pointers[index]
         edits = pointer.down or action == "press" or (action == "key" and where[0] != "Tab")
-        with self._changing() if edits else self.guarded():
+        with self._changing() if edits else self.guarded(), comparing.at_one_scale(self.models):
             more = [picture_of(pointer.model)] if action == "key" else []
             getattr(pointer, action)(*where, *more)
 
@@ -166,7 +164,8 @@ class Session:
         return [p for p in self.pointers if p.down and p.tool == "grab" and not self.playing]
 
     def pictures(self, zoom: float = 1) -> list[Picture]:
-        return [pointer.marked(picture_of(pointer.model), zoom) for pointer in self.pointers]
+        with comparing.at_one_scale(self.models):
+            return [pointer.marked(picture_of(pointer.model), zoom) for pointer in self.pointers]
 
     def chart(self, names: list[str], start: float, end: float) -> Chart:
         return charting.chart(self.history, names, self.captions(), self.data, start, end)
@@ -178,13 +177,7 @@ class Session:
         return bars.bars(self.models, self.history.tables(), self.barred, self.captions(), size)
 
     def captions(self) -> list[str]:
-        """The labels; or for each model, what sets it apart from the others."""
-        models = self.models
-        if self.labels or len(set(map(type, models))) > 1:
-            return self.labels or [name_of(type(model)) for model in models]
-        specs = models[0].parameters.values()
-        varied = [spec for spec in specs if has_control(spec) and not agreed(models, spec.name)]
-        return [", ".join(everyday.setting(s, getattr(m, s.name)) for s in varied) for m in models]
+        return comparing.captions(self.models, self.labels)
 
     def status(self) -> str:
         slowdown = self.player.slowdown() if self.playing else ""
@@ -237,7 +230,8 @@ class Session:
         return shots(), (len(times) + 1) / FILM_RATE
 
     def _measured(self, models: list[Model]) -> list[Picture]:
-        return [p.measured(picture_of(model), 1) for p, model in zip(self.pointers, models)]
+        with comparing.at_one_scale(models):
+            return [p.measured(picture_of(model), 1) for p, model in zip(self.pointers, models)]
 
     # When things go wrong
 
@@ -268,8 +262,3 @@ class Session:
                 yield
             except Exception as error:
                 self.refusal = explain(error).removeprefix("ValueError: ")
-
-
-def agreed(models: list[Model], name: str) -> bool:
-    """Have all the models the same value of this parameter?"""
-    return all(same(getattr(model, name), getattr(models[0], name)) for model in models)
