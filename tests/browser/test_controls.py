@@ -1,6 +1,5 @@
 """Sliders, buttons, the timeline, exports and the gallery, in JupyterLab."""
 
-
 import pandas
 import pytest
 from PIL import Image
