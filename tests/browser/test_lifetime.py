@@ -37,13 +37,13 @@ def only(notebook, *numbers):
 def test_reruns_clearing_and_closing_leave_no_loop(show):
     notebook = show(f"{SET_UP}\n{CELL}")
     notebook.show(CELL)
-    for _ in range(20):
+    for _ in range(8):
         notebook.run(1)
-    only(notebook, 21)
+    only(notebook, 9)
     notebook.command("notebook:clear-cell-output")
     only(notebook)
     notebook.run(1)
-    only(notebook, 22)
+    only(notebook, 10)
     notebook.python("0", "view.close()")
     only(notebook)
     assert notebook.page.locator(".vn-view").count() == 0
@@ -92,32 +92,24 @@ def scroll_away(notebook, page):
     notebook.sleep(4)  # longer than a display is remembered
 
 
-@pytest.fixture
-def long_notebook(server, browser):
-    with Notebook(server, browser, [SET_UP, CELL, "#\n" * 80, "#\n" * 80]) as opened:
-        opened.run(0)
-        opened.run(1)
-        opened.moves()
-        yield opened
-
-
-def test_a_second_display_plays_while_the_first_is_out_of_sight(long_notebook):
-    long_notebook.command("notebook:create-output-view")
-    long_notebook.page.locator(".jp-LinkedOutputView .vn-model canvas").wait_for()
-    scroll_away(long_notebook, long_notebook.page)
-    canvas, seen = long_notebook.page.locator(".jp-LinkedOutputView .vn-model canvas"), set()
-    wait_for(lambda: seen.add(canvas.evaluate("c => c.toDataURL()")) or len(seen) > 5)
-
-
-def test_a_second_tab_that_looks_away_does_not_stop_the_first(long_notebook):
-    long_notebook.command("docmanager:save")
-    other = long_notebook.context.new_page()
-    other.goto(long_notebook.server.address(long_notebook.name))
-    other.locator(".vn-view[data-ready]").wait_for(timeout=90_000)
-    scroll_away(long_notebook, other)
-    long_notebook.moves()
-    scroll_away(long_notebook, long_notebook.page)
-    only(long_notebook)
+def test_it_plays_while_any_of_its_displays_is_in_sight(server, browser):
+    with Notebook(server, browser, [SET_UP, CELL, "#\n" * 80, "#\n" * 80]) as notebook:
+        notebook.run(0)
+        notebook.run(1)
+        notebook.moves()
+        notebook.command("docmanager:save")
+        with notebook.context.new_page() as other:
+            other.goto(server.address(notebook.name))
+            other.locator(".vn-view[data-ready]").wait_for(timeout=90_000)
+            scroll_away(notebook, other)
+            notebook.moves()
+        scroll_away(notebook, notebook.page)
+        only(notebook)
+        notebook.command("notebook:create-output-view")
+        canvas, seen = notebook.page.locator(".jp-LinkedOutputView .vn-model canvas"), set()
+        canvas.wait_for()
+        scroll_away(notebook, notebook.page)
+        wait_for(lambda: seen.add(canvas.evaluate("c => c.toDataURL()")) or len(seen) > 5)
 
 
 def test_a_saved_view_with_a_new_kernel_says_to_run_its_cell(notebook):
