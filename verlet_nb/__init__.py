@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from . import integrators, theory
 from .chain.chain import Chain
-from .core import checks
+from .core import browser, checks
 from .core.model import Model
 from .core.params import param
 from .core.picture import Arrows, Discs, Image, Labels, Lines, Picture, Polygons
@@ -50,6 +50,7 @@ if TYPE_CHECKING:
     from .live.view import View
 
 __version__ = "0.1.0"
+browser.fetch_on_demand()
 
 __all__ = [
     "Model", "param", "Picture", "Lines", "Discs", "Polygons", "Arrows", "Labels", "Image",

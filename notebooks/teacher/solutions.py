@@ -85,7 +85,7 @@ course.check(share)
 
 # %% tower
 # A square can lean with no side changing length, but a triangle cannot: one diagonal a storey.
-tower = vn.World(wind=1)
+tower = vn.World(wind=1, steps=4)
 left = tower.line([(3.5, y) for y in range(4)]).points
 right = tower.line([(4.5, y) for y in range(4)]).points
 for a, b in zip(left, right):

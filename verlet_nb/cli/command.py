@@ -1,39 +1,45 @@
-"""The `verlet-nb` command: copy the lessons out, and open them."""
+"""The `verlet-nb` command: copy the lessons out and open them, or make a site or homework."""
 
 import argparse
+import contextlib
 import importlib.util
+import io
 import os
 import subprocess
 import sys
 from pathlib import Path
 
 from .. import __version__
-from ..course import lessons
+from ..course import homework, lessons
 from . import doctor
+
+LESSONS, SITE = "verlet-lessons", "verlet-site"  # the folders, if none is given
+POSIX = os.name == "posix"
 
 
 def main(arguments: list[str] | None = None) -> int:
+    if isinstance(sys.stdout, io.TextIOWrapper):  # its encoding may lack a letter of a path
+        sys.stdout.reconfigure(errors="backslashreplace")
     arguments = sys.argv[1:] if arguments is None else arguments
     split = arguments.index("--") if "--" in arguments else len(arguments)
-    options, for_jupyter = _parser().parse_args(arguments[:split]), arguments[split + 1 :]
+    parser = _parser()
+    options, for_jupyter = parser.parse_args(arguments[:split]), arguments[split + 1 :]
+    if options.runtime and not options.site:
+        parser.error("--runtime goes with --site")
     if options.check:
         return doctor.report()
     if options.projector:
-        return _launch(
-            "voila", "projector", [str(lessons.SOURCE / lessons.PROJECTOR), *for_jupyter]
-        )
-    folder = Path(options.folder).expanduser().resolve()
+        notebook = str(lessons.SOURCE / lessons.PROJECTOR)
+        return _launch("voila", "projector", [notebook, *for_jupyter])
+    folder = _path(options.folder or (SITE if options.site else LESSONS))
+    job = _site if options.site else _homework if options.nbgrader else _lessons
     try:
-        copied, kept = lessons.copy_out(folder, options.solutions)
-    except OSError as error:
-        print(
-            f"verlet-nb: cannot copy the lessons to {folder}: {error.strerror or error}",
-            file=sys.stderr,
-        )
-        return 1
-    print(f"Lessons are in {folder}: {copied} copied, {kept} already there and left as they are.")
-    if options.copy_only:
-        return 0
+        status = job(folder, options)
+    except (OSError, ValueError) as error:
+        what = "build the site in" if options.site else "copy the lessons to"
+        return _fail(f"cannot {what} {folder}: {getattr(error, 'strerror', None) or error}")
+    if job is not _lessons or options.copy_only:
+        return status
     os.chdir(folder)
     return _launch("jupyterlab", "lab", [lessons.names()[0], *for_jupyter])
 
@@ -42,35 +48,76 @@ def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="verlet-nb",
         description="Copy the lessons to a folder and open them in JupyterLab. "
-        "A file that is already there is never overwritten.",
-        epilog="Anything after -- is passed on to JupyterLab or Voilà: verlet-nb -- --port 9000",
+        "A notebook that is already there is never overwritten.",
+        epilog="Anything after -- is passed on to JupyterLab or Voila: verlet-nb -- --port 9000",
     )
     add = parser.add_argument
-    add("folder", nargs="?", default="verlet-lessons", metavar="DIR", help="default: %(default)s")
+    add("folder", nargs="?", metavar="DIR", help=f"default: {LESSONS}, or {SITE}")
     add("--solutions", action="store_true", help="also copy worked solutions, to DIR/solutions")
+    add("--s", action="store_true", dest="solutions", help=argparse.SUPPRESS)  # not --site
+    add("--runtime", metavar="FOLDER", help="with --site: take Pyodide from here, not its CDN")
     add("--version", action="version", version=__version__)
     add = parser.add_mutually_exclusive_group().add_argument
     add("--copy-only", action="store_true", help="copy the lessons, and open nothing")
     add("--projector", action="store_true", help="open the gallery as a page with no code")
+    add("--site", action="store_true", help="build a web site, where students install nothing")
+    add("--nbgrader", action="store_true", help="write the lessons as an nbgrader course")
     add("--check", action="store_true", help="report what is missing on this machine")
     return parser
 
 
+def _lessons(folder: Path, options: argparse.Namespace) -> int:
+    copied, kept = lessons.copy_out(folder, options.solutions)
+    print(f"Lessons are in {folder}: {copied} copied, {kept} already there and left as they are.")
+    return 0
+
+
+def _homework(folder: Path, options: argparse.Namespace) -> int:
+    written, kept = lessons.write_new(homework.course_files(folder))
+    print(f"The course is in {folder}: {written} files written, {kept} left as they are.")
+    print(f"In that folder, begin with: nbgrader generate_assignment {lessons.names()[0][:-6]}")
+    return 0
+
+
+def _site(folder: Path, options: argparse.Namespace) -> int:
+    if not all(map(importlib.util.find_spec, ("jupyterlite_pyodide_kernel", "jupyter_server"))):
+        return _fail(
+            "JupyterLite is not installed. It is in the extra 'site', which needs Python 3.11 or "
+            f'later. In a clone of the project, run:\n  {sys.executable} -m pip install ".[site]"'
+        )
+    from .site import building
+
+    print("Building the site...", flush=True)
+    runtime = _path(options.runtime) if options.runtime else None
+    remarks = building.build(folder, runtime, options.solutions)
+    print(*remarks, f"The site is in {folder}. Put that folder on any web host.", sep="\n")
+    print("To try it here, run this, and open http://127.0.0.1:8000")
+    print(f'  {sys.executable} -m http.server --bind 127.0.0.1 --directory "{folder}"')
+    return 0
+
+
 def _launch(module: str, extra: str, arguments: list[str]) -> int:
     if not importlib.util.find_spec(module):
-        print(
-            f"verlet-nb: {module} is not installed. It is in the extra '{extra}', or run:\n"
-            f"  {sys.executable} -m pip install {module}",
-            file=sys.stderr,
+        return _fail(
+            f"{module} is not installed. It is in the extra '{extra}', or run:\n"
+            f"  {sys.executable} -m pip install {module}"
         )
-        return 1
     command = [sys.executable, "-m", module, *arguments]
     if module == "jupyterlab" and hasattr(os, "geteuid") and os.geteuid() == 0:
         command.append("--allow-root")  # as in most containers
     sys.stdout.flush()
-    if os.name == "posix":
+    if POSIX:
         os.execv(sys.executable, command)  # so that Ctrl+C and kill reach the server itself
-    try:
-        return subprocess.call(command)
-    except KeyboardInterrupt:
-        return 0
+    server = subprocess.Popen(command)
+    while True:
+        with contextlib.suppress(KeyboardInterrupt):  # the server hears it too, and needs time
+            return server.wait()
+
+
+def _path(typed: str) -> Path:
+    return Path(typed).expanduser().resolve()
+
+
+def _fail(words: str) -> int:
+    print(f"verlet-nb: {words}", file=sys.stderr)
+    return 1

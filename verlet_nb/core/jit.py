@@ -15,9 +15,11 @@ import weakref
 from collections.abc import Callable, Iterator
 from importlib import import_module
 from pathlib import Path
-from typing import Any, Protocol, TypeVar
+from typing import Annotated, Any, Protocol, TypeVar
 
 import numpy as np
+
+from . import browser
 
 F = TypeVar("F", bound=Callable[..., Any])
 T = TypeVar("T")
@@ -56,6 +58,7 @@ class Pairs(Protocol[T]):
 
 Floats = Column[float]
 Vectors = Pairs[float]
+Scratch = Annotated[Floats, "scratch"]  # a kernel's argument that Python does not read afterwards
 
 
 def helper(function: F) -> F:
@@ -77,6 +80,7 @@ def kernel(function: F) -> F:
     input or scratch: Python must never change one, nor rely on what a loop wrote in it.
     """
     fast = None
+    scratch = [i for i, kind in enumerate(function.__annotations__.values()) if kind is Scratch]
 
     @functools.wraps(function)
     def run(*args: Any) -> Any:
@@ -98,7 +102,10 @@ def kernel(function: F) -> F:
                         return result
                 if not _failure:
                     _give_up(f"Numba cannot compile {function.__name__} ({trouble})")
-        return function(*_for_python(args))
+        plain = _for_python(args)
+        for i in scratch:
+            plain[i] = plain[i].tolist()  # a list is quicker still
+        return function(*plain)
 
     return run  # type: ignore[return-value]
 
@@ -130,7 +137,8 @@ def _row_class(names: tuple[str, ...]) -> type:
 
 def wanted() -> bool:
     """Is Numba installed, and not switched off by VERLET_NB_NUMBA=0?"""
-    return os.environ.get("VERLET_NB_NUMBA") != "0" and bool(importlib.util.find_spec("numba"))
+    off = browser.INSIDE or os.environ.get("VERLET_NB_NUMBA") == "0"  # a search there is slow
+    return not off and bool(importlib.util.find_spec("numba"))
 
 
 def failure() -> str:

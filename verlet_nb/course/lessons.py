@@ -17,6 +17,12 @@ def names() -> list[str]:
     return sorted(path.name for path in SOURCE.glob("*.ipynb"))
 
 
+def title(path: Path) -> str:
+    """A notebook's first heading, or else its name."""
+    heading = re.search(r'"# ((?:[^"\\]|\\[^n])+)', files.text_of(path.read_bytes()))
+    return json.loads(f'"{heading[1]}"') if heading else path.stem
+
+
 def solutions() -> dict[str, str]:
     """The worked answer to each exercise, by the id of its cell."""
     text = (SOURCE / "teacher" / "solutions.py").read_text(encoding="utf-8")
@@ -38,6 +44,11 @@ def copy_out(folder: Path, with_solutions: bool) -> tuple[int, int]:
     wanted = {folder / name: (SOURCE / name).read_bytes() for name in names()}
     if with_solutions:
         wanted |= {folder / "solutions" / name: solved(name) for name in names()}
+    return write_new(wanted)
+
+
+def write_new(wanted: dict[Path, bytes]) -> tuple[int, int]:
+    """Write the files that are not there yet. Returns how many that is, and how many are not."""
     new = {path: content for path, content in wanted.items() if not os.path.lexists(path)}
     for path, content in new.items():
         path.parent.mkdir(parents=True, exist_ok=True)

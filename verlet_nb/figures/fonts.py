@@ -12,7 +12,7 @@ from matplotlib import font_manager
 from matplotlib.ft2font import FT2Font
 from matplotlib.text import Text
 
-from ..core import notices
+from ..core import browser, notices
 
 _font = functools.lru_cache(16)(FT2Font)
 _found: dict[str, Any] = {}  # for each letter that was looked for: a FontEntry, or None
@@ -35,11 +35,13 @@ def give_fonts(texts: Iterable[Text], figure: Any) -> None:
 
 
 def say_missing(letters: str) -> None:
-    notices.say(
-        f"No font on this machine has {''.join(dict.fromkeys(letters))[:12]!r}, so boxes are drawn "
-        "instead. Install a Noto font for that script, and restart the kernel. On Debian, Ubuntu "
-        "or Colab: apt install fonts-noto-cjk fonts-noto-core"
+    cure = (
+        " Install a Noto font for that script, and restart the kernel. On Debian, Ubuntu or Colab: "
+        "apt install fonts-noto-cjk fonts-noto-core"
     )
+    lost, place = "".join(dict.fromkeys(letters))[:12], "site" if browser.INSIDE else "machine"
+    words = f"No font on this {place} has {lost!r}, so boxes are drawn instead."
+    notices.say(words if browser.INSIDE else words + cure)
 
 
 def fonts_for(words: str, usual: str) -> dict[str, Any]:

@@ -6,7 +6,7 @@ import math
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from ..core import notices
+from ..core import browser, notices
 from ..core.checks import flag
 
 EXCEL_COLUMNS, EXCEL_ROWS = 16_384, 1_048_576
@@ -42,7 +42,8 @@ def dataframe(columns: dict[str, Any], units: dict[str, str]) -> Any:
     try:
         import pandas
     except ImportError:
-        raise ImportError("to_dataframe needs pandas: pip install pandas, or use to_csv") from None
+        advice = browser.how_to_get("pandas")
+        raise ImportError(f"to_dataframe needs pandas: {advice}. Or use to_csv.") from None
     frame = pandas.DataFrame(columns)
     frame.attrs["units"] = {name: units.get(name, "") for name in columns}
     return frame

@@ -9,10 +9,13 @@ from typing import Any
 
 import ipywidgets as widgets
 
+from ..core import browser
 from .session.pace import FRAME
 
 PING_EVERY, GIVE_UP, SLOWEST = 0.4, 60.0, 0.2  # s; the last is between two frames
 SLOW, OVERDUE = 0.12, 0.2  # s by which an answer is later than the network alone would make it
+# Of a frame's cost: time for the kernel's other work. In a page, that is only a few short messages.
+REST = 0.1 if browser.INSIDE else 0.5
 
 
 class Kernel:
@@ -103,7 +106,7 @@ class Clock(Kernel):
     def _rest(self, start: float, end: float) -> float:
         """The seconds from the end of this frame to the next, which may make up for a slow one."""
         self._due = max(self._due + self.interval, end - 2 * self.interval)
-        free = end + min(end - start, 1) / 2  # the kernel has other things to do as well
+        free = end + min(end - start, 1) * REST
         apart = start + 0.7 * self.interval  # or a screen might show only the second of the two
         return max(self._due, free, apart) - end
 

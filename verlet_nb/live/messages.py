@@ -45,6 +45,10 @@ def _download(export: Export) -> str:
     """The page's script clicks these links. Without it, the reader does."""
     if export.code:
         return text(export.code, "vn-code")
+    if export.link:
+        address = html.escape(export.link)
+        opener = f'<a class="vn-open" href="{address}" target="_blank">This link</a>'
+        return f"{opener} starts the scene with these settings:{text(export.link, 'vn-code')}"
     links = []
     for name, content in export.files.items():
         kind = mimetypes.guess_type(name)[0] or "application/octet-stream"

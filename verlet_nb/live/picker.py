@@ -10,15 +10,19 @@ from ..scenes.catalog import SCENES
 from . import page
 from .clock import Kernel
 from .parts import box, close_all, text
-from .view import View
+from .session import links
+from .view import View, front_of
+
+LINKED = "From the link"
 
 
 class Gallery(widgets.VBox):
     """`picker` chooses the scene, and `view` is the View of it."""
 
-    def __init__(self, scene: str, large: bool) -> None:
+    def __init__(self, scene: str, large: bool, link: str = "") -> None:
         super().__init__()
-        self.picker = widgets.Dropdown(description="scene", options=list(SCENES), value=scene)
+        self.__link, options = link, [LINKED] * bool(link) + list(SCENES)
+        self.picker = widgets.Dropdown(description="scene", options=options, value=scene)
         self._about = widgets.HTML()
         self._header = box("vn-scenes", self.picker, self._about)
         self.add_class("vn-gallery")
@@ -29,9 +33,9 @@ class Gallery(widgets.VBox):
         self.picker.observe(self._kernel.deferred(lambda _: self._show()), "value")
 
     def _show(self) -> None:
-        old, scene = getattr(self, "view", None), SCENES[self.picker.value]
-        self.view: View = View(scene())
-        self._about.value = text((inspect.getdoc(scene) or "").splitlines()[0])
+        old, name = getattr(self, "view", None), self.picker.value
+        self.view: View = _view_of(self.__link) if name == LINKED else View(SCENES[name]())
+        self._about.value = text((inspect.getdoc(type(self.view.model)) or "").splitlines()[0])
         self.children = [self._header, self.view, self.__style]
         if old:  # a message that is still on its way to a closed widget is logged as a warning
             old.pause()
@@ -55,3 +59,20 @@ class Gallery(widgets.VBox):
 def gallery(scene: str = "Rope", *, large: bool = False) -> Gallery:
     """One widget to pick and play any built-in scene. `large` suits a projector."""
     return Gallery(checks.choice("scene", scene, SCENES), checks.flag("large", large))
+
+
+def linked(link: str) -> Gallery:
+    """The gallery of a site. `link` is what follows the # of its address."""
+    return Gallery(LINKED if link else "Rope", True, link)
+
+
+def _view_of(link: str) -> View:
+    """A link that is refused gives a paused view that says why, so that no one takes it for it."""
+    try:
+        models, options = links.read(link)
+        return View(*models, **options)
+    except Exception as error:
+        view = View(SCENES["Rope"](), playing=False)
+        front_of(view).session.refusal = f"This link cannot be opened: {error}"
+        view.pause()
+        return view

@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
-from ..core import notices
+from ..core import browser, notices
 from ..core.picture import (
     Discs,
     Labels,
@@ -28,11 +28,7 @@ from ..core.picture import (
 from .screen import FAR, placement, shape_of
 
 WIDTH, FINE = 640, 2  # pixels; Pillow draws jagged edges, so draw larger and shrink
-FONT = str(  # that of the exports
-    importlib.metadata.distribution("matplotlib").locate_file(
-        "matplotlib/mpl-data/fonts/ttf/DejaVuSans.ttf"
-    )
-)
+FONT = "matplotlib/mpl-data/fonts/ttf/DejaVuSans.ttf"  # that of the exports
 UNUSUAL = re.compile("[^\0-\u04ff\u2010-\u22ff]")  # beyond Latin, Greek, Cyrillic and signs
 _font: Any = functools.lru_cache(32)(ImageFont.truetype)
 
@@ -82,7 +78,7 @@ def _draw(pen: Any, picture: Picture, shape: Shape, scale: float, origin: Any) -
         for (x, y), r, ink in zip(pixels(shape.centers), radii, inks):
             look = {"outline": ink, "width": width} if shape.ring else {"fill": ink}
             pen.ellipse((x - r, y - r, x + r, y + r), **look)
-    elif isinstance(shape, Labels):
+    elif isinstance(shape, Labels) and not browser.INSIDE:  # its font is too much to fetch
         size = min(max(0.92 * text_size(picture, shape) * scale, 4), WIDTH)
         for place, text, ink in zip(pixels(shape.positions), shape.texts, inks):
             _write(pen, place, text, ink, size, shape.align)
@@ -91,7 +87,7 @@ def _draw(pen: Any, picture: Picture, shape: Shape, scale: float, origin: Any) -
 def _write(pen: Any, place: Any, text: str, ink: Any, size: float, align: str) -> None:
     """Pillow takes one font at a time, so text in several scripts is written piece by piece."""
     others = _other_fonts(text)
-    groups = itertools.groupby(text, lambda letter: others.get(letter, FONT))
+    groups = itertools.groupby(text, lambda letter: others.get(letter, _usual_font()))
     pieces = [("".join(letters), _font(path, size)) for path, letters in groups]
     widths = [font.getlength(words) for words, font in pieces]
     x = place[0] - sum(widths) * {"left": 0, "center": 0.5, "right": 1}[align]
@@ -100,13 +96,18 @@ def _write(pen: Any, place: Any, text: str, ink: Any, size: float, align: str) -
         x += width
 
 
+@functools.cache
+def _usual_font() -> str:
+    return str(importlib.metadata.distribution("matplotlib").locate_file(FONT))
+
+
 def _other_fonts(text: str) -> dict[str, str]:
     """The font file for each letter that FONT lacks."""
     if not UNUSUAL.search(text):
         return {}
     from ..figures import fonts
 
-    found = fonts.fonts_for(text, FONT)
+    found = fonts.fonts_for(text, _usual_font())
     if lost := "".join(letter for letter, font in found.items() if not font):
         fonts.say_missing(lost)
     return {letter: font.fname for letter, font in found.items() if font}

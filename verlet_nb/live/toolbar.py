@@ -6,6 +6,7 @@ from typing import Any
 
 import ipywidgets as widgets
 
+from ..core import browser
 from ..core.params import label
 from .parts import Send, box, button, folder
 from .session.pointer import HINTS
@@ -17,6 +18,7 @@ ONE_CLICK = {  # for each kind of export, its button's words and tooltip
     "graph": ("Graph", "Download the graph as PNG"),
     "data": ("Data", "Download the measurements as CSV"),
 }
+LINK = {"link": ("Link", "Get a link to this scene with these settings")}  # only in a site
 MORE = {
     "picture_svg": "Picture as SVG",
     "picture_pdf": "Picture as PDF",
@@ -35,7 +37,8 @@ class Toolbar:
         self.tool.observe(lambda change: send(session.choose_tool, change.new), "value")
         self.ticks: dict[str, Any] = {}  # a checkbox for each measurement
         self._quantities = box("vn-list")
-        offered = ONE_CLICK | {kind: (words, "") for kind, words in MORE.items()}
+        one_click = ONE_CLICK | (LINK if browser.site() else {})
+        offered = one_click | {kind: (words, "") for kind, words in MORE.items()}
         self.exports = {
             kind: button(words, tooltip, partial(export, kind), "vn-export")
             for kind, (words, tooltip) in offered.items()
@@ -45,7 +48,7 @@ class Toolbar:
             "vn-toolbar",
             self.tool,
             folder("Show graph", self._quantities, "vn-menu", "vn-graphs"),
-            box("vn-exports", *map(self.exports.get, ONE_CLICK), more),
+            box("vn-exports", *map(self.exports.get, one_click), more),
         )
 
     def offer(self, measurements: list[str]) -> None:

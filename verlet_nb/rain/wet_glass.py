@@ -7,7 +7,7 @@ from .lenses import REACH, Lenses
 from .scenery import TILE, Scenery, blocks, dimmed
 
 SHIFT = 2048  # pixels added to a place, so that none is negative
-MARKS = len(REACH), 2 * SHIFT, 2 * SHIFT  # a drop as it is painted: its kind, y and x
+BITS = 12  # for each of y and x in a mark, which is a drop as it is painted: its kind, y and x
 
 
 class WetGlass:
@@ -26,7 +26,7 @@ class WetGlass:
         (width, height), reach = self.scenery.sharp.size, REACH[kinds]
         ys = np.clip(places.imag, -reach, height + reach - 1).astype(int)
         xs = np.clip(places.real, -reach, width + reach - 1).astype(int)
-        marks = np.sort(np.ravel_multi_index((kinds, ys + SHIFT, xs + SHIFT), MARKS))
+        marks = np.sort((kinds.astype(np.int64) << BITS | ys + SHIFT) << BITS | xs + SHIFT)
         marks = np.concatenate([marks[:1], marks[1:][marks[1:] > marks[:-1]]])  # each once
 
         self.scenery.show(mist, self._stale)
@@ -69,5 +69,7 @@ class WetGlass:
 
 
 def _unpacked(marks: Array) -> tuple[Array, Array, Array]:
-    kinds, ys, xs = np.unravel_index(marks, MARKS)
+    """A mark needs 64 bits, but indices have only 32 in a browser."""
+    last = (1 << BITS) - 1
+    kinds, ys, xs = np.array([marks >> 2 * BITS, marks >> BITS & last, marks & last], np.intp)
     return kinds, ys - SHIFT, xs - SHIFT

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ...core import checks, notices
+from ...core import browser, checks, notices
 from ...core.checks import brief
 from ...core.model import Model, require_model
 from ...core.slips import no_such_parameter
@@ -49,7 +49,7 @@ def _solved(
         from .search import Search
         from .verdict import Verdict
     except ImportError:
-        raise ImportError("fit needs SciPy: pip install scipy") from None
+        raise ImportError(f"fit needs SciPy: {browser.how_to_get('scipy')}") from None
     problem = Problem(model, names, targets, calibrated)
     with progress("fit") as tick:
         search = Search(problem, tick)

@@ -16,6 +16,7 @@ KINDS = {  # and the end of the file's name
     "picture": "picture.png", "picture_svg": "picture.svg", "picture_pdf": "picture.pdf",
     "film": "film.gif", "graph": "graph.png", "graph_pdf": "graph.pdf",
     "data": "data.csv", "data_comma": "data.csv", "state": "state.json", "code": "",
+    "link": "",
 }  # fmt: skip
 
 
@@ -23,6 +24,7 @@ class Export(NamedTuple):
     time: float  # s: the moment that it shows, or ends at
     files: dict[str, bytes]  # by name
     code: str = ""
+    link: str = ""
 
 
 def named(contents: list[bytes], model: Model, ending: str) -> dict[str, bytes]:

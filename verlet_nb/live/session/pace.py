@@ -11,7 +11,7 @@ class Pace:
     """Turns time on the wall into whole steps, so that results never depend on the frame rate."""
 
     STALL = 0.3  # s: a longer gap between frames was not the simulation's time to lose
-    BUDGET = 0.03  # s of stepping in one frame
+    BUDGET = 0.04  # s of stepping in one frame
 
     def __init__(self) -> None:
         self.share = 1.0  # of the wanted speed that was kept lately

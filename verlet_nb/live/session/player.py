@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from ...core import jit
+from ...core import browser, jit
 from ...core.model import Model, caveat
 from .history import History
 from .pace import Pace
@@ -54,7 +54,7 @@ class Player:
             return f"{slow} Faster code is being compiled; that happens only once."
         if jit.failure():
             return f"{slow} It runs as plain Python: {jit.failure()}."
-        return slow if jit.wanted() else f"{slow} Installing Numba may speed it up."
+        return slow if jit.wanted() or browser.INSIDE else f"{slow} Installing Numba may speed it up."
 
     def reset(self) -> None:
         self._caveat = ""

@@ -6,14 +6,14 @@ from typing import Any
 
 import numpy as np
 
-from ...core import notices
+from ...core import browser, notices
 from ...core.checks import XY, Array
 from ...core.model import Model, picture_of
 from ...core.picture import Picture
 from ...lab import everyday
 from ...lab.chart import Chart
 from ...lab.storage import to_json
-from . import bars, charting, comparing, export, graph
+from . import bars, charting, comparing, export, graph, links
 from .export import Export
 from .graph import SIZE
 from .mishaps import explain, take_up_mended_functions
@@ -126,6 +126,8 @@ class Session:
         with self._refusable():
             if kind == "code":
                 self.exported = Export(self.time, {}, self.code())
+            elif kind == "link":
+                self.exported = Export(self.time, {}, link=self.link())
             else:
                 files = export.named(self._contents(kind), self.models[0], export.KINDS[kind])
                 self.exported = Export(self.time, files)
@@ -185,6 +187,11 @@ class Session:
 
     def code(self) -> str:
         return export.code(self.models, self.graphed, self.barred)
+
+    def link(self) -> str:
+        """The address at which the site's gallery starts these models with these settings."""
+        lists = {"graph": self.graphed, "bars": self.barred, "labels": self.labels or []}
+        return f"{browser.site()}gallery/index.html#{links.write(self.models, self.speed, **lists)}"
 
     def measurements(self) -> list[str]:
         """The names of all that can be graphed."""

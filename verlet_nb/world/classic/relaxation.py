@@ -5,7 +5,7 @@ Its links ignore mass, it eats energy, and more passes do not make it stiffer.
 
 import math
 
-from ...core.jit import Column, Floats, Pairs, Vectors, helper, kernel
+from ...core.jit import Column, Floats, Pairs, Scratch, Vectors, helper, kernel
 from ..frame import Fields, Frame
 from ..geometry import joint_error
 from ..parts import Angle
@@ -33,8 +33,8 @@ class Batch(Row):
 
 @kernel
 def advance(
-    positions: Vectors, velocities: Vectors, anchors: Vectors, x: Floats, y: Floats, radii: Floats,
-    masses: Floats, batches: Column[Batch], angles: Column[Angle], pins: Column[int],
+    positions: Vectors, velocities: Vectors, anchors: Vectors, x: Scratch, y: Scratch,
+    radii: Floats, masses: Floats, batches: Column[Batch], angles: Column[Angle], pins: Column[int],
     pieces: Column[Piece], links: Pairs[int], pairs: Pairs[int], pushes: Vectors, settings: Fields,
 ) -> tuple[float, float]:  # fmt: skip
     """One frame, in place. Returns the work of the wind and the heat of friction, J.
@@ -135,9 +135,11 @@ def relax_links(x: Floats, y: Floats, batches: Column[Batch]) -> None:
             ax, ay, bx, by = x[a], y[a], x[b], y[b]
             dx, dy = ax - bx, ay - by
             # This is gain × (length² - distance²) / distance², which needs no square root.
-            nudge = target / max(dx * dx + dy * dy, least) - gain
-            x[a], y[a] = ax + dx * nudge, ay + dy * nudge
-            x[b], y[b] = bx - dx * nudge, by - dy * nudge
+            square = dx * dx + dy * dy
+            nudge = target / (least if least > square else square) - gain  # quicker than max()
+            dx, dy = dx * nudge, dy * nudge
+            x[a], y[a] = ax + dx, ay + dy
+            x[b], y[b] = bx - dx, by - dy
 
 
 @helper

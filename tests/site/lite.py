@@ -1,0 +1,70 @@
+"""Serve a site on loopback, under a sub-path, and drive its pages with Playwright."""
+
+import contextlib
+import functools
+import http.server
+import json
+import threading
+
+from verlet_nb.cli.site import building
+
+from ..browser.jupyter import SPY, Notebook
+
+RUN = """async code => {
+  const kernel = jupyterapp.shell.currentWidget.sessionContext.session.kernel;
+  const future = kernel.requestExecute({code, store_history: false});
+  let printed = "";
+  future.onIOPub = message => { printed += message.content.text ?? "" };
+  return {...(await future.done).content, printed};
+}"""
+
+
+@contextlib.contextmanager
+def served(site):
+    """Yields the site's address, and a list that gets the path of each request."""
+    asked = []
+
+    class Handler(http.server.SimpleHTTPRequestHandler):
+        def log_message(self, *_):
+            asked.append(self.path)
+
+    handler = functools.partial(Handler, directory=site.parents[1])
+    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        try:
+            yield f"http://127.0.0.1:{server.server_port}/{site.parent.name}/{site.name}/", asked
+        finally:
+            server.shutdown()
+
+
+class Visit(Notebook):
+    """A page of the site, in a browser profile of its own."""
+
+    def __init__(self, context, address):
+        self.context, self.errors, self.addresses = context, [], []
+        context.add_init_script(SPY)
+        context.on("request", lambda request: self.addresses.append(request.url))
+        self.page = context.new_page()
+        self.page.on("pageerror", lambda error: self.errors.append(str(error)))
+        self.page.goto(address)
+
+    def ready(self):
+        self.page.locator("#vn-start").wait_for(state="detached", timeout=120_000)
+
+    def python(self, expression, code=""):
+        """This kernel gives no user expressions, so the value is printed."""
+        reply = self._await(RUN, f"{code}\nprint(__import__('json').dumps({expression}))")
+        assert reply["status"] == "ok", reply
+        return json.loads(reply["printed"].splitlines()[-1])
+
+    def __exit__(self, *_):
+        self.context.close()
+
+
+def write_blank(site):
+    """Give a site that is about to be built a teacher's own notebook, with two empty cells."""
+    cell = {"cell_type": "code", "metadata": {}, "outputs": [], "execution_count": None, "source": ""}
+    notebook = {"cells": [cell, cell], "metadata": {}, "nbformat": 4, "nbformat_minor": 4}
+    (site / "files").mkdir(parents=True, exist_ok=True)
+    (site / "files" / "blank.ipynb").write_text(json.dumps(notebook))
+    (site / building.MARK).touch()

@@ -1,0 +1,14 @@
+// Runs a Python file in Pyodide: node pyodide.mjs RUNTIME FILE [WHEEL ...]
+import {readFileSync} from "node:fs";
+import {pathToFileURL} from "node:url";
+
+const [runtime, file, ...wheels] = process.argv.slice(2);
+const {loadPyodide} = await import(pathToFileURL(`${runtime}/pyodide.mjs`));
+const python = await loadPyodide();
+await python.loadPackage(wheels, {messageCallback() {}});
+try {
+  python.runPython(readFileSync(file, "utf8"), {filename: file});
+} catch (error) {
+  console.error(error.message);  // or Node would print all of Pyodide's script
+  process.exitCode = 1;
+}

@@ -1,0 +1,1 @@
+"""`verlet-nb --site`: the lessons and the gallery as static files, with JupyterLite."""

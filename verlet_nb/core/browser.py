@@ -1,0 +1,76 @@
+"""Python inside a web page (Pyodide), where a library must be fetched before it can be imported."""
+
+import importlib
+import io
+import os
+import sys
+from importlib.machinery import ModuleSpec, PathFinder
+from typing import Any
+
+INSIDE = sys.platform == "emscripten"
+SITE = "VERLET_NB_SITE"  # an environment variable: the site's address, from that of the kernel
+ON_DEMAND = {  # a module, and Pyodide's name for its package
+    "matplotlib": "matplotlib", "scipy": "scipy", "bs4": "beautifulsoup4", "pandas": "pandas",
+}  # fmt: skip
+
+
+def site() -> str:
+    """The address of the site that `verlet-nb --site` made, if this runs in one; or else ""."""
+    if not (INSIDE and SITE in os.environ):
+        return ""
+    js = importlib.import_module("js")
+    return js.URL.new(os.environ[SITE], js.location.href).href
+
+
+def how_to_get(package: str) -> str:
+    """Advice for a package that cannot be imported."""
+    return "this site was built without it" if INSIDE else f"pip install {package}"
+
+
+class Fetcher:
+    """The last resort of `import`: it fetches a large library when that is first needed.
+
+    Pyodide does so only for imports that stand in a cell, and only with `await`, which a call
+    such as `vn.plot` cannot do. A kernel is a web worker, and so it may wait for a request.
+    """
+
+    def find_spec(self, name: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
+        pyodide = importlib.import_module("pyodide_js") if name in ON_DEMAND else None
+        if not pyodide or not hasattr(pyodide.lockfile.packages, ON_DEMAND[name]):
+            return None
+        print(f"Fetching {ON_DEMAND[name]}, which takes some seconds the first time…")
+        _install(pyodide, ON_DEMAND[name])
+        importlib.invalidate_caches()
+        return PathFinder.find_spec(name)
+
+
+def _install(pyodide: Any, name: str) -> None:
+    import sysconfig
+    import zipfile
+
+    package = getattr(pyodide.lockfile.packages, name.replace("_", "-"))
+    if hasattr(pyodide.loadedPackages, package.name):
+        return
+    for needed in package.depends:
+        _install(pyodide, needed)
+    wheel = _fetch(pyodide.lockfileBaseUrl + package.file_name)
+    zipfile.ZipFile(io.BytesIO(wheel)).extractall(sysconfig.get_path("purelib"))
+    setattr(pyodide.loadedPackages, package.name, "default channel")
+
+
+def _fetch(address: str) -> bytes:
+    request = importlib.import_module("js").XMLHttpRequest.new()
+    request.open("GET", address, False)
+    request.responseType = "arraybuffer"
+    try:
+        request.send()
+        if request.status == 200:
+            return request.response.to_bytes()
+    except importlib.import_module("pyodide.ffi").JsException:
+        pass
+    raise ConnectionError(f"cannot fetch {address}. Check the network, and try again.")
+
+
+def fetch_on_demand() -> None:
+    if INSIDE and hasattr(importlib.import_module("js"), "WorkerGlobalScope"):
+        sys.meta_path.append(Fetcher())
