@@ -155,3 +155,55 @@ def test_the_mystery_planet_can_be_measured_and_shows_no_g():
     assert not planet.check(9.81) and planet.check(...).mark == "…"
     misses = [g * ratio for ratio in np.geomspace(0.1, 10, 200) if abs(ratio - 1) > 0.02]
     assert len({repr(planet.check(guess)) for guess in misses}) == 1  # so no guess leads to g
+
+
+def kinetic(mass, speed):
+    return mass * speed**2 / 2
+
+
+def test_a_teacher_s_own_exercise():
+    hints = {"<b>The half</b> is missing.": lambda m, v: m * v**2}
+    own = course.Exercise(kinetic, [(2, 3), (0.5, 10)], hints)
+    assert own.check(lambda m, v: 0.5 * m * v * v)
+    hinted = own.check(lambda m, v: v * v * m)
+    assert repr(hinted) == "✗ <b>The half</b> is missing." and "<b>" not in hinted._repr_html_()
+    assert "(mass=2, speed=3) gives 6, and should give 9." in repr(own.check(lambda m, v: m * v))
+    assert own.check(lambda m, v: ...).mark == "…" and not own.check(lambda m: m)
+    with pytest.raises(TypeError, match="the function itself"):
+        own.check(9)
+
+
+def test_an_own_exercise_at_any_scale_and_tolerance():
+    photon = course.Exercise(lambda f: 6.626e-34 * f, [0, 1e3, 5e14])
+    assert photon.check(lambda f: 6.63e-34 * f)
+    assert not photon.check(lambda f: 0) and not photon.check(lambda f: 6.626e-34 * f * (f > 1e4))
+    assert course.Exercise(np.sin, [np.pi, 1]).check(lambda x: round(np.sin(x), 6))
+    assert not course.Exercise(np.sin, [1], tolerance=1e-6).check(lambda x: 0.8415)
+    assert course.Exercise(np.sin, [1], tolerance=0.1).check(lambda x: 0.8)
+
+
+def test_no_function_can_change_an_own_exercise_s_cases():
+    def doubled(x):
+        x *= 2
+        return x
+
+    own = course.Exercise(doubled, [np.ones(2)])
+    assert all(own.check(answer) for answer in (doubled, lambda x: 2 * x, doubled))
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        ((9, [1]), "right must be a function, not 9"),
+        ((kinetic, []), "cases must be a list"),
+        ((kinetic, [1, 2]), r"right must give numbers, but for \(1,\).*speed"),
+        ((lambda x: None, [1]), "right must give finite numbers"),
+        ((lambda x: "yes", [1]), "right must give numbers"),
+        ((kinetic, [(1, 2)], [kinetic]), "hints must be"),
+        ((kinetic, [(1, 2)], {"Oh": 3}), "hint 'Oh' must be a function"),
+        ((kinetic, [(1, 2)], {"Square": lambda m, v: m * v}), "'Square' is right in every case"),
+    ],
+)
+def test_a_faulty_exercise_is_refused_at_once(arguments, words):
+    with pytest.raises((TypeError, ValueError), match=words):
+        course.Exercise(*arguments)

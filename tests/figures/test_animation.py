@@ -32,9 +32,9 @@ def test_a_gif_keeps_the_colour_of_the_paper(tmp_path, scene):
 @pytest.mark.skipif(not shutil.which("ffprobe") and not IN_CI, reason="needs ffmpeg")
 def test_mp4(tmp_path):
     vn.animate(Ball(), tmp_path / "-a ball.mp4", 2, width=101)
-    command = "ffprobe -v error -show_entries format=duration -of csv=p=0"
-    length = subprocess.check_output([*command.split(), tmp_path / "-a ball.mp4"])
-    assert float(length) == pytest.approx(2, abs=0.01)
+    command = "ffprobe -v error -show_entries stream=codec_name,pix_fmt:format=duration -of csv=p=0"
+    kind, length = subprocess.check_output([*command.split(), tmp_path / "-a ball.mp4"]).split()
+    assert kind == b"h264,yuv420p" and float(length) == pytest.approx(2, abs=0.01)
 
 
 def test_missing_ffmpeg_is_said_before_rendering(tmp_path, monkeypatch):

@@ -63,8 +63,8 @@ class Visit(Notebook):
 
 def write_blank(site):
     """Give a site that is about to be built a teacher's own notebook, with two empty cells."""
-    cell = {"cell_type": "code", "metadata": {}, "outputs": [], "execution_count": None, "source": ""}
-    notebook = {"cells": [cell, cell], "metadata": {}, "nbformat": 4, "nbformat_minor": 4}
+    cell = {"cell_type": "code", "metadata": {}, "outputs": [], "execution_count": None}
+    notebook = {"cells": [cell | {"source": ""}] * 2, "metadata": {}, "nbformat": 4}
     (site / "files").mkdir(parents=True, exist_ok=True)
-    (site / "files" / "blank.ipynb").write_text(json.dumps(notebook))
+    (site / "files" / "blank.ipynb").write_text(json.dumps(notebook | {"nbformat_minor": 4}))
     (site / building.MARK).touch()

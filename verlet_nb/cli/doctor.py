@@ -18,6 +18,8 @@ OPTIONAL = {
     "platformdirs": "to keep Numba's compiled code",
     "scipy": "for fit",
     "voila": "for --projector",
+    "jupyterlite-pyodide-kernel": "for --site",
+    "nbgrader": "to mark homework",
     "tqdm": "for progress bars",
     "pandas": "for to_dataframe",
 }
@@ -77,13 +79,18 @@ def _extensions() -> Iterator[Finding]:
 
 
 def _ffmpeg() -> Finding:
-    if shutil.which("ffmpeg"):
-        return "ok", "ffmpeg"
-    return "absent", "ffmpeg, for MP4 only: install it with apt, brew or winget"
+    if not shutil.which("ffmpeg"):
+        return "absent", "ffmpeg, for MP4 only: install it with apt, brew or winget"
+    try:
+        from ..figures import films
+
+        return "ok", f"ffmpeg, with {films.h264_encoder()}"
+    except (RuntimeError, ImportError) as error:
+        return "faulty", f"MP4: {error}"
 
 
 def _solvers() -> Finding:
-    result = subprocess.run(jit.warm_up_command(), capture_output=True, text=True)
+    result = subprocess.run(jit.warm_up_command(), capture_output=True, text=True, errors="replace")
     if result.returncode:
         return "MISSING", f"the solvers fail: {result.stderr.strip().splitlines()[-1:]}"
     if reason := result.stderr.partition(jit.GIVEN_UP)[2].partition("\n")[0]:

@@ -29,7 +29,7 @@ class Grid:
         self.columns = ((x - self.corner[0]) / self.cell).astype(np.int32)
         self.rows = ((y - self.corner[1]) / self.cell).astype(np.int32)
         self.width, self.height = int(self.columns.max()) + 1, int(self.rows.max()) + 1
-        self.keys = (self.rows * self.width + self.columns).astype(np.int64)
+        self.keys = (self.rows * self.width + self.columns).astype(np.intp)
 
     def move(self, discs: Array, centers: Array, radii: Array) -> None:
         """Give a few discs new centres and radii. The grid writes in the arrays it was given."""
@@ -91,16 +91,18 @@ class Grid:
             searched[:] = True
         inside = np.flatnonzero(searched.take(self.keys))
         inside = inside if present is None else inside[present[inside]]
-        ranked = np.sort(self.keys[inside] << 32 | inside)  # by cell, then by index
-        first, stop = np.searchsorted(ranked, (first << 32, stop << 32))
+        # By cell, then by index. That takes 64 bits, though an index has only 32 in a browser.
+        ranked = np.sort(self.keys[inside].astype(np.int64) << 32 | inside)
+        first, stop = np.searchsorted(ranked, np.array([first, stop], np.int64) << 32)
         for part in _batches(stop - first):
             visit, place = _ranges(first[part], stop[part])
-            yield self._once(seekers[part][visit], ranked[place] & 0xFFFFFFFF, active)
+            found = (ranked[place] & 0xFFFFFFFF).astype(np.intp, copy=False)
+            yield self._once(seekers[part][visit], found, active)
 
     def _strips_round(self, discs: Array) -> tuple[Array, Array, Array]:
         """Every run of cells in a row that a disc must look in: (disc, first cell, last + 1)."""
         reach = np.clip(np.ceil(2 * self.radii[discs] / self.cell), 1, self.width + self.height)
-        reach = reach.astype(np.int64)
+        reach = reach.astype(np.intp)
         rows, columns = self.rows[discs], self.columns[discs]
         which, row = _ranges(np.maximum(rows - reach, 0), np.minimum(rows + reach + 1, self.height))
         left = np.maximum(columns - reach, 0)[which]

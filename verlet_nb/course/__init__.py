@@ -3,10 +3,11 @@
 from .checking import check, ready
 from .demos import Aimed, Beads, Follower, Merging, Thrown, Timed, play
 from .diagrams import diagram
+from .own import Exercise
 from .planet import MysteryPlanet
 from .showing import show
 
 __all__ = [
-    "check", "ready", "show", "diagram", "play", "MysteryPlanet",
+    "check", "ready", "show", "diagram", "play", "MysteryPlanet", "Exercise",
     "Thrown", "Beads", "Timed", "Follower", "Aimed", "Merging",
 ]  # fmt: skip

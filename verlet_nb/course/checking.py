@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from ..core import checks
-from .exercises import EXERCISES, Exercise
+from .exercises import EXERCISES, Key
 
 CARET = "In Python, ^ is not a power. Use ** for that, as in x**2 or x**0.5."
 TIMES = "To multiply, Python needs a *, as in 2 * (a + b)."
@@ -45,8 +45,8 @@ def check(answer: Callable[..., Any]) -> Verdict:
 def ready(*answers: Callable[..., Any]) -> bool:
     """Can a cell run on these exercises' functions? If not, or if one is wrong, this says so."""
     judged = [(answer, *_judge(answer, "ready")) for answer in answers]
-    waiting = " and ".join(answer.__name__ for answer, _, usable in judged if not usable)
-    wrong = " and ".join(answer.__name__ for answer, verdict, _ in judged if not verdict)
+    waiting = " and ".join(_name(answer) for answer, _, usable in judged if not usable)
+    wrong = " and ".join(_name(answer) for answer, verdict, _ in judged if not verdict)
     if waiting:
         print(f"… Waiting for {waiting}. Do the exercise, and then run this cell again.")
     elif wrong:
@@ -55,13 +55,17 @@ def ready(*answers: Callable[..., Any]) -> bool:
 
 
 def _judge(answer: Callable[..., Any], asker: str) -> tuple[Verdict, bool]:
-    """The verdict, and whether the answer gives numbers of the right shape, even wrong ones."""
     if not callable(answer):
         raise TypeError(
             f"{asker} takes the function itself, as in {asker}(relax), not {checks.brief(answer)}"
         )
     name = checks.choice("the function's name", getattr(answer, "__name__", ""), EXERCISES)
-    exercise, results = EXERCISES[name], []
+    return judge(answer, EXERCISES[name])
+
+
+def judge(answer: Callable[..., Any], exercise: Key) -> tuple[Verdict, bool]:
+    """The verdict, and whether the answer gives numbers of the right shape, even wrong ones."""
+    name, results = _name(answer), []
     for case in exercise.cases:
         try:
             results.append(answer(*copy.deepcopy(case)))
@@ -71,13 +75,14 @@ def _judge(answer: Callable[..., Any], asker: str) -> tuple[Verdict, bool]:
             return Verdict("✗", f"{hint} {words}".lstrip()), False
     if any(result is None or result is ... for result in results):
         return _no_result(answer, exercise, results), False
-    shapes = (_shape(got) == _shape(exercise.right(*c)) for got, c in zip(results, exercise.cases))
+    wanted = _on_all(exercise.right, exercise)
+    shapes = (_shape(got) == _shape(right) for got, right in zip(results, wanted))
     return _compare(answer, exercise, results), all(shapes)
 
 
-def _no_result(answer: Callable[..., Any], exercise: Exercise, results: list[Any]) -> Verdict:
+def _no_result(answer: Callable[..., Any], exercise: Key, results: list[Any]) -> Verdict:
     """Why an answer gave None, or still gives the three dots, for some of the inputs."""
-    name = answer.__name__
+    name = _name(answer)
     empty = [case for case, got in zip(exercise.cases, results) if got is None or got is ...]
     if len(empty) < len(results):
         call = _call(name, exercise, empty[0])
@@ -89,18 +94,20 @@ def _no_result(answer: Callable[..., Any], exercise: Exercise, results: list[Any
     return Verdict("…", f"{name} returns nothing yet. Replace the ... with your answer.")
 
 
-def _compare(answer: Callable[..., Any], exercise: Exercise, results: list[Any]) -> Verdict:
-    right = _agreement(exercise.right, exercise, results)
+def _compare(answer: Callable[..., Any], exercise: Key, results: list[Any]) -> Verdict:
+    right = agreement(exercise.right, exercise, results)
     if all(right):
         return Verdict("✓", f"Right, on all {len(right)} inputs tried.")
     if _has_caret(answer):  # between whole numbers it gives no error, only a wrong number
         return Verdict("✗", CARET)
     for mistake, hint in exercise.mistakes:
-        if all(_agreement(mistake, exercise, results)):
+        if all(agreement(mistake, exercise, results)):
             return Verdict("✗", hint)
-    case, result = exercise.cases[right.index(False)], results[right.index(False)]
-    gives = f"{_call(answer.__name__, exercise, case)} gives {_show(result)}"
-    return Verdict("✗", f"{gives}, and should give {_show(exercise.right(*case))}.")
+    miss = right.index(False)
+    gives = f"{_call(_name(answer), exercise, exercise.cases[miss])} gives {_show(results[miss])}"
+    return Verdict(
+        "✗", f"{gives}, and should give {_show(_on_all(exercise.right, exercise)[miss])}."
+    )
 
 
 def _steps(answer: Callable[..., Any]) -> list[dis.Instruction]:
@@ -119,8 +126,20 @@ def _lacks_return(answer: Callable[..., Any]) -> bool:
     return any("LOAD_FAST" in name for name in names) and all("CONST" in last for last in returned)
 
 
-def _agreement(function: Callable[..., Any], exercise: Exercise, results: list[Any]) -> list[bool]:
-    return [_close(got, function(*case)) for got, case in zip(results, exercise.cases)]
+def agreement(function: Callable[..., Any], exercise: Key, results: list[Any]) -> list[bool]:
+    """For each case: is the result what `function` gives?"""
+    wanted = _on_all(function, exercise)
+    size = max(np.abs(np.array(each, float)).max(initial=0) for each in wanted)
+    noise = 1e-13 * (size or 1)  # round-off, where a result should be zero
+    return [_close(got, each, exercise.tolerance, noise) for got, each in zip(results, wanted)]
+
+
+def _on_all(function: Callable[..., Any], exercise: Key) -> list[Any]:
+    return [function(*copy.deepcopy(case)) for case in exercise.cases]
+
+
+def _name(answer: Callable[..., Any]) -> str:
+    return getattr(answer, "__name__", "answer").replace("<lambda>", "answer")
 
 
 def _shape(result: Any) -> tuple[int, ...] | None:
@@ -130,16 +149,17 @@ def _shape(result: Any) -> tuple[int, ...] | None:
         return None
 
 
-def _close(got: Any, wanted: Any) -> bool:
+def _close(got: Any, wanted: Any, tolerance: float, noise: float) -> bool:
     if _shape(got) != _shape(wanted):
         return False
-    # Loose enough for 3.14 as π, and far tighter than any mistake in a formula.
-    return np.allclose(np.array(got, float), wanted, rtol=2e-3, atol=1e-9)
+    return np.allclose(np.array(got, float), wanted, rtol=tolerance, atol=noise)
 
 
-def _call(name: str, exercise: Exercise, case: tuple[Any, ...]) -> str:
-    given = zip(inspect.signature(exercise.right).parameters, case)
-    return f"{name}({', '.join(f'{key}={_show(value)}' for key, value in given)})"
+def _call(name: str, exercise: Key, case: tuple[Any, ...]) -> str:
+    named = inspect.isfunction(exercise.right)
+    keys = [f"{key}=" for key in inspect.signature(exercise.right).parameters] if named else []
+    given = zip(keys if len(keys) >= len(case) else [""] * len(case), case)
+    return f"{name}({', '.join(key + _show(value) for key, value in given)})"
 
 
 def _show(value: Any) -> str:

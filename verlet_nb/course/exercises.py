@@ -10,10 +10,13 @@ from numpy.linalg import norm
 from ..core.checks import Array
 
 
-class Exercise(NamedTuple):
+class Key(NamedTuple):
+    """How one exercise is judged."""
+
     cases: list[tuple[Any, ...]]
     right: Callable[..., Any]
     mistakes: list[tuple[Callable[..., Any], str]]
+    tolerance: float = 2e-3  # loose enough for 3.14 as π, and far tighter than any wrong formula
 
 
 def xy(x: float, y: float) -> Array:
@@ -32,16 +35,16 @@ DT_SQUARED = "The acceleration is multiplied by dt squared, not by dt: check the
 # fmt: off
 EXERCISES = {
     # Start here
-    "rope_length": Exercise([(20, 0.16), (5, 0.3), (139, 0.02)], lambda n, length: n * length, [
+    "rope_length": Key([(20, 0.16), (5, 0.3), (139, 0.02)], lambda n, length: n * length, [
         (lambda n, length: n + length, "Do not add: every segment brings its length again."),
         (lambda n, length: (n + 1) * length, "That counts the points. There is one link fewer."),
     ]),
-    "slowdown": Exercise([(1.62,), (3.71,), (24.8,)], lambda gravity: sqrt(9.81 / gravity), [
+    "slowdown": Key([(1.62,), (3.71,), (24.8,)], lambda gravity: sqrt(9.81 / gravity), [
         (lambda g: 9.81 / g, "Too strong an effect: time goes with the square root of the ratio."),
         (lambda g: sqrt(g / 9.81), "Upside down: weaker gravity should give a longer swing."),
     ]),
     # Verlet integration
-    "verlet_step": Exercise(
+    "verlet_step": Key(
         [(1.0, 0.8, -9.81, 0.1), (-2.0, -1.5, 3.0, 0.5), (xy(1, 2), xy(0.9, 2), xy(0, -10), 0.2)],
         lambda x, previous, a, dt: 2 * x - previous + a * dt**2, [
         (lambda x, p, a, dt: 2 * x - p + a * dt, DT_SQUARED),
@@ -51,7 +54,7 @@ EXERCISES = {
         (lambda x, p, a, dt: p + a * dt**2, "Wrong sign: the last move is x - previous."),
         (lambda x, p, a, dt: x - p + a * dt**2, "That is only the move. Add it to x."),
     ]),
-    "step_back": Exercise(
+    "step_back": Key(
         [(0.0, 0.0, -9.81, 0.1), (2.0, 3.0, -1.62, 0.5), (-1.0, -4.0, 2.0, 0.2)],
         lambda x, v, a, dt: x - v * dt + a * dt**2 / 2, [
         (lambda x, v, a, dt: x - v * dt, "Nearly: the acceleration has a term too, ½·a·dt²."),
@@ -60,7 +63,7 @@ EXERCISES = {
         (lambda x, v, a, dt: x - v * dt + a * dt**2, "This time the ½ is needed: ½·a·dt²."),
         (lambda x, v, a, dt: x - v * dt + a * dt / 2, DT_SQUARED),
     ]),
-    "velocity": Exercise(
+    "velocity": Key(
         [(1.0, 1.4, 0.1), (3.0, -1.0, 0.5), (0.2, 0.3, 0.01)],
         lambda before, after, dt: (after - before) / (2 * dt), [
         (lambda b, a, dt: (a - b) / dt, "The two positions are two steps apart: divide by 2·dt."),
@@ -68,13 +71,13 @@ EXERCISES = {
         (lambda b, a, dt: (a - b) / 2 * dt, "Brackets: / 2 * dt multiplies by dt. Use / (2 * dt)."),
     ]),
     # Constraints
-    "strain": Exercise(LINKS, lambda p, q, length: norm(q - p) / length - 1, [
+    "strain": Key(LINKS, lambda p, q, length: norm(q - p) / length - 1, [
         (lambda p, q, n: norm(q - p) - n, "That is in metres. Divide by the rest length."),
         (lambda p, q, n: norm(q - p) / n, "A link at rest should give 0, not 1."),
         (lambda p, q, n: 1 - norm(q - p) / n, "Wrong sign: a stretched link has positive strain."),
         (lambda p, q, n: 1 - n / norm(q - p), "Divide by the rest length, not by the distance."),
     ]),
-    "relax": Exercise(LINKS, lambda p, q, length: _shared(p, q, length, 0.5, 0.5), [
+    "relax": Key(LINKS, lambda p, q, length: _shared(p, q, length, 0.5, 0.5), [
         (lambda p, q, n: _shared(p, q, n, 1, 1), "It overshoots: each end makes half the move."),
         (lambda p, q, n: _shared(p, q, n, -0.5, -0.5), "Wrong sign: a long link pulls inwards."),
         (lambda p, q, n: _shared(p, q, n, 0.5, -0.5), "The two ends need opposite signs."),
@@ -82,26 +85,26 @@ EXERCISES = {
         (lambda p, q, n: _shared(p, q, n, norm(q - p) / 2, norm(q - p) / 2),
             "Divide q - p by the distance, so that the direction has length 1."),
     ]),
-    "share": Exercise([(1, 1), (1, 3), (50, 2)], lambda mine, other: other / (mine + other), [
+    "share": Key([(1, 1), (1, 3), (50, 2)], lambda mine, other: other / (mine + other), [
         (lambda m, o: m / (m + o), "The other way round: the heavier point moves less."),
         (lambda m, o: o / m, "The two shares must add up to 1: divide by the total mass."),
     ]),
     # The pendulum lab
-    "period": Exercise(
+    "period": Key(
         [(1, 9.81), (2.5, 1.62), (0.3, 24.8)], lambda length, g: 2 * pi * sqrt(length / g), [
         (lambda n, g: 2 * pi * sqrt(g / n), "Upside down: a longer pendulum is slower."),
         (lambda n, g: 2 * pi * n / g, "The square root is missing: check the units."),
         (lambda n, g: sqrt(n / g), "The factor 2π is missing."),
         (lambda n, g: pi * sqrt(n / g), "That is one way only. A period is there and back."),
     ]),
-    "g_from_slope": Exercise([(4.02,), (24.4,), (1.6,)], lambda slope: 4 * pi**2 / slope, [
+    "g_from_slope": Key([(4.02,), (24.4,), (1.6,)], lambda slope: 4 * pi**2 / slope, [
         (lambda s: s / (4 * pi**2), "Upside down: a steeper line means weaker gravity."),
         (lambda s: 2 * pi / s, "Squaring T squares the 2π as well."),
         (lambda s: 2 * pi**2 / s, "Squaring 2π gives 4π², not 2π²."),
         (lambda s: 4 * pi**2 / s**2, "The slope is already that of T², so do not square it."),
     ]),
     # The joint chain
-    "follow": Exercise(
+    "follow": Key(
         LINKS, lambda leader, old, length: leader + (old - leader) * length / norm(old - leader), [
         (lambda a, b, n: a - (b - a) * n / norm(b - a),
             "Wrong sign: the point jumps in front of its leader. Go from leader towards old."),
@@ -109,20 +112,20 @@ EXERCISES = {
         (lambda a, b, n: (b - a) * n / norm(b - a), "That is only the offset. Add it to leader."),
         (lambda a, b, n: b + (a - b) * n / norm(b - a), "Measure from the leader, not from old."),
     ]),
-    "clamp": Exercise(
+    "clamp": Key(
         [(10, 30), (50, 30), (-50, 30), (-5, 20)], lambda bend, most: max(-most, min(bend, most)), [
         (lambda b, m: min(b, m), "A joint bends both ways: negative bends need a limit too."),
         (lambda b, m: min(abs(b), m), "Keep the sign: a bend to the right must stay one."),
         (lambda b, m: b if abs(b) <= m else m, "Too far to the right should give -most."),
     ]),
     # Cut the Rope
-    "swing_speed": Exercise(
+    "swing_speed": Key(
         [(1, 5), (0.4, 9.81), (2.5, 1.62)], lambda drop, g: sqrt(2 * g * drop), [
         (lambda h, g: 2 * g * h, "That is the speed squared. Take its square root."),
         (lambda h, g: sqrt(g * h), "The kinetic energy is ½mv², so a factor of 2 is missing."),
         (lambda h, g: sqrt(2 * h / g), "That is the time of a fall, not its speed."),
     ]),
-    "flight": Exercise(
+    "flight": Key(
         [(1, 2, 3, 0.5, 5, 0.4), (4, 3, -2, 1, 9.81, 1.5), (0, 1, 0.5, -1, 1.62, 2)],
         lambda x, y, vx, vy, g, t: (x + vx * t, y + vy * t - g * t * t / 2), [
         (lambda x, y, u, v, g, t: (x + u * t, y + v * t + g * t * t / 2),
@@ -132,14 +135,14 @@ EXERCISES = {
         (lambda x, y, u, v, g, t: (x + u * t, y - g * t * t / 2), "It also keeps its speed vy."),
     ]),
     # Raindrops
-    "merged_radius": Exercise(
+    "merged_radius": Key(
         [(1.0, 1.0), (0.002, 0.001), (3.0, 4.0)], lambda r1, r2: (r1**3 + r2**3) ** (1 / 3), [
         (lambda r, s: r + s, "Radii do not add: volumes do, and volume goes with r³."),
         (lambda r, s: sqrt(r**2 + s**2), "That adds areas. Water has volume, which goes with r³."),
         (lambda r, s: r**3 + s**3, "That is the new r³. Take its cube root."),
         (lambda r, s: (r**3 + s**3) / 3, "Brackets: ** 1 / 3 divides by 3. Write ** (1 / 3)."),
     ]),
-    "merged_speed": Exercise(
+    "merged_speed": Key(
         [(1, 0.2, 1, 0), (2, 0.3, 1, 0.1), (1, 0.5, 3, 0)],
         lambda r1, v1, r2, v2: (r1**3 * v1 + r2**3 * v2) / (r1**3 + r2**3), [
         (lambda r, u, s, v: (u + v) / 2, "The heavier drop counts for more: weight by mass."),
@@ -147,13 +150,13 @@ EXERCISES = {
         (lambda r, u, s, v: u + v, "Momenta add, not speeds."),
         (lambda r, u, s, v: r**3 * u + s**3 * v, "That is the momentum. Divide by the total mass."),
     ]),
-    "pair_count": Exercise([(2,), (5,), (40,)], lambda n: n * (n - 1) / 2, [
+    "pair_count": Key([(2,), (5,), (40,)], lambda n: n * (n - 1) / 2, [
         (lambda n: n * (n - 1), "That counts each pair twice, as A with B and as B with A."),
         (lambda n: n * n, "A drop is not tested against itself, and each pair only once."),
         (lambda n: n * n / 2, "A drop is not tested against itself: it has n - 1 others."),
     ]),
     # Build your own model
-    "rebound": Exercise(
+    "rebound": Key(
         [(-0.1, -3.0, 0.8), (1.0, -2.0, 0.8), (-0.05, 2.0, 0.5), (0.5, 1.0, 0.3), (-0.2, -1.0, 1)],
         lambda y, v, keep: -keep * v if y < 0 and v < 0 else v, [
         (lambda y, v, k: -k * v if y < 0 else v,
@@ -162,14 +165,14 @@ EXERCISES = {
         (lambda y, v, k: -v if y < 0 and v < 0 else v, "It should keep only the share `keep`."),
         (lambda y, v, k: -k * v, "It bounces in mid-air. Only bounce when y < 0."),
     ]),
-    "air_drag": Exercise([(2.0, 0.1), (-3.0, 0.1), (-10.0, 0.5)], lambda v, c: -c * v * abs(v), [
+    "air_drag": Key([(2.0, 0.1), (-3.0, 0.1), (-10.0, 0.5)], lambda v, c: -c * v * abs(v), [
         (lambda v, c: -c * v * v, "v² loses the sign, so a falling ball is sped up. Use v·abs(v)."),
         (lambda v, c: c * v * v, "v² loses the sign, so a rising ball is sped up. Use v·abs(v)."),
         (lambda v, c: c * v * abs(v), "Wrong sign: drag acts against the motion."),
         (lambda v, c: -c * v, "This drag goes with the square of the speed."),
     ]),
     # Forces, driving and resonance
-    "slope_acceleration": Exercise(
+    "slope_acceleration": Key(
         [(30, 0.2, 9.81), (50, 0.6, 1.62), (10, 0.1, 3.71)],
         lambda angle, mu, g: g * (sin(radians(angle)) - mu * cos(radians(angle))), [
         (lambda a, mu, g: g * (sin(a) - mu * cos(a)), "The angle is in degrees: use np.radians."),
@@ -180,7 +183,7 @@ EXERCISES = {
         (lambda a, mu, g: g * sin(radians(a)) - mu * cos(radians(a)),
             "The normal force comes from the weight, so friction needs g too."),
     ]),
-    "spring_force": Exercise(
+    "spring_force": Key(
         [(0.5, 2.0, 20, 0.3), (-1.0, 3.0, 4, 2), (xy(1, 2), xy(0, -3), 5, 0.5)],
         lambda x, v, k, c: -k * x - c * v, [
         (lambda x, v, k, c: k * x - c * v, "Wrong sign: a spring pulls back to the middle."),
@@ -188,7 +191,7 @@ EXERCISES = {
         (lambda x, v, k, c: k * x + c * v, "Both signs are wrong: each force acts backwards."),
         (lambda x, v, k, c: -k * x, "That is the spring alone. Add the damper."),
     ]),
-    "natural_frequency": Exercise(
+    "natural_frequency": Key(
         [(20, 1), (50, 0.3), (5, 4)], lambda k, mass: sqrt(k / mass) / (2 * pi), [
         (lambda k, m: sqrt(k / m), "That is in radians a second. One swing is 2π radians."),
         (lambda k, m: sqrt(k / m) / 2 * pi, "Brackets: / 2 * np.pi multiplies by π."),
@@ -196,14 +199,14 @@ EXERCISES = {
         (lambda k, m: sqrt(m / k) / (2 * pi), "Upside down: a stiffer spring is quicker."),
     ]),
     # Measure a real pendulum
-    "length_from_period": Exercise(
+    "length_from_period": Key(
         [(2.0, 9.81), (1.3, 9.81), (5, 1.62)], lambda period, g: g * (period / (2 * pi)) ** 2, [
         (lambda t, g: g * t / (2 * pi), "Square both sides to undo the square root."),
         (lambda t, g: g * t**2 / (2 * pi), "The 2π is squared too."),
         (lambda t, g: g * (t / 2 * pi) ** 2, "Brackets: / 2 * np.pi multiplies by π."),
         (lambda t, g: (t / (2 * pi)) ** 2 / g, "L is divided by g, so multiply by g to free it."),
     ]),
-    "root_mean_square": Exercise(
+    "root_mean_square": Key(
         [(np.array([3.0, -4.0, 1.0]),), (np.array([0.2, -0.1, 0.0, 0.5]),)],
         lambda residuals: sqrt(np.mean(residuals**2)), [
         (lambda r: np.mean(r**2), "That is the mean square. Take its square root."),
@@ -211,7 +214,7 @@ EXERCISES = {
         (lambda r: abs(np.mean(r)), "Square each one before the mean, or their signs cancel."),
         (lambda r: np.mean(abs(r)), "Take the square root last, after the mean."),
     ]),
-    "sigmas_apart": Exercise(
+    "sigmas_apart": Key(
         [(10, 3, 20, 4), (0.83, 0.002, 0.82, 0.005), (9.7, 0.1, 9.81, 0.02)],
         lambda a, sigma_a, b, sigma_b: abs(a - b) / sqrt(sigma_a**2 + sigma_b**2), [
         (lambda a, s, b, t: (a - b) / sqrt(s * s + t * t), "A distance has no sign: use abs()."),

@@ -1,1 +1,59 @@
-"""x"""
+"""The lessons as an nbgrader course: one assignment for each, in which each check earns a point."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+from . import lessons
+from .exercises import EXERCISES
+
+Cell = dict[str, Any]
+BEGIN, END = "### BEGIN SOLUTION", "### END SOLUTION"
+CHECKS = {name: f"course.check({name})" for name in EXERCISES} | {"planet": "planet.check(my_g)"}
+SETTINGS = """c = get_config()
+
+c.CourseDirectory.course_id = "verlet"
+c.ClearSolutions.code_stub = {"python": "# Your answer goes here."}  # raises nothing in Run All
+c.Execute.timeout = 60  # seconds for a cell, after which it is stopped
+"""
+
+
+def course_files(folder: Path) -> dict[Path, bytes]:
+    sources = {folder / "source" / Path(n).stem / n: assignment(n) for n in lessons.names()}
+    return sources | {folder / "nbgrader_config.py": SETTINGS.encode()}
+
+
+def assignment(name: str) -> bytes:
+    """An exercise with no single answer has a solution for the teacher, but no points."""
+    notebook, answers = json.loads((lessons.SOURCE / name).read_bytes()), lessons.solutions()
+    cells = []
+    for cell in notebook["cells"]:
+        key = cell["id"]
+        if key in answers:
+            cell = _cell(key, _with_solution(key, "".join(cell["source"]), answers[key]))
+        cells.append(cell)
+        if key in CHECKS:
+            test = (
+                f"# One point. This is an error until the answer is right.\nverdict = {CHECKS[key]}"
+            )
+            cells.append(_cell(f"{key}-test", f"{test}\nassert verdict, verdict", points=1))
+    return json.dumps(notebook | {"cells": cells}, indent=1).encode()
+
+
+def _with_solution(key: str, blank: str, answer: str) -> str:
+    """Once nbgrader has taken the solution out, the cell is again the one of the lesson."""
+    if key not in EXERCISES:
+        return f"{blank}\n{BEGIN}\n{answer}\n{END}"
+    (head, _, rest), body = blank.partition("\n"), answer.partition("\n")[2].rpartition("\n\n\n")[0]
+    return f"{head}\n    {BEGIN}\n{body}\n    {END}\n{rest}"
+
+
+def _cell(key: str, source: str, points: int = 0) -> Cell:
+    """A cell for an answer; or, with points, a test that students cannot change."""
+    test = bool(points)
+    role = {"grade": test, "locked": test, "solution": not test, "task": False}
+    marks = {"grade_id": key, "schema_version": 3} | role | ({"points": points} if test else {})
+    return {
+        "cell_type": "code", "id": key, "metadata": {"nbgrader": marks},
+        "execution_count": None, "outputs": [], "source": source.splitlines(keepends=True),
+    }  # fmt: skip

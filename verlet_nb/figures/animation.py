@@ -70,7 +70,7 @@ def animate(
         files.write(path, films.page(shots, duration, repr(model)))
     else:
         with files.atomic(path) as scratch:
-            films.write_mp4(ax.figure, shots, count / duration, scratch)
+            films.write_mp4(shots, count / duration, scratch)
     return None
 
 
@@ -79,7 +79,7 @@ def _kind_of(path: files.FilePath) -> str:
     kind = checks.choice("the file's extension", files.as_path(path).suffix.lower(), BYTES_A_PIXEL)
     files.destination(path)
     if kind == ".mp4":
-        films.require_ffmpeg()
+        films.h264_encoder()
     return kind
 
 

@@ -1,14 +1,16 @@
 """Turn shots of a figure into a GIF, a web page or an MP4.
 
-Only the MP4 uses matplotlib's writer. Its GIFs have one delay for all frames, so they run at the
-wrong speed, and its web page fetches a style sheet from the internet.
+matplotlib's writers are not used. Its GIFs have one delay for all frames, so they run at the wrong
+speed. Its web page fetches a style sheet from the internet, and its MP4 takes any encoder.
 """
 
 import base64
 import html
 import io
+import itertools
 import json
 import subprocess
+import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -17,6 +19,11 @@ import numpy as np
 from matplotlib.animation import FFMpegWriter
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from PIL import Image
+
+from ..core import browser
+
+H264 = ("libx264", "libopenh264", "h264_videotoolbox", "h264_mf")  # those that need no special card
+INSTEAD = "write .gif or .html"
 
 PAGE = """<!doctype html>
 <meta charset="utf-8"><title>{title}</title>
@@ -90,23 +97,51 @@ def page(shots: Iterator[Any], duration: float, title: str) -> bytes:
     ).encode()
 
 
-def require_ffmpeg() -> None:
+def h264_encoder() -> str:
+    """The name of ffmpeg's encoder for the one kind of MP4 that every browser plays."""
+    if browser.INSIDE:
+        raise RuntimeError(f"an MP4 cannot be made inside a browser, so {INSTEAD}")
     if not FFMpegWriter.isAvailable():
         raise RuntimeError(
             "MP4 needs the program ffmpeg, which is not on the PATH. Install it (apt install "
-            "ffmpeg, brew install ffmpeg or winget install ffmpeg), or write .gif or .html."
+            f"ffmpeg, brew install ffmpeg or winget install ffmpeg), or {INSTEAD}."
         )
+    command = [FFMpegWriter.bin_path(), "-hide_banner", "-encoders"]
+    listed = subprocess.run(command, capture_output=True, encoding="utf-8", errors="replace")
+    if listed.returncode:
+        raise RuntimeError(f"ffmpeg does not run: {listed.stderr.strip() or listed.returncode}")
+    for name in H264:
+        if name in listed.stdout.split():
+            return name
+    raise RuntimeError(
+        "this ffmpeg has no encoder for H.264, which browsers need to play an MP4. "
+        f"Install one that has libx264, or {INSTEAD}."
+    )
 
 
-def write_mp4(figure: Any, shots: Iterator[Any], fps: float, path: Path) -> None:
-    options = "-pix_fmt yuv420p -movflags +faststart -f mp4"
-    writer = FFMpegWriter(fps, codec="h264", bitrate=-1, extra_args=options.split())  # type: ignore[arg-type]
+def write_mp4(shots: Iterator[Any], fps: float, path: Path) -> None:
+    images = _images(shots)
+    first = next(images)
+    options = f"-v error -f rawvideo -pix_fmt rgb24 -s {first.width}x{first.height} -r {fps} -i -"
+    options += f" -c:v {h264_encoder()} -pix_fmt yuv420p -movflags +faststart -f mp4 -y"
+    command = [FFMpegWriter.bin_path(), *options.split(), str(path)]
+    with tempfile.TemporaryFile() as log:  # a pipe that nobody reads could fill, and block it
+        ffmpeg = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=log, stderr=log)
+        try:
+            whole = all(_sent(ffmpeg, image) for image in itertools.chain([first], images))
+        finally:
+            ffmpeg.communicate()
+        if ffmpeg.returncode or not whole:
+            log.seek(0)
+            complaint = log.read().decode(errors="replace").strip()[-1000:]
+            raise RuntimeError(f"ffmpeg could not write the MP4: {complaint}")
+
+
+def _sent(ffmpeg: Any, image: Any) -> bool:
     try:
-        with writer.saving(figure, path, figure.dpi):
-            for _ in shots:
-                writer.grab_frame(facecolor=figure.get_facecolor())
-    except subprocess.CalledProcessError as error:
-        raise RuntimeError(f"ffmpeg could not write the MP4: {error.stderr.strip()}") from None
+        return bool(ffmpeg.stdin.write(image.tobytes()))
+    except OSError:  # it has stopped. Windows calls that an invalid argument, not a broken pipe.
+        return False
 
 
 def _images(shots: Iterator[Any]) -> Iterator[Any]:

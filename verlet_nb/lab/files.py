@@ -43,7 +43,20 @@ def destination(path: FilePath) -> Path:
         raise OSError(f"cannot write {str(path)!r}: it is not an ordinary file")
     if not all(os.access(each, os.W_OK) for each in (target.parent, target) if each.exists()):
         raise PermissionError(f"cannot write {str(path)!r}: it or its folder is read-only")
+    if target.exists():
+        with _unless_in_use(path):
+            target.open("r+b").close()  # os.access knows nothing of Windows's locks
     return target
+
+
+@contextlib.contextmanager
+def _unless_in_use(path: FilePath) -> Iterator[None]:
+    """Windows refuses to change a file that is open in a program such as Excel."""
+    try:
+        yield
+    except PermissionError:
+        words = "it is in use, or protected. Close it in the other program, and try again."
+        raise PermissionError(f"cannot write {str(path)!r}: {words}") from None
 
 
 @contextlib.contextmanager
@@ -55,7 +68,8 @@ def atomic(path: FilePath) -> Iterator[Path]:
         yield scratch
         if target.exists():
             scratch.chmod(target.stat().st_mode)
-        scratch.replace(target)
+        with _unless_in_use(path):
+            scratch.replace(target)
     finally:
         scratch.unlink(missing_ok=True)
 

@@ -94,8 +94,8 @@ def trail(pane: Conditions, ends: Array, moves: Array, radii: Array) -> tuple[Ar
     expected = pane.trails * min(1, pane.friction) * far / (1.5 * radii) * (radii > 3e-4)
     counts = pane.random.poisson(expected)
     if not counts.any():  # as in most frames
-        return counts[:0], ends[:0], radii[:0]
-    whose = np.repeat(np.arange(len(radii)), np.minimum(counts, 8))
+        return np.zeros(0, np.intp), ends[:0], radii[:0]
+    whose = np.repeat(np.arange(len(radii)), np.minimum(counts, 8).astype(np.intp))
     size, along, aside = pane.random.random((3, len(whose)))
     small = radii[whose] * (0.16 + 0.22 * size)
     behind = (

@@ -26,6 +26,6 @@ def near_pairs(s: Structure, solid: Array, frame: Frame) -> Array:
     i, j = (solid[side] for side in Grid(s.positions[solid], reach).touching())
     a, b = (s.links[end][~s.cut].astype(np.int64) for end in "ab")
     count = len(s.points)
-    linked = np.isin(i * count + j, np.concatenate([a * count + b, b * count + a]))
+    linked = np.isin(i.astype(np.int64) * count + j, np.concatenate([a * count + b, b * count + a]))
     keep = ~linked & ~(s.pinned[i] & s.pinned[j])
     return np.column_stack([i[keep], j[keep]]).astype(np.int64)

@@ -2,6 +2,7 @@
 
 import html
 import json
+import re
 import shutil
 import subprocess
 import sys
@@ -103,7 +104,9 @@ def _add_pages(site: Path, contents: Path) -> None:
 
 
 def _lesson_link(path: Path) -> str:
-    address = f"lab/index.html?path={quote(path.name)}"
+    """In a workspace of its own, or each lesson that was opened before would start Python too."""
+    workspace = re.sub(r"\W", "-", path.stem, flags=re.ASCII)
+    address = f"lab/index.html?path={quote(path.name)}&amp;workspace={workspace}"
     return f'<a href="{address}">{html.escape(lessons.title(path))}</a>'
 
 

@@ -31,7 +31,9 @@ def added_to(archive: bytes, stays_zipped: bool = False) -> bytes:
             if path.suffix == ".py" and not UNUSED & set(path.parts):
                 cached = f"{path.parent}/__pycache__/{path.stem}.{sys.implementation.cache_tag}.pyc"
                 name = f"{path}c" if stays_zipped else cached.removeprefix("./")
-                where = f"/lib/python3{sys.version_info.minor}.zip/{path}"  # a folder's is put right
+                where = (
+                    f"/lib/python3{sys.version_info.minor}.zip/{path}"  # a folder's is put right
+                )
                 code = _compiled(files.read(str(path)), where)
                 files.writestr(zipfile.ZipInfo(name), code, zipfile.ZIP_DEFLATED)
     return out.getvalue()

@@ -17,7 +17,7 @@ OPTIONAL = {"scipy": "vn.fit, in lesson 9", "pandas": "to_dataframe"}
 
 
 class Runtime:
-    """A folder with Pyodide's files and wheels. The wheels may be of other versions than it lists."""
+    """A folder with Pyodide's files and wheels, which may be other versions than it lists."""
 
     def __init__(self, folder: Path, python: str) -> None:
         self.folder = folder
@@ -32,19 +32,22 @@ class Runtime:
         if not found.startswith(f"{python}."):
             raise ValueError(f"{folder} has a Pyodide of Python {found}, and {python} is needed")
         self.wheels = {_plain(path.name.split("-")[0]): path for path in self._usable()}
-        if absent := sorted(self._with_needs(NEEDED) - self.wheels.keys()):
+        if absent := sorted(with_needs(NEEDED, self.listed) - self.wheels.keys()):
             raise ValueError(f"{folder} lacks the wheels for Pyodide of: {', '.join(absent)}")
-        self.lacking = [n for n in OPTIONAL if self._with_needs([n]) - self.wheels.keys()]
+        self.lacking = [n for n in OPTIONAL if with_needs([n], self.listed) - self.wheels.keys()]
+        self.names = sorted(with_needs({*NEEDED, *OPTIONAL} - set(self.lacking), self.listed))
+        for path in (folder / STDLIB, *(self.wheels[name] for name in self.names)):
+            if not zipfile.is_zipfile(path):
+                raise ValueError(f"{path} is damaged")
 
     def copy_to(self, target: Path) -> None:
         """Copy only what the lessons can use, with a list of just that."""
-        names = sorted(self._with_needs({*NEEDED, *OPTIONAL} - set(self.lacking)))
         target.mkdir(parents=True)
         for name in CORE:
             content = (self.folder / name).read_bytes()
             content = bytecode.added_to(content, stays_zipped=True) if name == STDLIB else content
             (target / name).write_bytes(content)
-        lock = {"info": self.info, "packages": {name: self._copy(name, target) for name in names}}
+        lock = {"info": self.info, "packages": {n: self._copy(n, target) for n in self.names}}
         (target / LOCK).write_text(json.dumps(lock), encoding="utf-8")
 
     def _usable(self) -> list[Path]:
@@ -54,21 +57,24 @@ class Runtime:
         paths = [path for path in sorted(self.folder.iterdir()) if path.name.endswith(endings)]
         return sorted(paths, key=lambda path: path.name in own)
 
-    def _with_needs(self, names: Iterable[str]) -> set[str]:
-        found = set(map(_plain, names))
-        needs = (self.listed.get(name, {}).get("depends", ()) for name in found)
-        return found.union(*map(self._with_needs, needs))
-
     def _copy(self, name: str, target: Path) -> dict[str, Any]:
         """Returns the wheel's entry in the list."""
         wheel = self.wheels[name]
-        if not zipfile.is_zipfile(wheel):
-            raise ValueError(f"{wheel} is damaged")
         content = wheel.read_bytes()
         content = content if name in OPTIONAL else bytecode.added_to(content)
         (target / wheel.name).write_bytes(content)
         digest, version = hashlib.sha256(content).hexdigest(), wheel.name.split("-")[1]
         return self.listed[name] | {"file_name": wheel.name, "version": version, "sha256": digest}
+
+
+def with_needs(names: Iterable[str], listed: dict[str, Any]) -> set[str]:
+    """These packages, and all that they depend on."""
+    found, waiting = set(), [*names]
+    while waiting:
+        if (name := _plain(waiting.pop())) not in found:
+            found.add(name)
+            waiting += listed.get(name, {}).get("depends", ())
+    return found
 
 
 def _plain(name: str) -> str:

@@ -54,7 +54,9 @@ class Player:
             return f"{slow} Faster code is being compiled; that happens only once."
         if jit.failure():
             return f"{slow} It runs as plain Python: {jit.failure()}."
-        return slow if jit.wanted() or browser.INSIDE else f"{slow} Installing Numba may speed it up."
+        return (
+            slow if jit.wanted() or browser.INSIDE else f"{slow} Installing Numba may speed it up."
+        )
 
     def reset(self) -> None:
         self._caveat = ""

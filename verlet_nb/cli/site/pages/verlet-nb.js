@@ -28,6 +28,7 @@
   if (document.body.dataset.notebook === "repl") {
     addEventListener("hashchange", () => location.reload());
     const panel = await app.commands.execute("console:create", {kernelPreference: {name: "python"}});
+    panel.toolbar.dispose();
     await answers(panel);
     stage("Setting up the scene…", 1);
     // The link's settings go to Python as a string, in which only plain letters and signs are left.

@@ -1,0 +1,109 @@
+"""The real nbgrader, from release to the export of grades."""
+
+import csv
+import json
+import os
+import subprocess
+import sys
+import sysconfig
+
+import nbformat
+import pytest
+
+from verlet_nb import cli
+from verlet_nb.course import homework, lessons
+
+pytest.importorskip("nbgrader")
+LESSON = "07_build_your_own"
+STUB = "# Your answer goes here."
+
+
+def nbgrader(folder, *arguments, home):
+    command = [sys.executable, "-m", "nbgrader", *arguments, f"--Exchange.root={home / 'exchange'}"]
+    private = {f"JUPYTER_{name}_DIR": str(home / name) for name in ("DATA", "CONFIG")}
+    private["PATH"] = sysconfig.get_path("scripts") + os.pathsep + os.environ["PATH"]  # for alembic
+    result = subprocess.run(command, cwd=folder, env=os.environ | private, capture_output=True)
+    assert result.returncode == 0, result.stderr.decode()
+
+
+@pytest.fixture(scope="module")
+def course(tmp_path_factory):
+    home = tmp_path_factory.mktemp("school")
+    (home / "exchange").mkdir()
+    assert cli.main([str(home / "course"), "--nbgrader"]) == 0
+    nbgrader(home / "course", "generate_assignment", "*", home=home)
+    return home / "course"
+
+
+@pytest.mark.parametrize("name", lessons.names())
+def test_students_get_the_lesson_and_a_test_for_each_check(course, name):
+    released = nbformat.read(course / "release" / name.removesuffix(".ipynb") / name, 4).cells
+    tests = [cell for cell in released if cell.metadata.get("nbgrader", {}).get("grade")]
+    rest = [cell.source for cell in released if cell not in tests]
+    rest = ["\n".join(line for line in each.split("\n") if STUB not in line) for each in rest]
+    assert rest == [cell.source for cell in nbformat.read(lessons.SOURCE / name, 4).cells]
+    assert len(tests) == "".join(rest).count(".check(") - "".join(rest).count("`course.check(")
+    assert all(cell.metadata.nbgrader.points == 1 and not cell.metadata.editable for cell in tests)
+
+
+@pytest.mark.parametrize("name", lessons.names())
+def test_the_solutions_pass_the_tests(name):
+    cells = {c["id"]: "".join(c["source"]) for c in json.loads(homework.assignment(name))["cells"]}
+    for key in cells.keys() & homework.EXERCISES.keys():
+        names = {}
+        exec(f"import numpy as np\nfrom verlet_nb import course\n{cells[key]}", names)
+        exec(cells[f"{key}-test"], names)
+        assert names["verdict"].mark == "✓"
+
+
+RIGHT = {
+    "rebound": "return -keep * v if y < 0 and v < 0 else v",
+    "air_drag": "return -c * abs(v) * v",
+}
+STUDENTS = {
+    "right": (RIGHT, 2),
+    "wrong": ({"rebound": "return v / 0", "air_drag": "return -c * v * v"}, 0),
+    "blank": ({}, 0),
+    "endless": (RIGHT | {"air_drag": "while True: pass"}, 1),
+}
+
+
+def test_from_release_to_grades(course):
+    home = course.parent
+    nbgrader(course, "release_assignment", LESSON, home=home)
+    desk, where = home / "desk", ["--course", "verlet"]
+    desk.mkdir()
+    nbgrader(desk, "fetch_assignment", LESSON, *where, home=home)
+    path = desk / LESSON / f"{LESSON}.ipynb"
+    fetched = path.read_text(encoding="utf-8")
+    for student, (answers, _) in STUDENTS.items():
+        notebook = nbformat.reads(fetched, 4)
+        for cell in notebook.cells:
+            cell.source = cell.source.replace(STUB, answers.get(cell.id, STUB))
+            if cell.id == "air_drag-test" and student == "wrong":
+                cell.source = "pass"  # which must not earn the point
+        if student == "blank":  # as downloaded from the site
+            notebook.metadata.kernelspec = {"name": "python", "display_name": "Python (Pyodide)"}
+        # One goes through the exchange. The others are put in place, as if they had come by mail.
+        handed_in = path.parent if student == "right" else course / "submitted" / student / LESSON
+        handed_in.mkdir(parents=True, exist_ok=True)
+        nbformat.write(notebook, handed_in / path.name)
+    nbgrader(desk, "submit", LESSON, *where, "--student", "right", home=home)
+    nbgrader(course, "collect", LESSON, home=home)
+    nbgrader(course, "autograde", LESSON, "--student=endless", "--Execute.timeout=8", home=home)
+    nbgrader(course, "autograde", LESSON, home=home)  # the others
+    nbgrader(course, "export", "--assignment", f"['{LESSON}']", home=home)
+    with (course / "grades.csv").open(encoding="utf-8") as file:
+        grades = {
+            row["student_id"]: (row["score"], row["max_score"]) for row in csv.DictReader(file)
+        }
+    assert grades == {name: (f"{points}.0", "2.0") for name, (_, points) in STUDENTS.items()}
+    marked = (course / "autograded" / "wrong" / LESSON / path.name).read_text(encoding="utf-8")
+    assert "loses the sign, so a falling ball" in marked
+
+
+def test_a_teacher_s_changes_are_kept(tmp_path, capsys):
+    (tmp_path / "nbgrader_config.py").write_text("# mine")
+    assert cli.main([str(tmp_path), "--nbgrader"]) == 0
+    assert (tmp_path / "nbgrader_config.py").read_text() == "# mine"
+    assert "10 files written, 1 left" in capsys.readouterr().out

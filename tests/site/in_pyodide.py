@@ -1,0 +1,71 @@
+"""Runs inside Pyodide, where an index has 32 bits. It plays each saved model on, and saves it."""
+
+import ctypes
+import gc
+import importlib.util
+import sys
+from pathlib import Path
+from unittest import mock
+
+import numpy as np
+
+FRAMES = 20
+INDICES = {"take": 1, "put": 1, "repeat": 1, "bincount": 0}  # which argument holds them
+
+
+def strict(function, place):
+    """NumPy 2.4, which Pyodide comes with, refuses indices of 64 bits. Later ones let them pass."""
+
+    def call(*args, **options):
+        if getattr(args[place], "dtype", None) == np.int64:
+            raise TypeError(f"{function.__name__} was given 64-bit indices")
+        return function(*args, **options)
+
+    return call
+
+
+def put_the_strict_rule_back():
+    methods = gc.get_referents(vars(np.ndarray))[0]  # a built-in class cannot be patched otherwise
+    for name, place in INDICES.items():
+        setattr(np, name, strict(getattr(np, name), place))
+        if name in methods:
+            methods[name] = strict(methods[name], place)
+    ctypes.pythonapi.PyType_Modified(ctypes.py_object(np.ndarray))
+    try:
+        np.zeros(1).take(np.zeros(1, np.int64))
+    except TypeError:
+        return
+    raise AssertionError("the strict rule is not in force")
+
+
+def do_without_pillow():
+    """PyPI has none for Pyodide. With blank images, all of Rain's own painting still runs."""
+    sys.modules["PIL"] = pillow = mock.MagicMock()
+    pillow.ImageColor.getrgb = pillow.ImageColor.getcolor = lambda *_: (99, 99, 99)
+    from verlet_nb.rain import lenses, mist, scenery
+
+    pillow.ImageOps.fit = lambda _, size: mock.MagicMock(size=size, width=size[0])
+    mist.wiped, scenery._town = lambda old, *_: old, lambda: (None, None)
+    scenery._packed = lambda _: np.zeros((600, 960), "<u4")
+    lenses.Lenses._shrunk = lambda _, span: np.zeros((span, span, 3), np.uint8)
+
+
+def main(folder):
+    assert np.intp(0).itemsize == 4
+    put_the_strict_rule_back()
+    if not importlib.util.find_spec("PIL"):
+        do_without_pillow()
+    import verlet_nb as vn
+    from verlet_nb.live.session.session import Session
+
+    for path in sorted(folder.glob("*.json")):
+        session = Session([vn.load(path)])
+        for _ in range(FRAMES):
+            session.step()
+        session.pictures()
+        assert not session.error, f"{path.name}: {session.error}"
+        vn.save(session.models[0], path)
+
+
+if __name__ == "__main__":
+    main(Path("/shared"))

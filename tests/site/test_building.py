@@ -1,0 +1,131 @@
+"""What `verlet-nb --site` writes. test_visiting.py opens it in a browser."""
+
+import hashlib
+import importlib.util
+import io
+import json
+import subprocess
+import sys
+import zipfile
+
+import pytest
+
+from verlet_nb import cli
+from verlet_nb.cli.site import building, bytecode, runtime
+from verlet_nb.course import lessons
+
+from .lite import write_blank
+
+constants = pytest.importorskip("jupyterlite_pyodide_kernel.constants")
+
+
+def kernel_settings(site):
+    config = json.loads((site / "jupyter-lite.json").read_bytes())["jupyter-config-data"]
+    return config["litePluginSettings"][f"{building.KERNEL}:kernel"]
+
+
+def zipped(**files):
+    out = io.BytesIO()
+    with zipfile.ZipFile(out, "w") as archive:
+        for name, text in files.items():
+            archive.writestr(f"{name}.py", text)
+    return out.getvalue()
+
+
+@pytest.fixture
+def folder(tmp_path):
+    """A runtime in form only."""
+    folder, names = tmp_path / "runtime", [*runtime.NEEDED, "pure-eval", "sympy"]
+    folder.mkdir()
+    listed = {name: {"file_name": f"{name}-1-py3-none-any.whl", "depends": []} for name in names}
+    listed["ipython"]["depends"] = ["pure_eval"]
+    info = {"python": f"{constants.PYODIDE_PYTHON_VERSION}.2", "abi_version": "2026_0"}
+    (folder / runtime.LOCK).write_text(json.dumps({"info": info, "packages": listed}))
+    for name in (*runtime.CORE, *(f"{n.replace('-', '_')}-2-py3-none-any.whl" for n in names)):
+        (folder / name).write_bytes(zipped(module=f"# {name}"))
+    return folder
+
+
+def test_the_site_has_the_lessons_and_a_package_that_runs(tmp_path):
+    site = tmp_path / "Łukasz's site"
+    assert cli.main(["--site", str(site)]) == 0
+    front = (site / "index.html").read_text(encoding="utf-8")
+    assert ">1. Verlet integration</a>" in front and (site / "gallery" / "index.html").exists()
+    assert sorted(path.name for path in (site / "files").iterdir()) == lessons.names()
+    for name in lessons.names():
+        assert (site / "files" / name).read_bytes() == (lessons.SOURCE / name).read_bytes()
+        assert f"lab/index.html?path={name}" in front
+    settings, script = kernel_settings(site), site / "extensions" / building.KERNEL / "static"
+    first = settings["loadPyodideOptions"]["packages"]
+    assert "pyodideUrl" not in settings and "matplotlib" not in first
+    with zipfile.ZipFile(script / first[-1]) as wheel:
+        wheel.extractall(tmp_path / "unpacked")
+    code = "import verlet_nb as vn, verlet_nb.course; vn.gallery(); print(vn.__file__)"
+    shown = subprocess.check_output([sys.executable, "-c", code], cwd=tmp_path / "unpacked")
+    assert b"unpacked" in shown
+
+
+def test_building_again_keeps_and_lists_a_teacher_s_files(tmp_path, folder, capsys):
+    site = tmp_path / "site"
+    write_blank(site)
+    mine = {
+        "CNAME": "school",
+        f"files/{lessons.names()[0]}": '{"source": ["# <i>é</i> & \\"x\\"\\n"]}',
+    }
+    for name, text in mine.items():
+        (site / name).write_text(text, encoding="utf-8")
+    assert cli.main([str(site), "--site", "--runtime", str(folder)]) == 0
+    assert all((site / name).read_text(encoding="utf-8") == text for name, text in mine.items())
+    front = (site / "index.html").read_text(encoding="utf-8")
+    assert "&lt;i&gt;é&lt;/i&gt; &amp; &quot;x&quot;<" in front and ">blank<" in front
+    assert "blank.ipynb" in (site / "api" / "contents" / "all.json").read_text()
+
+    assert "With no wheel of scipy" in capsys.readouterr().out
+    assert kernel_settings(site)["disablePyPIFallback"]
+    listed = json.loads((site / "pyodide" / runtime.LOCK).read_bytes())["packages"]
+    assert listed.keys() == {*runtime.NEEDED, "pure-eval"}
+    for entry in listed.values():
+        content = (site / "pyodide" / entry["file_name"]).read_bytes()
+        assert (entry["version"], entry["sha256"]) == ("2", hashlib.sha256(content).hexdigest())
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "words"),
+    [
+        ("pyodide.mjs", None, "it lacks pyodide.mjs"),
+        ("pure_eval-2-py3-none-any.whl", None, "lacks the wheels for Pyodide of: pure-eval"),
+        ("numpy-2-py3-none-any.whl", "cut short", "numpy-2-py3-none-any.whl is damaged"),
+        (runtime.LOCK, "[]", "is damaged"),
+        (runtime.LOCK, '{"info": {"python": "3.9.1", "abi_version": 1}, "packages": {}}', "3.9.1"),
+    ],
+)
+def test_a_faulty_runtime_is_named_and_nothing_written(folder, capsys, name, content, words):
+    (folder / name).write_text(content) if content else (folder / name).unlink()
+    assert cli.main(["--site", str(folder.parent / "site"), "--runtime", str(folder)]) == 1
+    assert words in capsys.readouterr().err and not (folder.parent / "site").exists()
+
+
+def test_a_folder_with_other_files_is_left_alone(tmp_path, capsys):
+    (tmp_path / "index.html").write_text("the school's own")
+    assert cli.main(["--site", str(tmp_path)]) == 1
+    assert "Give a new or empty folder" in capsys.readouterr().err
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["the school's own"]
+
+
+def test_the_missing_extra_is_named(tmp_path, monkeypatch, capsys):
+    monkeypatch.setattr(importlib.util, "find_spec", lambda name: None)
+    assert cli.main(["--site", str(tmp_path)]) == 1
+    assert "extra 'site'" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("stays_zipped", [True, False])
+def test_python_takes_the_bytecode_in_place_of_the_source(tmp_path, monkeypatch, stays_zipped):
+    monkeypatch.setattr(bytecode, "possible", lambda: True)
+    made = zipfile.ZipFile(io.BytesIO(bytecode.added_to(zipped(own="print(1)"), stays_zipped)))
+    with zipfile.ZipFile(tmp_path / "own.zip", "w") as changed:
+        for name in made.namelist():
+            changed.writestr(name, "print(2)" if name == "own.py" else made.read(name))
+        changed.extractall(tmp_path / "own")
+    place = tmp_path / ("own.zip" if stays_zipped else "own")
+    code = "import sys; sys.path.insert(0, sys.argv[1]); import own"
+    assert subprocess.check_output([sys.executable, "-c", code, place]).strip() == b"1"
