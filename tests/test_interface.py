@@ -26,7 +26,7 @@ def examples():
         *(cls() for cls in SIMPLE),
         rope.bodies[0], rope.parameters["gravity"], rope.picture(), *shapes, vn.Image([[0]]),
         vn.record(rope, 0), vn.sweep(rope, 0, gravity=[1]), vn.View(rope), vn.gallery(),
-        fitted,
+        fitted, course.Exercise(abs, [1]),
     ]  # fmt: skip
 
 

@@ -18,7 +18,7 @@ from ..site.lite import Visit, served, write_blank
 WINDOW = {"viewport": {"width": 1366, "height": 768}}
 KEPT = (ast.Import, ast.ImportFrom, ast.FunctionDef, ast.ClassDef)
 CLOCK = """() => [performance.now() / 1000,
-  parseFloat(document.querySelector(".vn-time").innerText.slice(4)), 
+  parseFloat(document.querySelector(".vn-time").innerText.slice(4)),
   painted.length / document.querySelectorAll(".vn-model").length]"""
 
 

@@ -16,6 +16,7 @@ import psutil
 from playwright.sync_api import expect, sync_playwright
 
 QUIET = "--disable-background-networking --disable-component-update --disable-sync --disable-quic"
+HANDLE, TRACK = ":is(.noUi-handle, .ui-slider-handle)", ":is(.noUi-base, .ui-slider)"  # 8 and 7
 SETTINGS = {
     "@jupyterlab/apputils-extension:notification": {"fetchNews": "false", "checkForUpdates": False},
     "@jupyterlab/docmanager-extension:plugin": {"autosave": False},

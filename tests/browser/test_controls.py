@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 import verlet_nb as vn
 from verlet_nb.scenes.catalog import SCENES
 
-from .jupyter import says, wait_for
+from .jupyter import HANDLE, TRACK, says, wait_for
 
 ROPE = "view = vn.View(vn.Rope())\nview"
 
@@ -18,11 +18,11 @@ def reads(notebook, words, text):
 
 
 def handle(notebook, words):
-    return notebook.slider(words).locator(".noUi-handle")
+    return notebook.slider(words).locator(HANDLE)
 
 
 def slide(notebook, words, share):
-    track = notebook.slider(words).locator(".noUi-base").bounding_box()
+    track = notebook.slider(words).locator(TRACK).bounding_box()
     grip = handle(notebook, words).bounding_box()
     y = grip["y"] + grip["height"] / 2
     notebook.drag((grip["x"] + grip["width"] / 2, y), (track["x"] + share * track["width"], y))
@@ -75,15 +75,12 @@ def test_the_browser_does_not_round_a_value_from_code(show):
 
 def test_a_hundred_slider_moves_end_on_the_last(show):
     notebook = show("view = vn.View(vn.Cloth(), controls=['columns'])\nview")
-    handle(notebook, "columns").evaluate(
-        """async handle => {
-          const slider = handle.closest(".noUi-target").noUiSlider;
-          for (let i = 0; i < 100; i++) {
-            slider.set(i < 99 ? 10 + i % 30 : 7, true);
-            await new Promise(done => setTimeout(done, 10));
-          }
-        }"""
-    )
+    track, mouse = notebook.slider("columns").locator(TRACK).bounding_box(), notebook.page.mouse
+    handle(notebook, "columns").hover()
+    mouse.down()
+    for columns in [*(10 + i % 30 for i in range(99)), 7]:  # the slider is from 2 to 40
+        mouse.move(track["x"] + (columns - 2) / 38 * track["width"], track["y"])
+    mouse.up()
     notebook.until("len(view.model.positions) == 70")
     notebook.moves()
     reads(notebook, "columns", "7")
@@ -95,7 +92,7 @@ def test_every_control_has_a_label_and_works_from_the_keyboard(show):
     page.locator(".vn-view").get_by_role("button", name="Pause").focus()
     page.keyboard.press("Enter")
     notebook.until("not view.playing")
-    page.locator(".vn-controls .jupyter-widget-Collapse-header").press("Enter")
+    page.locator(".vn-controls .vn-opener").press("Enter")
     handle(notebook, "wind").wait_for()
     page.locator(".vn-view").get_by_role("button", name="grab").focus()
     name = """() => {

@@ -9,7 +9,7 @@ import verlet_nb as vn
 
 from ..models import IN_CI
 from .firefox import find_firefox, firefox
-from .jupyter import READY, wait_for
+from .jupyter import HANDLE, READY, TRACK, wait_for
 
 CANVAS = ".vn-model canvas"
 
@@ -29,7 +29,7 @@ def test_the_main_path(server, tmp_path):
             tab.drag(tab.place(button))
             bar = "document.querySelector('.vn-transport').innerText"
             wait_for(lambda: words in tab.evaluate(bar))  # noqa: B023
-        tab.drag(tab.place(".vn-slider .noUi-handle"), tab.place(".vn-slider .noUi-base", 0.8))
+        tab.drag(tab.place(f".vn-slider {HANDLE}"), tab.place(f".vn-slider {TRACK}", 0.8))
         left, bottom, right, top = vn.Rope().picture().bounds
         path = vn.Rope().positions[-1], *[(2.5, 3)] * 6
         shares = [((x - left) / (right - left), (top - y) / (top - bottom)) for x, y in path]

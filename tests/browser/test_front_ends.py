@@ -10,7 +10,7 @@ import verlet_nb as vn
 from verlet_nb.course import lessons
 from verlet_nb.scenes.catalog import SCENES
 
-from .jupyter import Notebook, Server, wait_for
+from .jupyter import HANDLE, Notebook, Server, wait_for
 
 
 def in_sight(page, *selectors):
@@ -44,7 +44,7 @@ def test_on_a_phone_the_picture_stays_in_sight_of_every_slider(server, browser):
         narrow.run(0)
         narrow.canvas().wait_for()
         narrow.page.mouse.wheel(0, 1)
-        for handle in narrow.page.locator(".vn-controls .noUi-handle:visible").all():
+        for handle in narrow.page.locator(f".vn-controls {HANDLE}:visible").all():
             handle.evaluate("handle => handle.scrollIntoView({block: 'end'})")
             handle.hover()  # which fails if the picture lies over it
             in_sight(narrow.page, ".vn-model canvas")

@@ -13,6 +13,7 @@ from PIL import Image
 
 import verlet_nb as vn
 from verlet_nb.figures import offscreen
+from verlet_nb.live.parts import hint
 from verlet_nb.live.session import export, history
 from verlet_nb.live.thumbnail import thumbnail
 from verlet_nb.live.view import front_of
@@ -38,7 +39,8 @@ def said(view):
 def test_controls_come_from_the_parameters():
     controls = vn.View(vn.Rope()).controls
     assert list(controls)[:4] == ["gravity", "friction", "steps", "segment_length"]
-    assert controls["gravity"].description == "gravity (m/s²)" and controls["gravity"].tooltip
+    assert controls["gravity"].description == "gravity (m/s²)"
+    assert getattr(controls["gravity"], *hint(""))
     assert list(vn.View(vn.Rope(), controls=["wind", "solver"]).controls) == ["wind", "solver"]
 
 

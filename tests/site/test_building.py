@@ -4,6 +4,7 @@ import hashlib
 import importlib.util
 import io
 import json
+import shutil
 import subprocess
 import sys
 import zipfile
@@ -14,6 +15,7 @@ from verlet_nb import cli
 from verlet_nb.cli.site import building, bytecode, runtime
 from verlet_nb.course import lessons
 
+from ..models import ROOT
 from .lite import write_blank
 
 constants = pytest.importorskip("jupyterlite_pyodide_kernel.constants")
@@ -129,3 +131,8 @@ def test_python_takes_the_bytecode_in_place_of_the_source(tmp_path, monkeypatch,
     place = tmp_path / ("own.zip" if stays_zipped else "own")
     code = "import sys; sys.path.insert(0, sys.argv[1]); import own"
     assert subprocess.check_output([sys.executable, "-c", code, place]).strip() == b"1"
+
+
+@pytest.mark.skipif(not shutil.which("actionlint"), reason="needs actionlint")
+def test_the_workflow_for_github_pages():
+    assert subprocess.call(["actionlint", ROOT / ".github" / "workflows" / "pages.yml"]) == 0

@@ -45,7 +45,9 @@ def played(tmp_path_factory):
         vn.save(make(), folder / f"{name}.json")
     ours = folder / wheels.write_all(folder)[-1]
     command = ["node", HERE / "pyodide.mjs", runtime.FOLDER, HERE / "in_pyodide.py", folder, ours]
-    libraries = runtime.wheels("numpy", "pillow", "beautifulsoup4", "soupsieve", "typing_extensions")
+    libraries = runtime.wheels(
+        "numpy", "pillow", "beautifulsoup4", "soupsieve", "typing_extensions"
+    )
     result = subprocess.run([*command, *libraries], capture_output=True)
     assert result.returncode == 0, result.stderr.decode()
     return folder

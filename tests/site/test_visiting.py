@@ -40,7 +40,7 @@ def visit(site, browser):
         with Visit(context, address) as visit:
             visit.home, visit.asked = address, asked
             yield visit
-        ours = (address, "data:", "blob:")
+        ours = (address.removesuffix("school/physics/"), "data:", "blob:")
         assert not [each for each in visit.addresses if not each.startswith(ours)]
         assert not visit.errors
 

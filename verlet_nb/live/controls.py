@@ -10,7 +10,7 @@ from ..core import checks
 from ..core.model import Model
 from ..core.params import Parameter, has_control, label, same
 from ..lab import everyday
-from .parts import Send, box, button, folder
+from .parts import Send, box, button, folder, hint
 from .session.comparing import agreed
 from .session.session import Session
 
@@ -48,7 +48,7 @@ class Controls:
             return widget
         # A slider's own number takes no comma, and silently fits what is typed to its ends.
         number = self.numbers[name] = widgets.Text(
-            everyday.reading(spec, value), tooltip=spec.help, continuous_update=False,
+            everyday.reading(spec, value), **hint(spec.help), continuous_update=False,
             layout=self._layout, _dom_classes=["vn-number"],
         )  # fmt: skip
         number.observe(lambda c: self._syncing or self._send(self._enter, name, c.new), "value")
@@ -107,7 +107,7 @@ def choose(models: list[Model], chosen: Any) -> tuple[list[str], list[str]]:
 
 
 def _control(spec: Parameter, layout: Any) -> Any:
-    common = {"description": label(spec.name, spec.unit), "tooltip": spec.help, "layout": layout}
+    common = {"description": label(spec.name, spec.unit), "layout": layout} | hint(spec.help)
     if spec.choices:
         return widgets.Dropdown(options=[(str(c), c) for c in spec.choices], **common)
     if spec.kind is bool:

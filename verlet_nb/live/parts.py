@@ -9,6 +9,7 @@ import ipywidgets as widgets
 from . import surface
 
 Send = Callable[..., Any]  # send(command, *arguments) runs a command, and shows what came of it
+VERSION_7 = widgets.__version__.startswith("7.")  # which Colab has
 
 
 def styled(widget: Any, *classes: str) -> Any:
@@ -28,8 +29,14 @@ def button(words: str, tooltip: str, action: Callable[[], Any], *classes: str) -
 
 
 def folder(title: str, content: Any, *classes: str) -> Any:
-    """A heading that opens to show its content."""
-    return widgets.Accordion([content], titles=[title], _dom_classes=classes)
+    """A button that shows the content, by a rule of the style sheet. Colab draws no Accordion."""
+    opener = widgets.ToggleButton(description=title, _dom_classes=["vn-opener"])
+    return styled(box("vn-folder", opener, box("vn-inside", content)), *classes)
+
+
+def hint(words: str) -> dict[str, str]:
+    """A tooltip, as an argument for a slider, a dropdown or another widget that has a label."""
+    return {"description_tooltip" if VERSION_7 else "tooltip": words}
 
 
 def text(words: str, style: str = "vn-note") -> str:

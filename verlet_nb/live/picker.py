@@ -53,7 +53,7 @@ class Gallery(widgets.VBox):
         page.show(self)
 
     def _repr_mimebundle_(self, **options: Any) -> Any:
-        return self.view._repr_mimebundle_(**options) | super()._repr_mimebundle_(**options)
+        return self.view._repr_mimebundle_(**options) | page.bundle(self)
 
 
 def gallery(scene: str = "Rope", *, large: bool = False) -> Gallery:

@@ -2,7 +2,7 @@
 
 import ipywidgets as widgets
 
-from .parts import Send, box, button, styled, text
+from .parts import Send, box, button, hint, styled, text
 from .session.session import Session
 
 SPEEDS = (0.05, 0.1, 0.25, 0.5, 1, 2)
@@ -17,10 +17,10 @@ class Transport:
         reset = button("Reset", "Start again", lambda: send(session.reset), "vn-reset")
         self.timeline = widgets.IntSlider(
             0, max=NOTCHES, description="timeline", readout=False,
-            tooltip="Go back in time, change a setting, and play on from there",
+            **hint("Go back in time, change a setting, and play on from there"),
         )  # fmt: skip
         self.time = widgets.HTML()
-        self.speed = widgets.Dropdown(description="speed", tooltip="Speed")
+        self.speed = widgets.Dropdown(description="speed", **hint("Speed"))
         self.timeline.observe(lambda c: self._showing or send(self._seek, c.new), "value")
         self.speed.observe(lambda c: self._showing or send(session.choose_speed, c.new), "value")
         parts = self.play, step, reset, styled(self.timeline, "vn-timeline"), self.time, self.speed

@@ -125,7 +125,7 @@ class View(widgets.VBox):
         page.show(self)
 
     def _repr_mimebundle_(self, **options: Any) -> Any:
-        bundle = super()._repr_mimebundle_(**options)
+        bundle = page.bundle(self)
         with jit.uncompiled(), contextlib.suppress(Exception):  # playing will show the error
             still = thumbnail([picture_of(model) for model in self.models])
             bundle["image/png"] = base64.b64encode(still).decode()

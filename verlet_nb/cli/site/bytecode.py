@@ -1,4 +1,4 @@
-"""Add bytecode to a zip of Python files. Compiling them in the browser is half of the wait.
+"""Add bytecode to a zip of Python files. Compiling them in the browser is a third of the wait.
 
 Only the Python that Pyodide has can write it, so a site that another one builds does without.
 """

@@ -36,6 +36,14 @@ def on_report(canvas: Any, hear: Callable[[Report], None]) -> None:
     canvas.on_key_down(lambda key, *_: hear(Report(**json.loads(key))) if key[:2] == '{"' else None)
 
 
+def bundle(widget: Any) -> dict[str, Any]:
+    """What tells a page to show the widget. ipywidgets 7 has no method that gives this."""
+    view = {"version_major": 2, "version_minor": 0, "model_id": widget.model_id}
+    words = repr(widget)
+    short = words if len(words) <= 110 else f"{words[:110]}…"
+    return {"text/plain": short, "application/vnd.jupyter.widget-view+json": view}
+
+
 def show(widget: Any) -> None:
     """Display it, after a style that stays in a saved notebook when the widget itself is gone."""
     display({"text/html": f'<style class="vn-saved">{_read("saved.css")}</style>'}, raw=True)

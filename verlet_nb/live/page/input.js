@@ -13,9 +13,6 @@ view.addEventListener("keydown", e => {
   if (e.target.matches(".vn-screen")) {
     e.preventDefault();
     press(e.target.querySelector("canvas"), e.key, e.shiftKey);
-  } else if (e.target.matches(HEADER) && /^(Enter| )$/.test(e.key)) {
-    e.preventDefault();
-    e.target.click();
   }
 });
 view.addEventListener("focusout", e => {
@@ -46,17 +43,16 @@ onNumber("input", () => {
 // One notch of the timeline can be less than a frame, so an arrow key moves it by ten.
 view.addEventListener("keydown", e => {
   const way = {ArrowLeft: -1, ArrowRight: 1}[e.key];
-  const slider = e.target.closest(".vn-timeline .noUi-target")?.noUiSlider;
+  const slider = e.target.closest(".vn-timeline .noUi-target")?.noUiSlider;  // none in ipywidgets 7
   if (!way || !slider || e.shiftKey) return;
   e.preventDefault();
   e.stopPropagation();
   slider.set(Number(slider.get()) + 10 * way, true);
 }, true);
 
-const HEADER = ".jupyter-widget-Collapse-header";
 function closeMenus(except) {
-  for (const menu of all(".vn-menu .jupyter-widget-Collapse-open")) {
-    if (!menu.contains(except ?? null)) menu.querySelector(HEADER)?.click();
+  for (const opener of all(".vn-menu > .vn-opener.mod-active")) {
+    if (!opener.parentNode.contains(except ?? null)) opener.click();
   }
 }
 view.addEventListener("pointerdown", e => closeMenus(e.target));
@@ -71,8 +67,11 @@ const linked = new MutationObserver(() => {
   for (const link of all(".vn-link")) asked = false, link.click();
 });
 
-// ipywidgets does not name a slider for screen readers, nor let keys reach an accordion.
+// ipywidgets does not name a slider for screen readers.
+const noteOpen = () => all(".vn-opener").forEach(part => part.ariaExpanded = part.matches(".mod-active"));
+view.addEventListener("click", () => setTimeout(noteOpen));
 function tidy() {
+  noteOpen();
   const set = (selector, attributes) => all(selector).forEach(part => Object.assign(part, attributes));
   for (const canvas of all("canvas")) canvas.removeAttribute("tabindex");
   set("img", {alt: ""});
@@ -83,10 +82,7 @@ function tidy() {
   set(".vn-graph", {role: "img", ariaLabel: "Graph"});
   set(".vn-bars", {role: "img", ariaLabel: "Bars"});
   set(".vn-messages", {role: "alert"});
-  for (const header of all(HEADER)) {
-    Object.assign(header, {tabIndex: 0, role: "button", ariaLabel: header.textContent});
-  }
-  for (const handle of all(".noUi-handle")) {
+  for (const handle of all(".noUi-handle, .ui-slider-handle")) {
     handle.ariaLabel = handle.closest(".widget-slider").firstChild.textContent;
   }
   for (const pane of all(".vn-model, .vn-chart")) resized.observe(pane);

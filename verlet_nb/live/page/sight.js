@@ -15,3 +15,6 @@ if (onVoila && !/\b_xsrf=/.test(document.cookie)) {
   const token = [...crypto.getRandomValues(new Uint8Array(16))].map(n => (256 + n).toString(16).slice(1));
   document.cookie = `_xsrf=${token.join("")}; path=/; SameSite=Strict`;
 }
+
+// Colab gives each output a frame that is only as high as its content, so go by the screen.
+if (window.google?.colab) view.style.setProperty("--vn-window", `${screen.availHeight - 150}px`);

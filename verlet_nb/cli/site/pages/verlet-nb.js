@@ -30,6 +30,8 @@
     const panel = await app.commands.execute("console:create", {kernelPreference: {name: "python"}});
     panel.toolbar.dispose();
     await answers(panel);
+    // The console would take Enter for its hidden prompt, and no number could be typed.
+    panel.console.node.removeEventListener("keydown", panel.console, true);
     stage("Setting up the scene…", 1);
     // The link's settings go to Python as a string, in which only plain letters and signs are left.
     const settings = JSON.stringify(new URLSearchParams(location.hash.slice(1)).toString());
