@@ -15,6 +15,8 @@ from pathlib import Path
 import psutil
 from playwright.sync_api import expect, sync_playwright
 
+from verlet_nb.live.parts import VERSION_7
+
 QUIET = "--disable-background-networking --disable-component-update --disable-sync --disable-quic"
 HANDLE, TRACK = ":is(.noUi-handle, .ui-slider-handle)", ":is(.noUi-base, .ui-slider)"  # 8 and 7
 SETTINGS = {
@@ -47,6 +49,8 @@ document.addEventListener("load", e => {
   if (painted.length > 5000) painted.splice(0, 2500);
 }, true);
 """
+# The browser half of ipywidgets 7 calls MathJax 2 for each label, and JupyterLab 4 has MathJax 3.
+MATHJAX_2 = "setInterval(() => window.MathJax && (MathJax.Hub ??= {Queue() {}}), 20)"
 READY = """() => {
   const kernel = window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel;
   return kernel?.connectionStatus === "connected" && kernel.status !== "starting"
@@ -177,7 +181,7 @@ class Notebook:
         self.server = server
         self.name = cells if isinstance(cells, str) else server.new_notebook(cells)
         self.context = browser.new_context(**{"viewport": {"width": 1366, "height": 900}} | context)
-        self.context.add_init_script(SPY)
+        self.context.add_init_script(SPY + MATHJAX_2 * VERSION_7)
         self.page = self.context.new_page()
         self.errors = []
         self.page.on("pageerror", lambda error: self.errors.append(str(error)))

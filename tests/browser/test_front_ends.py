@@ -57,7 +57,7 @@ def test_notebook_7_plays_a_lesson_400_pixels_wide_and_in_the_dark(server, brows
         narrow.canvas().scroll_into_view_if_needed()
         narrow.moves()
         edges = narrow.page.locator(".vn-view *:visible").evaluate_all(
-            """parts => parts.filter(part => !part.closest(".noUi-base"))
+            """parts => parts.filter(part => !part.closest(".noUi-base, .ui-slider"))
                  .map(part => part.getBoundingClientRect().right)"""
         )
         assert max(edges) <= 400 and narrow.canvas().bounding_box()["width"] > 280

@@ -42,12 +42,9 @@ onNumber("input", () => {
 
 // One notch of the timeline can be less than a frame, so an arrow key moves it by ten.
 view.addEventListener("keydown", e => {
-  const way = {ArrowLeft: -1, ArrowRight: 1}[e.key];
-  const slider = e.target.closest(".vn-timeline .noUi-target")?.noUiSlider;  // none in ipywidgets 7
-  if (!way || !slider || e.shiftKey) return;
-  e.preventDefault();
-  e.stopPropagation();
-  slider.set(Number(slider.get()) + 10 * way, true);
+  if (!/^Arrow(Left|Right)$/.test(e.key) || e.shiftKey || !e.target.closest(".vn-timeline")) return;
+  const again = {key: e.key, keyCode: e.keyCode, shiftKey: true};
+  for (let i = 0; i < 9; i++) e.target.dispatchEvent(new KeyboardEvent("keydown", again));
 }, true);
 
 function closeMenus(except) {
