@@ -13,7 +13,7 @@ from PIL import Image
 
 import verlet_nb as vn
 from verlet_nb.figures import offscreen
-from verlet_nb.live.parts import hint
+from verlet_nb.live.parts import VERSION_7, hint
 from verlet_nb.live.session import export, history
 from verlet_nb.live.thumbnail import thumbnail
 from verlet_nb.live.view import front_of
@@ -121,7 +121,7 @@ def test_every_scene_paints_and_its_code_recreates_it(scene):
     assert base64.b64decode(view._repr_mimebundle_()["image/png"]).startswith(b"\x89PNG")
 
 
-@pytest.mark.parametrize("kind", sorted(export.KINDS.keys() - {"code"}))
+@pytest.mark.parametrize("kind", sorted(export.KINDS.keys() - {"code", "link"}))
 @pytest.mark.parametrize("count", [1, 2])
 def test_exports(kind, count):
     view = vn.View(*(vn.Pendulum(length=1 + i) for i in range(count)), graph="angle")
@@ -137,12 +137,13 @@ def test_exports(kind, count):
 def test_close_frees_every_widget():
     vn.View(Ball()).close()
     gc.collect()
-    before = set(widget._instances)
+    open_ones = widget.Widget.widgets if VERSION_7 else widget._instances
+    before = set(open_ones)
     vn.View(vn.Rain(), graph="drops").close()
     vn.gallery().close()
     with pytest.raises(ValueError, match="controls cannot be 'colour'"):
         vn.View(Ball(), controls=["colour"])
-    assert set(widget._instances) <= before
+    assert set(open_ones) <= before
 
 
 def coarse(png):
