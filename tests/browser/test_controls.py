@@ -78,8 +78,19 @@ def test_a_hundred_slider_moves_end_on_the_last(show):
     track, mouse = notebook.slider("columns").locator(TRACK).bounding_box(), notebook.page.mouse
     handle(notebook, "columns").hover()
     mouse.down()
-    for columns in [*(10 + i % 30 for i in range(99)), 7]:  # the slider is from 2 to 40
-        mouse.move(track["x"] + (columns - 2) / 38 * track["width"], track["y"])
+    places = [(columns - 2) / 38 for columns in (*(10 + i % 30 for i in range(99)), 7)]  # 2 to 40
+    notebook.page.evaluate(
+        """async ([track, places]) => {
+          for (const place of places) {
+            const at = {clientX: track.x + place * track.width, clientY: track.y};
+            const move = new MouseEvent("mousemove", {...at, buttons: 1, bubbles: true});
+            document.body.dispatchEvent(move);
+            await new Promise(done => setTimeout(done, 10));
+          }
+        }""",
+        [track, places],
+    )
+    mouse.move(track["x"] + places[-1] * track["width"], track["y"])
     mouse.up()
     notebook.until("len(view.model.positions) == 70")
     notebook.moves()

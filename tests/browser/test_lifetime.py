@@ -9,6 +9,8 @@ from .jupyter import Notebook, Server, says, wait_for
 
 # Every view that is made is kept, so that a hidden loop would show as a clock that moves.
 SET_UP = "import verlet_nb as vn\nfrom verlet_nb.live.view import front_of\nviews = []"
+# These tests ask when it plays, not how it looks. A coarse canvas spares the browser much work.
+SET_UP += "\nfrom verlet_nb.live import stage\nstage.FULL = 240"
 CELL = "view = vn.View(vn.Rope())\nviews.append(view)\nview"
 
 

@@ -78,6 +78,8 @@ def test_from_release_to_grades(course):
     fetched = path.read_text(encoding="utf-8")
     for student, (answers, _) in STUDENTS.items():
         notebook = nbformat.reads(fetched, 4)
+        if student != "right":  # the plots that follow the exercises need to run only once
+            del notebook.cells[[cell.id for cell in notebook.cells].index("cell-16") :]
         for cell in notebook.cells:
             cell.source = cell.source.replace(STUB, answers.get(cell.id, STUB))
             if cell.id == "air_drag-test" and student == "wrong":
