@@ -186,7 +186,7 @@ def test_models_side_by_side_share_a_clock_and_sliders(show):
     notebook.moves(0), notebook.moves(1)
     captions = notebook.page.locator(".vn-caption").all_inner_texts()
     assert captions == ["gravity = 9.81 m/s²", "gravity = 1.62 m/s²"]
-    slide(notebook, "friction", 1)
+    slide(notebook, "friction", 1.05)  # past its end, as a hand would
     notebook.until("[model.friction for model in view.models] == [3, 3]")
     assert len(set(notebook.python("[model.time for model in view.models]"))) == 1
 
