@@ -14,10 +14,9 @@ from ..lab.run import Run
 from . import page
 from .controls import choose
 from .front import Front
+from .session.player import MAX_MODELS
 from .session.session import Session
 from .thumbnail import thumbnail
-
-MAX_MODELS = 6
 
 
 class View(widgets.VBox):

@@ -11,9 +11,9 @@ from ...core import checks
 from ...core.model import Model, has_additions, unusual_settings
 from ...core.params import label
 from ...scenes import catalog
+from .player import MAX_MODELS
 
 LONGEST = 20_000  # letters
-MOST_SCENES = 6
 SPEED, LISTS = "view.speed", ("view.graph", "view.bars", "view.labels")
 INSTEAD = "Download the notebook, and share that."
 
@@ -61,7 +61,7 @@ def read(link: str) -> tuple[list[Model], dict[str, Any]]:
             scenes[-1][1][key] = _value(text)
         else:
             raise ValueError(f"a link begins with scene=, not with {checks.brief(key)}")
-    checks.integer("the number of scenes", len(scenes), 1, MOST_SCENES)
+    checks.integer("the number of scenes", len(scenes), 1, MAX_MODELS)
     return [catalog.named(name)(**settings) for name, settings in scenes], options
 
 

@@ -8,6 +8,7 @@ from .history import History
 from .pace import Pace
 
 CAVEAT_SECONDS = 3
+MAX_MODELS = 6  # in one view
 
 
 class Player:
