@@ -70,9 +70,14 @@ def test_the_site_has_the_lessons_and_a_package_that_runs(tmp_path):
 def test_building_again_keeps_and_lists_a_teacher_s_files(tmp_path, folder, capsys):
     site = tmp_path / "site"
     write_blank(site)
+    cells = [
+        {"cell_type": "code", "source": ["# a comment\n"]},
+        {"cell_type": "markdown", "source": 'Welcome.\n# <i>é</i> & "x"\n'},
+    ]
     mine = {
         "CNAME": "school",
-        f"files/{lessons.names()[0]}": '{"source": ["# <i>é</i> & \\"x\\"\\n"]}',
+        f"files/{lessons.names()[0]}": json.dumps({"cells": cells}),
+        "files/damaged.ipynb": '{"cells": [',
     }
     for name, text in mine.items():
         (site / name).write_text(text, encoding="utf-8")
@@ -80,6 +85,7 @@ def test_building_again_keeps_and_lists_a_teacher_s_files(tmp_path, folder, caps
     assert all((site / name).read_text(encoding="utf-8") == text for name, text in mine.items())
     front = (site / "index.html").read_text(encoding="utf-8")
     assert "&lt;i&gt;é&lt;/i&gt; &amp; &quot;x&quot;<" in front and ">blank<" in front
+    assert ">damaged<" in front
     assert "blank.ipynb" in (site / "api" / "contents" / "all.json").read_text()
 
     assert "With no wheel of scipy" in capsys.readouterr().out

@@ -19,8 +19,13 @@ def names() -> list[str]:
 
 def title(path: Path) -> str:
     """A notebook's first heading, or else its name."""
-    heading = re.search(r'"# ((?:[^"\\]|\\[^n])+)', files.text_of(path.read_bytes()))
-    return json.loads(f'"{heading[1]}"') if heading else path.stem
+    try:
+        cells = json.loads(path.read_bytes())["cells"]
+        text = "\n".join("".join(c["source"]) for c in cells if c["cell_type"] == "markdown")
+    except (ValueError, LookupError, TypeError):  # Jupyter says what is wrong when it is opened
+        return path.stem
+    heading = re.search(r"^# (.+)", text, flags=re.MULTILINE)
+    return heading[1] if heading else path.stem
 
 
 def solutions() -> dict[str, str]:
