@@ -1,10 +1,12 @@
 """The view's logic, with no browser. tests/browser checks that it paints."""
 
+import asyncio
 import base64
 import gc
 import html
 import io
 import re
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -132,6 +134,21 @@ def test_exports(kind, count):
     assert len(found) == (count if extension in ("csv", "json") else 1)
     starts = {"png": b"\x89PNG", "pdf": b"%PDF", "svg": b"<?xml", "csv": b"\xef\xbb\xbftime (s)"}
     assert content.startswith((starts | {"gif": b"GIF89a"}).get(extension, fingerprint(view.model)))
+
+
+def test_a_frame_before_an_export_does_not_offer_the_last_file_again():
+    async def in_a_kernel():
+        view = vn.View(vn.Pendulum())
+        front = front_of(view)
+        for kind, name in (("data", "pendulum-data.csv"), ("state", "pendulum-state.json")):
+            front.toolbar.exports[kind].click()
+            front.frame(moving=False)
+            assert "vn-making" in said(view) and "vn-link" not in said(view)
+            await asyncio.sleep(0.01)
+            assert name in said(view) and "vn-making" not in said(view)
+
+    with ThreadPoolExecutor() as thread:  # this one may have a loop already, for a browser
+        thread.submit(asyncio.run, in_a_kernel()).result()
 
 
 def test_close_frees_every_widget():

@@ -73,7 +73,11 @@ class Front:
     def _export(self, kind: str) -> None:
         self.do(self.session.pause)
         self.messages.wait()
-        self.clock.after(0, lambda: self.do(self.session.export, kind))
+        self.clock.after(0, lambda: self._make(kind))
+
+    def _make(self, kind: str) -> None:
+        self.messages.waiting = False
+        self.do(self.session.export, kind)
 
     def _on_page(self) -> None:
         self.session.stale = True

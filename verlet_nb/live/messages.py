@@ -21,11 +21,12 @@ class Messages:
         close = button("Close", "Close", lambda: send(session.dismiss), "vn-close")
         self.box = box("vn-messages", self.words, close)
         self._shown: Any = None
+        self.waiting = False  # for an export: were the last file shown now, the page would fetch it
 
     def show(self) -> None:
         session = self._session
         said = session.error, session.refusal, session.notice, session.exported
-        if said != self._shown:
+        if said != self._shown and not self.waiting:
             self._shown = said
             error = text(session.error, "vn-error") + text(ADVICE * bool(session.error))
             warnings = "".join(text(words, "vn-warning") for words in said[1:3])
@@ -33,7 +34,7 @@ class Messages:
 
     def wait(self) -> None:
         """An export can take seconds, in which the kernel can say nothing."""
-        self._shown = None
+        self._shown, self.waiting = None, True
         self._say(text("Making the file…", "vn-making"))
 
     def _say(self, markup: str) -> None:
