@@ -17,7 +17,7 @@ def pip(*arguments):
     assert result.returncode == 0, result.stderr
 
 
-@pytest.mark.parametrize("source", ["wheel", "git"])
+@pytest.mark.parametrize("source", ["wheel", pytest.param("git", marks=pytest.mark.long)])
 def test_an_install_opens_the_first_lesson(browser, tmp_path, source):
     if source == "wheel":
         pip("wheel", "--wheel-dir", tmp_path, ROOT)

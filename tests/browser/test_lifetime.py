@@ -94,6 +94,7 @@ def scroll_away(notebook, page):
     notebook.sleep(4)  # longer than a display is remembered
 
 
+@pytest.mark.long
 def test_it_plays_while_any_of_its_displays_is_in_sight(server, browser):
     with Notebook(server, browser, [SET_UP, CELL, "#\n" * 80, "#\n" * 80]) as notebook:
         notebook.run(0)
@@ -128,6 +129,7 @@ def test_a_saved_view_with_a_new_kernel_says_to_run_its_cell(notebook):
     notebook.moves()
 
 
+@pytest.mark.long
 def test_a_busy_kernel_and_a_stopped_server_are_announced(browser, tmp_path):
     with Server(tmp_path) as server, Notebook(server, browser, [SET_UP, CELL]) as notebook:
         notebook.command("notebook:run-all-cells")

@@ -51,6 +51,7 @@ def test_a_network_that_becomes_slow_is_measured_again(distant):
     at_full_rate(notebook, 0.3)
 
 
+@pytest.mark.long
 def test_an_overloaded_browser_is_not_flooded(distant):
     proxy, notebook = distant
     proxy.round_trip = 0.15

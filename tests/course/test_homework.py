@@ -64,7 +64,7 @@ STUDENTS = {
     "right": (RIGHT, 2),
     "wrong": ({"rebound": "return v / 0", "air_drag": "return -c * v * v"}, 0),
     "blank": ({}, 0),
-    "endless": (RIGHT | {"air_drag": "while True: pass"}, 1),
+    "endless": (RIGHT | {"air_drag": "import time\n    while True: time.sleep(1)"}, 1),
 }
 
 
@@ -79,7 +79,7 @@ def test_from_release_to_grades(course):
     for student, (answers, _) in STUDENTS.items():
         notebook = nbformat.reads(fetched, 4)
         if student != "right":  # the plots that follow the exercises need to run only once
-            del notebook.cells[[cell.id for cell in notebook.cells].index("cell-16") :]
+            del notebook.cells[[cell.id for cell in notebook.cells].index("cell-14") :]
         for cell in notebook.cells:
             cell.source = cell.source.replace(STUB, answers.get(cell.id, STUB))
             if cell.id == "air_drag-test" and student == "wrong":

@@ -179,7 +179,7 @@ def check_the_claim(session):
     return False
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", [0, 1, *(pytest.param(n, marks=pytest.mark.long) for n in (2, 3))])
 @pytest.mark.parametrize("scene", SCENES)
 def test_everything_agrees_after_random_commands(scene, seed, wall, monkeypatch, tmp_path):
     session = Session(SCENES[scene](), ["energy"])
