@@ -8,7 +8,7 @@ import numpy as np
 
 import verlet_nb as vn
 from verlet_nb import simple
-from verlet_nb.lab.storage import to_json
+from verlet_nb.storage.save import to_json
 
 ROOT = Path(__file__).parent.parent
 DATA = ROOT / "tests" / "data"
@@ -41,6 +41,11 @@ class Ball(vn.Model):
 def fingerprint(model):
     """Every bit of a model's parameters and state."""
     return to_json(model)
+
+
+def front_of(view):
+    """Its widgets and its session."""
+    return view._front
 
 
 def link_lengths(positions):

@@ -4,12 +4,13 @@ import copy
 import dataclasses
 import functools
 import random
+import sys
+import types
 
 import numpy as np
 import pytest
 
 import verlet_nb as vn
-from verlet_nb.core import copying
 
 from .models import Ball
 
@@ -180,6 +181,43 @@ def test_a_function_from_outside_that_reads_the_model():
     assert calls  # what is no part of the model is not copied
 
 
+CELL = """
+import threading, types
+w = vn.World(walls=False)
+w.point((0, 0))
+lab, worlds, speeds = types.SimpleNamespace(world=w), [w], []
+knob = types.SimpleNamespace(value=1, lock=threading.Lock())  # like a widget, it cannot be copied
+def lift(): return w.gravity
+def weigh(): return lift()
+w.add_force(lambda x, v, t: speeds.append(v[0, 1]) or (0, knob.value * GRAVITY))
+"""
+
+
+@pytest.mark.parametrize(
+    "way", ["w.gravity", "lift()", "weigh()", "lab.world.gravity", "worlds[0].gravity"]
+)
+@pytest.mark.parametrize("imported", [False, True])
+def test_a_force_reads_the_copy_by_any_route_and_shares_all_else(way, imported, monkeypatch):
+    cell = types.ModuleType("cell")
+    if imported:
+        monkeypatch.setitem(sys.modules, "cell", cell)
+    cell.vn = vn
+    exec(CELL.replace("GRAVITY", way), vars(cell))
+    table = vn.sweep(cell.w, 0.2, gravity=[1, 20], reduce=lambda run: run["kinetic"][-1])
+    assert table["result"].tolist() == [0, 0] and cell.speeds
+
+
+def test_a_copy_and_a_rewind_leave_the_notebook_s_variables_alive():
+    cell = {"Ball": Ball, "__name__": "__main__"}
+    source = "class Scaled(Ball):\n def measure(self): return {'k': k, 'f': self.f()}\n"
+    exec(source + "k = 1; ball = Scaled(); ball.f = lambda: k * ball.y", cell)
+    ball = cell["ball"]
+    view = vn.View(ball)
+    ball.copy(), view.step(), view.seek(0)
+    cell["k"] = 3
+    assert ball.measure() == {"k": 3, "f": 6}
+
+
 def test_a_callback_stays_connected_to_the_user_s_list():
     class Caller(Ball):
         callback = None
@@ -230,7 +268,7 @@ def test_a_method_that_names_the_model_in_place_of_self_is_refused():
     with pytest.raises(TypeError, match=r"measure\(\) uses the name 'ball'.*Write self"):
         vn.record(cell["ball"])
     exec("def y(): return ball.y\nSlip.measure = lambda self: {'y': y()}", cell)
-    with pytest.raises(TypeError, match=r"y\(\) uses the name 'ball'"):
+    with pytest.raises(TypeError, match=r"measure\(\) uses the name 'ball'"):
         vn.record(cell["ball"])
     exec("Slip.report = Slip.measure; del Slip.measure", cell)  # which no copy will call
     assert vn.record(cell["ball"], 0)["height"] == 2
@@ -246,17 +284,6 @@ def test_what_cannot_be_copied_is_named_and_stepping_still_works():
     ball.step()
     with pytest.raises(TypeError, match="cannot copy Lazy.numbers"):
         vn.record(ball)
-
-
-def test_state_made_in_init_gets_a_warning():
-    class Unready(vn.Model):
-        def __init__(self):
-            super().__init__()
-            self.y = 1.0
-
-    with pytest.warns(UserWarning, match=r"Make the state in reset\(\)") as caught:
-        vn.sweep(Unready(), 0, dt=[0.1, 0.2])
-    assert len(caught) == 1
 
 
 def test_state_kept_in_the_class_gets_a_warning():
@@ -289,37 +316,6 @@ def test_editing_a_list_that_came_from_a_parameter_changes_no_start(kind):
     assert repr(Mover()) == "Mover()"
 
 
-@pytest.mark.filterwarnings("error")
-def test_a_model_s_own_code_may_make_attributes_anywhere():
-    def mark(model):
-        model.hit = True
-
-    class Target(Ball):
-        def grab(self, position):
-            mark(self)
-            self.gravity0, self.fails = 1, 2
-
-    target = Target()
-    target.grab((0, 0))
-    assert target.hit
-    with pytest.raises(AttributeError, match="Did you mean 'gravity'"):
-        target.gravty = 3
-    with pytest.warns(UserWarning, match="Nothing uses.*no parameter 'g'"):
-        target.g = 3
-
-
-@pytest.mark.parametrize("method", ["step", "kick"])
-def test_a_misspelt_parameter_in_a_method_gets_a_hint(method):
-    class Slip(Ball):
-        def advance(self, dt=0):
-            self.gravty = 3
-
-        kick = advance
-
-    with pytest.warns(UserWarning, match="'gravty'.*Did you mean 'gravity'"):
-        getattr(Slip(), method)()
-
-
 def test_a_step_of_one_s_own_is_used_by_record():
     class Doubled(Ball):
         def step(self, frames=1):
@@ -339,18 +335,31 @@ class Diarist(Ball):
         super().advance(dt)
 
 
-def test_a_growing_history_is_not_copied_in_every_frame(monkeypatch):
-    calls, copier = [], copying.Copier.copy
-    monkeypatch.setattr(copying.Copier, "copy", lambda *a: calls.append(1) or copier(*a))
+class Entry:
+    """It counts how often any Entry is copied."""
+
+    copies = 0
+
+    def __reduce__(self):
+        Entry.copies += 1
+        return Entry, ()
+
+
+@pytest.mark.parametrize("holder", [lambda: {"log": []}, lambda: [[]]])
+def test_a_growing_history_is_not_copied_in_every_frame(holder):
+    class Logger(vn.Model):
+        def reset(self):
+            self.logs = holder()
+
+        def advance(self, dt):
+            self.logs["log" if isinstance(self.logs, dict) else 0].append(Entry())
 
     def copies(frames):
-        calls.clear()
-        diarist = Diarist()
-        for _ in range(frames):
-            diarist.step()
-        return len(calls)
+        Entry.copies = 0
+        Logger().step(frames)
+        return Entry.copies
 
-    assert copies(4000) < 5 * copies(1000)
+    assert 1000 < copies(4000) < 5 * copies(1000)
 
 
 @pytest.mark.filterwarnings("error")

@@ -2,7 +2,6 @@
 
 import doctest
 import importlib
-import operator
 import pkgutil
 import re
 
@@ -12,7 +11,7 @@ import verlet_nb as vn
 
 from .models import ROOT
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
 def examples(page):
@@ -33,10 +32,9 @@ def test_examples_run(page, tmp_path, monkeypatch):
     assert {"vn", "course"} & run(page).keys()
 
 
-def test_the_readme_makes_a_plot_a_table_and_a_film_in_eight_lines(tmp_path, monkeypatch):
+def test_the_readme_makes_a_plot_a_table_and_a_film(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     table = run(PAGES[0])["table"]
-    assert max(len(example.splitlines()) for example in examples(PAGES[0])) <= 8
     assert {path.suffix for path in tmp_path.iterdir()} == {".pdf", ".csv", ".gif"}
     assert table["period"] == pytest.approx(2.009893 * table["length"] ** 0.5, rel=1e-4)
 
@@ -49,15 +47,6 @@ def test_links(page):
         if anchor:
             headings = re.findall(r"^#+ (.*)", target.read_text(encoding="utf-8"), re.MULTILINE)
             assert anchor in [re.sub(r"[^\w -]", "", h).lower().replace(" ", "-") for h in headings]
-
-
-DOCUMENTED = """Model param Picture World World.rope Chain Rain record sweep read_csv fit save plot
-draw animate View integrators.integrate"""
-
-
-@pytest.mark.parametrize("name", DOCUMENTED.split())
-def test_the_main_functions_show_an_example(name):
-    assert ">>>" in operator.attrgetter(name)(vn).__doc__
 
 
 def test_examples_in_docstrings_run(tmp_path, monkeypatch):

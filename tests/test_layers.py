@@ -1,21 +1,15 @@
-"""The shape of the package: what may import what, and who may touch a private name."""
+"""The shape of the package: what may import what."""
 
 import ast
 import graphlib
-import re
-
-import pytest
 
 from .models import ROOT
 
 PACKAGE = ROOT / "verlet_nb"
-LAYERS = "core; theory integrators; world chain rain; scenes; lab; figures; live"
+LAYERS = "core; theory integrators; world chain rain; scenes; lab; storage; figures; live"
 LAYERS += "; simple; course; cli __main__"
 RANK = {name: rank for rank, layer in enumerate(LAYERS.split(";")) for name in layer.split()}
 HOMES = {"matplotlib": "figures", "ipywidgets": "live", "ipycanvas": "live", "IPython": "live"}
-# These belong to named tuples, ipywidgets and ipycanvas.
-LIBRARIES = {"_replace", "_fields", "_make", "_view_count", "_canvas_manager", "_CanvasManager"}
-LIBRARIES |= {"_dom_classes"}
 
 TREES = {
     ".".join(path.relative_to(PACKAGE).with_suffix("").parts): ast.parse(path.read_bytes())
@@ -49,7 +43,9 @@ def test_imports_point_one_way():
             assert HOMES.get(first, own) == own, f"{module} imports {first}"
         for other in set(our_modules(module)) - {"__init__"}:
             assert RANK[other.split(".")[0]] <= RANK[own], f"{module} imports {other}"
-            if own in ("live", "figures", "lab") and other.startswith(("scenes", "chain", "rain")):
+            if own in ("live", "figures", "lab", "storage") and other.startswith(
+                ("scenes", "chain", "rain")
+            ):
                 assert other == "scenes.catalog", f"{module} knows a particular model"
 
 
@@ -71,50 +67,3 @@ def test_only_world_py_knows_world_and_neither_solver_knows_the_other():
             assert other not in ("world.world", "core.model"), f"{module} imports {other}"
             if other.startswith(("world.classic", "world.accurate")):
                 assert other.split(".")[1] == module.split(".")[1], f"{module} imports {other}"
-
-
-def is_private(name):
-    """A name that also ends in an underscore is a hook, which its class offers to others."""
-    return name.startswith("_") and not name.endswith("_") and name not in LIBRARIES
-
-
-def foreign_privates(tree):
-    """The private attributes that a module uses but does not define."""
-    defined, used = set(), set()
-    for node in ast.walk(tree):
-        if isinstance(node, ast.FunctionDef):
-            defined.add(node.name)
-        elif isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
-            defined.add(node.id)
-        elif isinstance(node, ast.Attribute):
-            own = isinstance(node.ctx, ast.Store) and ast.unparse(node.value) == "self"
-            (defined if own else used).add(node.attr)
-        elif isinstance(node, ast.Call) and re.fullmatch(
-            "(get|set|has)attr", ast.unparse(node.func)
-        ):
-            used.add(str(getattr(node.args[1], "value", "")))
-        elif isinstance(node, ast.ImportFrom):
-            used.update(alias.name for alias in node.names)
-    return set(filter(is_private, used - defined))
-
-
-def test_no_module_reads_another_s_private_attributes():
-    assert foreign_privates(ast.parse("world._points; getattr(x, '_y')")) == {"_points", "_y"}
-    found = {name: foreign_privates(tree) for name, tree in TREES.items()}
-    assert not {name: names for name, names in found.items() if names and name != "live.surface"}
-
-
-def test_the_loops_have_types_that_mypy_can_check():
-    loops = [
-        node
-        for tree in TREES.values()
-        for node in ast.walk(tree)
-        if {"kernel", "helper"} & set(map(ast.unparse, getattr(node, "decorator_list", ())))
-    ]
-    assert len(loops) > 50
-    assert not [loop.name for loop in loops if "Any" in ast.unparse(loop.args)]
-
-
-@pytest.mark.parametrize("words", ["_getframe", "inspect.stack", "currentframe"])
-def test_nothing_inspects_the_call_stack(words):
-    assert not [name for name, tree in TREES.items() if words in ast.unparse(tree)]

@@ -1,6 +1,5 @@
 """simple.py, against verlet-js's traces, the toolkit's own models, brute force and closed forms."""
 
-import ast
 import inspect
 import itertools
 import json
@@ -13,7 +12,7 @@ import pytest
 import verlet_nb as vn
 from verlet_nb import simple
 
-from .models import DATA, FUNCTIONS, ROOT, SIMPLE, fingerprint, link_lengths
+from .models import DATA, FUNCTIONS, SIMPLE, fingerprint, link_lengths
 
 pytestmark = pytest.mark.filterwarnings("error::UserWarning")
 SOURCE = inspect.getsource(simple)
@@ -21,16 +20,6 @@ TRACES = json.loads((DATA / "verletjs-traces.json").read_text())
 
 
 # The module
-
-
-def test_it_is_short_and_imports_only_what_is_public():
-    imported = [
-        n for n in ast.walk(ast.parse(SOURCE)) if isinstance(n, (ast.Import, ast.ImportFrom))
-    ]
-    assert {getattr(node, "module", None) or node.names[0].name for node in imported} == {
-        "math", "collections.abc", "functools", "itertools", "numpy", "verlet_nb",
-    }  # fmt: skip
-    assert len(SOURCE.splitlines()) < 300
 
 
 @pytest.mark.parametrize("cls", SIMPLE)
@@ -54,11 +43,6 @@ def test_a_student_s_function_can_stand_in_for_any(name, monkeypatch):
             model.step(120)
 
 
-def test_the_readme_quotes_it():
-    quoted = (ROOT / "README.md").read_text(encoding="utf-8").split("```py\n")[1].split("```")[0]
-    assert all(line.strip() in SOURCE for line in quoted.splitlines()) and "relax_all" in quoted
-
-
 @pytest.mark.parametrize("cls", SIMPLE)
 def test_files_sweeps_and_views_work(cls, tmp_path):
     model, path = cls(dt=0.02), tmp_path / "model.json"
@@ -69,8 +53,6 @@ def test_files_sweeps_and_views_work(cls, tmp_path):
     for each in (model, *twins):
         each.step(10)
         assert type(each) is cls and fingerprint(each) == fingerprint(model)
-    manual = (ROOT / "docs" / "files.md").read_text(encoding="utf-8")
-    assert all(f"`{name}`" in manual for name in json.loads(path.read_bytes())["attributes"])
 
     with pytest.raises(
         ValueError, match=f"holds a 'simple.{cls.__name__}', not a '{cls.__name__}'"

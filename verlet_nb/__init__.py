@@ -19,7 +19,6 @@ from .lab.reading.reader import read_csv
 from .lab.recording import record
 from .lab.results import Sweep
 from .lab.run import Run
-from .lab.storage import load, save
 from .lab.sweeps import sweep
 from .rain.rain import Rain
 from .scenes.atwood import Atwood
@@ -39,6 +38,7 @@ from .scenes.spring import Spring
 from .scenes.standing_wave import StandingWave
 from .scenes.tree import Tree
 from .scenes.walker import Walker
+from .storage.save import load, save
 from .world.parts import Body
 from .world.world import World
 

@@ -149,9 +149,8 @@ def soak(minutes=10):
 # Thirty browsers would not fit beside the kernels, so each kernel plays its browser's part.
 STAND_IN = """
 import asyncio, json, time
-from verlet_nb.live.view import front_of
-view._view_count, clock = 1, front_of(view).clock
-front_of(view).stage.resize({"pixels": (614, 384)})  # as in JupyterLab on a screen of 1366×768
+view._view_count, clock = 1, view._front.clock
+view._front.stage.resize({"pixels": (614, 384)})  # as in JupyterLab on a screen of 1366×768
 clock.ping.observe(lambda ping: asyncio.get_running_loop().call_soon(
     setattr, clock.pong, "value", ping.new), "value")
 """

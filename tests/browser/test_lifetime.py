@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 from .jupyter import Notebook, Server, says, wait_for
 
 # Every view that is made is kept, so that a hidden loop would show as a clock that moves.
-SET_UP = "import verlet_nb as vn\nfrom verlet_nb.live.view import front_of\nviews = []"
+SET_UP = "import verlet_nb as vn\nviews = []"
 # These tests ask when it plays, not how it looks. A coarse canvas spares the browser much work.
 SET_UP += "\nfrom verlet_nb.live import stage\nstage.FULL = 240"
 CELL = "view = vn.View(vn.Rope())\nviews.append(view)\nview"
@@ -32,7 +32,7 @@ def running(notebook):
 
 def only(notebook, *numbers):
     wait_for(lambda: running(notebook) == list(numbers))
-    timers = "[i for i, view in enumerate(views) if front_of(view).clock._timer]"
+    timers = "[i for i, view in enumerate(views) if view._front.clock._timer]"
     notebook.until(f"{timers} == {list(numbers)}")
 
 

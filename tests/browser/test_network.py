@@ -8,8 +8,8 @@ import pytest
 from .jupyter import Notebook
 from .proxy import Proxy
 
-SET_UP = "import verlet_nb as vn\nfrom verlet_nb.live.view import front_of"
-CELL = "view = vn.View(vn.Pendulum())\nclock = front_of(view).clock\nview"
+SET_UP = "import verlet_nb as vn"
+CELL = "view = vn.View(vn.Pendulum())\nclock = view._front.clock\nview"
 # Every frame now takes the page a tenth of a second.
 OVERLOAD = """() => {
   const clear = CanvasRenderingContext2D.prototype.clearRect;

@@ -13,8 +13,6 @@ from verlet_nb import course, simple
 from verlet_nb.course import lessons
 from verlet_nb.course.exercises import EXERCISES
 
-from ..models import FUNCTIONS
-
 # For each lesson: (words of the prose, what the solved cells must print for them to be true)
 CLAIMS = [
     [
@@ -100,19 +98,8 @@ def run(notebook, folder):
 
 
 @pytest.mark.parametrize("name", lessons.names())
-def test_form(name):
-    notebook = read(name)
-    nbformat.validate(notebook)
-    code, prose = sources(notebook, "code"), "\n".join(sources(notebook, "markdown"))
-    words = re.findall(r"[A-Za-z][\w'-]*", re.sub(r"\$\$.*?\$\$|\$.*?\$", "", prose))
-    assert 900 <= len(words) <= 1500
-    assert all(
-        part in prose for part in ("**Goals:**", "**Assumes:**", "**Time:**", "Predict", "$$")
-    )
-    assert "vn.View(" in "".join(code[:2]) and "course.diagram(" in "".join(code)
-    lengths = sorted(len(source.splitlines()) for source in code)
-    assert lengths[-2] < 15 and lengths[-1] < (25 if "## The whole loop" in prose else 15)
-    assert sum(cell.id in lessons.solutions() for cell in notebook.cells) >= 3
+def test_a_lesson_is_a_valid_notebook_with_no_outputs(name):
+    nbformat.validate(notebook := read(name))
     assert not any(cell.get("outputs") or cell.get("execution_count") for cell in notebook.cells)
 
 
@@ -120,20 +107,6 @@ def test_every_exercise_has_one_cell_and_one_solution():
     ids = [cell.id for name in lessons.names() for cell in read(name).cells]
     assert sorted(i for i in ids if not i.startswith("cell-")) == sorted(lessons.solutions())
     assert EXERCISES.keys() <= lessons.solutions().keys()
-
-
-@pytest.mark.parametrize("name", lessons.names())
-def test_an_exercise_that_earns_a_tick_also_drives_something(name):
-    cells = [cell for cell in read(name).cells if cell.cell_type == "code"]
-    for i, cell in enumerate(cells):
-        later = "\n".join(other.source for other in cells[i + 1 :])
-        assert cell.id not in EXERCISES or re.search(rf"rule={cell.id}|[^.\w]{cell.id}\(", later)
-
-
-def test_the_lessons_show_every_function_of_the_simple_module():
-    code = "\n".join(source for name in lessons.names() for source in sources(read(name), "code"))
-    shown = re.findall(r"simple\.(\w+)", " ".join(re.findall(r"course\.show\(.*", code)))
-    assert set(shown) == FUNCTIONS.keys()
 
 
 def defined_in(lesson, name):

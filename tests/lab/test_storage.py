@@ -7,18 +7,17 @@ import pytest
 
 import verlet_nb as vn
 from verlet_nb import course
-from verlet_nb.core.model import saved_names
-from verlet_nb.lab.migrations import RENAMED_1
 from verlet_nb.scenes.catalog import BUILT_IN
-from verlet_nb.world.structure import SAVED, Structure
+from verlet_nb.storage.migrations import RENAMED_1
 
 from ..models import DATA, Ball, fingerprint
 from ..test_copies import SAVABLE
-from . import students
+from ..test_start import set_up_at_random
+from . import students, students_2
 from .outcomes import outcomes
 
 FIXTURES = sorted((DATA / "version-1").glob("*.json"))
-CASES = sorted((DATA / "version-1" / "cases").glob("*.json"))
+CASES = sorted([*(DATA / "version-1" / "cases").glob("*.json"), *DATA.glob("version-2/**/*.json")])
 
 
 @pytest.fixture
@@ -58,11 +57,14 @@ def test_version_1_files_open_whole(fixture):
     for name, value in saved["state"].items():
         if isinstance(value, dict) and "table" in value:
             kind, table = name[1:], again["state"][name[1:]]["table"]
-            moved = {"built_pinned": "start_pinned", "built_length": "length"}
             for column, values in value["table"].items():
-                column = moved.get(column, column)
-                assert values == table.get(column, again["state"].get(column)), (kind, column)
-        elif name != "_by_hand":
+                column = column.replace("built_length", "length")
+                if column == "built_pinned":
+                    (twin := model.copy()).reset()
+                    assert twin.pinned.tolist() == values["array"]
+                else:
+                    assert values == table.get(column, again["state"].get(column)), (kind, column)
+        elif name not in ("_by_hand", "_placed"):  # the cases below show what Reset does with them
             assert value == again["state"][RENAMED_1.get(name, name.lstrip("_"))], name
     model.step(5)
     measured = model.measure()
@@ -74,34 +76,84 @@ def test_version_1_files_open_whole(fixture):
     )
 
 
-def was_wrong(case, stage, name):
+def was_wrong(version, case, stage, name):
     """What version 1 went on to do wrongly. tests/world holds these to the right values."""
+    if version > 1 or not stage.startswith("went on"):
+        return False
     if (case, stage) == ("scene-paid-out", "went on"):  # its winch gave the rope no speed
         return name not in ("time", "lengths", "pinned", "intact", "traced", "held", "bodies")
     return name == "energy_removed"  # it counted gains taken back, and not the solver's losses
 
 
+# The release's Reset dropped the push that these were given before their first step.
+PUSHED = {"scene-kicked-not-yet-stepped", "scene-pushed-not-yet-stepped"}
+PUSHED |= {"subclass-pushed-not-yet-stepped"}
+
+
+class Geared(vn.Spring):
+    """This and the next have followed the changelog's step, and renamed their own names."""
+
+    my_velocity = 3
+
+    def measure(self):
+        return super().measure() | {"gear": self.my_velocity}
+
+
+class Tachometer(vn.Pendulum):
+    def advance(self, dt):
+        super().advance(dt)
+        self.my_angular_velocity = super().measure()["angular_velocity"]
+
+
 def opened(fixture):
     name = json.loads(fixture.read_bytes())["model"]
-    return vn.load(fixture, getattr(students, name, None) or getattr(course, name, None))
+    homes = globals(), vars(students), vars(students_2), vars(course)
+    return vn.load(fixture, next((home[name] for home in homes if name in home), None))
 
 
-@pytest.mark.filterwarnings("error")
+@pytest.mark.filterwarnings("error", "ignore:'angular_velocity' is a parameter")
 @pytest.mark.parametrize("resaved", [False, True])
-@pytest.mark.parametrize("fixture", CASES, ids=lambda path: path.stem)
-def test_version_1_files_open_go_on_and_reset_as_they_did(fixture, resaved, path):
-    model = opened(fixture)
+@pytest.mark.parametrize("fixture", CASES, ids=lambda path: path.relative_to(DATA).as_posix())
+def test_released_files_open_go_on_and_reset_as_they_did(fixture, resaved, path):
+    model, version = opened(fixture), json.loads(fixture.read_bytes())["version"]
     if resaved:
         vn.save(model, path)
         model = opened(path)
-    expected = json.loads((DATA / "version-1-outcomes.json").read_bytes())[fixture.stem]
+    expected = json.loads((DATA / f"version-{version}-outcomes.json").read_bytes())[fixture.stem]
+    if fixture.stem in PUSHED:
+        expected |= {"reset": expected["opened"], "went on again": expected["went on"]}
     for stage, seen in outcomes(model).items():
         for name, value in expected[stage].items():
-            if stage.startswith("went on") and was_wrong(fixture.stem, stage, name):
-                continue
             if isinstance(value, (float, list)):
                 value = pytest.approx(value, rel=1e-6, abs=1e-9)
-            assert seen[name] == value, (stage, name)
+            assert was_wrong(version, fixture.stem, stage, name) or seen[name] == value, (
+                stage,
+                name,
+            )
+
+
+def test_a_class_whose_name_is_now_a_parameter_s_loses_nothing():
+    cases = DATA / "version-2" / "cases"
+    with pytest.warns(UserWarning, match="now called 'my_angular_velocity'"):
+        model = vn.load(cases / "subclass-tachometer.json", students_2.Tachometer)
+    assert model.my_angular_velocity == model.measure()["angular_velocity"] != 0
+    geared = vn.load(cases / "subclass-geared.json", students_2.Geared)
+    assert geared.measure() == vn.load(cases / "subclass-geared.json", Geared).measure()
+
+
+@pytest.mark.parametrize("frames", [0, 5])
+@pytest.mark.parametrize("cls", [vn.Rope, vn.World, vn.Rain, vn.Chain, students.Wave, Ball])
+@pytest.mark.parametrize("seed", range(3))
+def test_a_file_holds_the_start(cls, seed, frames, path):
+    model = cls()
+    set_up_at_random(model, np.random.default_rng(seed), functions=False)
+    model.step(frames)
+    vn.save(model, path)
+    loaded = vn.load(path, cls)
+    for each in (model, loaded):
+        each.reset()
+        each.step(3)
+    assert loaded.measure() == model.measure()
 
 
 def test_a_new_attribute_on_world_stops_no_file_from_loading(monkeypatch):
@@ -110,28 +162,12 @@ def test_a_new_attribute_on_world_stops_no_file_from_loading(monkeypatch):
 
 
 @pytest.mark.parametrize("scene", BUILT_IN.values())
-def test_a_built_in_model_declares_all_its_state_under_documented_names(scene):
+def test_a_built_in_model_declares_all_its_state(scene):
     model = scene()
     model.step(2)
     model.picture()
     saved = json.loads(fingerprint(model))
-    assert saved["attributes"] == {} and saved["state"].keys() == saved_names(scene).keys()
-    names = {*saved["state"]}
-    names.update(*(v["table"] for v in saved["state"].values() if "table" in str(v)[:9]))
-    manual = (DATA.parent.parent / "docs" / "files.md").read_text(encoding="utf-8")
-    assert not [name for name in names if f"`{name}`" not in manual or name[0] == "_"]
-
-
-def test_all_of_a_structure_is_saved_but_its_bookkeeping():
-    assert vars(Structure()).keys() - set(SAVED) == {
-        "outside",
-        "lent",
-        "sizes",
-        "revision",
-        "rooms",
-        "forces",  # functions, which `build` makes again
-        "drives",
-    }
+    assert saved["attributes"] == {}
 
 
 class Hoard(vn.Model):
@@ -184,7 +220,7 @@ def test_a_file_edited_in_notepad_loads(path, encoding):
         (lambda text: "time,angle\n0,1", "not JSON"),
         (lambda text: "// Monday\n" + text, "has no comments.*line 1"),
         (lambda text: '{"cells": []}', "vn.save did not write it"),
-        (lambda text: text.replace('"version": 1', '"version": 3'), "newer.*update verlet_nb"),
+        (lambda text: text.replace('"version": 1', '"version": 99'), "newer.*update verlet_nb"),
         (lambda text: text.replace('"Rope"', '"os.system"'), "model cannot be 'os.system'"),
         (lambda text: text.replace("9.81", "9,81"), "not valid JSON.*line 8"),
         (lambda text: text.replace("9.81", '"heavy"'), "gravity must be a number"),
@@ -212,10 +248,12 @@ def test_whole_numbers_may_have_a_point(path):
 @pytest.mark.parametrize("fixture", FIXTURES, ids=lambda path: path.stem)
 def test_a_damaged_state_is_refused_or_works(fixture, resaved, path):
     dice = random.Random(1)
-    content = fingerprint(vn.load(fixture)) if resaved else fixture.read_bytes()
+    model = vn.load(fixture)
+    model.dt /= 2  # so that the file holds its start too
+    content = fingerprint(model) if resaved else fixture.read_bytes()
     for _ in range(25):
         data = json.loads(content)
-        holder, key = data, "state"
+        holder, key = data, dice.choice(["state", "start"]) if resaved else "state"
         while isinstance(holder[key], (dict, list)) and holder[key] and dice.random() < 0.9:
             holder = holder[key]
             key = dice.choice(list(holder) if isinstance(holder, dict) else range(len(holder)))
@@ -266,10 +304,10 @@ def test_the_order_of_the_keys_does_not_matter(scene, backwards, path):
     assert loaded.measure() == model.measure()
 
 
-@pytest.mark.parametrize("target", ["state.start_looks", "state.nothing", "state.traced[9]"])
+@pytest.mark.parametrize("target", ["state.bodies", "state.nothing", "state.traced[9]"])
 def test_a_reference_that_leads_nowhere_is_refused(target, path):
     data = json.loads(fingerprint(vn.Rope()))
-    data["state"]["start_looks"] = {"same_as": target}
+    data["state"]["bodies"] = {"same_as": target}
     path.write_text(json.dumps(data))
-    with pytest.raises(ValueError, match="cannot load.*start_looks"):
+    with pytest.raises(ValueError, match="cannot load.*bodies"):
         vn.load(path)

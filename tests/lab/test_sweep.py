@@ -1,7 +1,6 @@
 import concurrent.futures
 import contextlib
 import multiprocessing
-import sys
 import time
 
 import numpy as np
@@ -63,9 +62,37 @@ def dask_cluster():
         yield client.get_executor()
 
 
-@pytest.mark.parametrize("workers", [process_pool, dask_cluster])
+CELL = """
+class Sliced(vn.Model):
+    k: float = vn.param(1)
+
+    def reset(self):
+        self.state = np.zeros(2)
+        self.x, self.push = self.state[:1], lambda: self.k * scale
+
+    def advance(self, dt):
+        self.state += self.push() * dt
+
+    def measure(self):
+        return {"x": self.x[0] * scale}
+
+def lift():
+    return w.gravity
+
+scale, w = 2, vn.Pendulum()
+w.add_force(lambda x, v, t: 0 * x + (0, lift() / 2))
+"""
+
+
+@pytest.mark.parametrize(
+    "workers", [process_pool, dask_cluster, concurrent.futures.ThreadPoolExecutor]
+)
 def test_executors_give_exactly_the_serial_result(workers):
+    cell = {"vn": vn, "np": np, "__name__": "__main__"}
+    exec(CELL, cell)
     jobs = [
+        (cell["Sliced"](), {"k": [1, 2]}),
+        (cell["w"], {"gravity": [2, 20]}),
         (vn.Rain(), {"seed": [1, 2], "wind": [0, 3]}),
         (vn.DoublePendulum(), {"upper": [90, 170]}),
     ]
@@ -73,12 +100,17 @@ def test_executors_give_exactly_the_serial_result(workers):
         for model, values in jobs:
             serial = vn.sweep(model, 0.5, **values).to_dataframe()
             assert vn.sweep(model, 0.5, executor=executor, **values).to_dataframe().equals(serial)
+    cell["scale"] = 3  # the notebook's class still reads the notebook's variables
+    assert vn.record(cell["Sliced"](), 1)["x"][-1] == pytest.approx(9)
 
 
-@pytest.mark.parametrize("with_tqdm", [True, False])
-def test_only_long_work_shows_progress(capsys, monkeypatch, with_tqdm):
-    if not with_tqdm:
-        monkeypatch.setitem(sys.modules, "tqdm", None)
+def test_a_result_may_be_called_error():
+    with pytest.warns(UserWarning, match="1 of 2 runs failed"):
+        table = vn.sweep(Ball(), 0, reduce=lambda run: {"error": 1.0}, gravity=[1, -1])
+    assert table["error"][0] == 1 and "gravity must be" in table["run_error"][1]
+
+
+def test_only_long_work_shows_progress(capsys):
     vn.sweep(Ball(), 0, gravity=[1])
     assert capsys.readouterr().out == ""
     vn.sweep(Ball(), 0, reduce=lambda run: time.sleep(1.1) or 0, gravity=[1, 2])

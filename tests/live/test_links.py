@@ -7,10 +7,9 @@ import verlet_nb as vn
 from verlet_nb.core.params import has_control
 from verlet_nb.live import picker
 from verlet_nb.live.session import links
-from verlet_nb.live.view import front_of
 from verlet_nb.scenes import catalog
 
-from ..models import Ball
+from ..models import Ball, front_of
 
 LEVEL = {"sweet": (2, 3.5), "ropes": [((1, 4.6), 1.5)], "stars": [(3.5, 2.7)], "goal": (5, 0.55)}
 
@@ -65,7 +64,7 @@ def with_a_part():
     ("make", "words"),
     [
         (Ball, "only built-in scenes, and Ball"),
-        (with_a_part, "the parts that you added"),
+        (with_a_part, "what you added"),
         (lambda: vn.Rain(background=np.zeros((4, 4))), "your own background"),
     ],
 )

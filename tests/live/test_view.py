@@ -18,10 +18,9 @@ from verlet_nb.figures import offscreen
 from verlet_nb.live.parts import VERSION_7, hint
 from verlet_nb.live.session import export, history
 from verlet_nb.live.thumbnail import thumbnail
-from verlet_nb.live.view import front_of
 from verlet_nb.scenes.catalog import SCENES
 
-from ..models import Ball, fingerprint, words_in
+from ..models import Ball, fingerprint, front_of, words_in
 
 
 def steps(view, count):
@@ -203,11 +202,37 @@ def test_a_swipe_cuts_a_link_that_moves_against_it():
     assert not world.intact.any()
 
 
+@pytest.mark.parametrize("frames", [0, 5])
+def test_a_cut_before_play_is_part_of_the_start_until_a_second_reset(frames):
+    rope = vn.Rope()
+    rope.velocities[3] = 1, 0
+    view = vn.View(rope, playing=False)
+    session_of(view).choose_tool("cut")
+    for action in (("press", (5, 5)), ("move", (5, 0)), ("lift",)):
+        session_of(view).point(0, *action)
+    for _ in range(frames):
+        view.step()
+    if frames:
+        view.reset()
+        assert not rope.intact.all() and "press Reset again" in said(view)
+    view.reset()
+    assert rope.intact.all() and rope.velocities[3, 0] == 1 and not said(view)
+
+
+def test_reset_never_takes_away_a_part_that_was_added_after_a_press():
+    view = vn.View(rope := vn.Rope(), playing=False)
+    session_of(view).point(0, "press", tuple(rope.positions[3]))
+    session_of(view).point(0, "lift")
+    rope.point((1, 1))
+    view.reset(), view.reset()
+    assert len(rope.positions) == 22
+
+
 def test_a_slider_that_loses_an_added_part_says_so_in_the_view():
     rope = vn.Rope()
     rope.link(20, rope.point((7, 2)))
     view = vn.View(rope)
-    assert "the parts that you added" in view.code
+    assert "what you added" in view.code
     for view.controls["segments"].value in (19, 18):  # as in a drag
         assert "could not put back" in said(view) and view.playing
     view.reset()

@@ -196,7 +196,7 @@ class Late(Tank):
         (Tank, lambda w: w.add_force(lambda x, v, t: v, "mine"), r"force 'mine'.*build\(\)"),
         (Tank, lambda w: w.drive(1, lambda t: (t, 0)), r"drive of point 1.*build\(\)"),
         (Late, lambda w: w.step(), r"force 'late'.*build\(\)"),
-        (Stale, lambda w: w.set(thickness=5), r"Call reset\(\)"),
+        (Stale, lambda w: w.step() or w.set(thickness=5), r"Call reset\(\)"),
     ],
 )
 def test_a_function_that_a_file_would_lose_is_refused(cls, change, words, tmp_path):

@@ -219,6 +219,7 @@ def test_reset_keeps_a_change_of_pins_in_a_scene(change):
     rope.step()
     pinned, places = rope.pinned, rope.positions[rope.pinned]
     rope.reset()
+    rope.step()
     assert (rope.pinned == pinned).all() and (rope.positions[pinned] == places).all()
 
 

@@ -93,7 +93,7 @@ class Chain(Model):
 
     controls = ("segments", "segment_length", "max_bend", "fixed", "method", "path")
     units = {"miss": "m", "tip_x": "m", "tip_y": "m"}
-    _saved_ = {"positions": "_positions", "target": "target", "steered": "_steered"}
+    _saved_names = {"positions": "_positions", "target": "target", "steered": "_steered"}
 
     def reset(self) -> None:
         down = np.arange(self.segments + 1)[:, None] * (0, -self.segment_length)
@@ -206,9 +206,10 @@ class Chain(Model):
         root: XY = self.start if self.fixed else tuple(self._positions[0].tolist())
         points = root + sides * (self.segment_length / math.hypot(*sides[1]))
         follow(points, self.segment_length, *self._ranges(), *root, 1)
-        self._positions = points
+        if not np.allclose(points, self._positions, 0, 1e-12):  # round-off is no change of start
+            self._positions = points
 
-    def _check_(self) -> None:
+    def _check_state(self) -> None:
         if self._positions.shape != (self.segments + 1, 2):
             raise ValueError(
                 f"it has {len(self._positions)} positions for {self.segments} segments"

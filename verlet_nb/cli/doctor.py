@@ -11,7 +11,8 @@ from pathlib import Path
 from .. import __version__
 from ..core import jit
 
-NEEDED = ("numpy", "matplotlib", "pillow", "ipywidgets", "ipycanvas", "beautifulsoup4")
+NEEDED = ["numpy", "matplotlib", "pillow", "ipywidgets", "ipycanvas", "beautifulsoup4"]
+NEEDED += ["cloudpickle", "tqdm"]
 OPTIONAL = {
     "jupyterlab": "to open the lessons",
     "numba": "for large scenes at full speed",
@@ -20,7 +21,6 @@ OPTIONAL = {
     "voila": "for --projector",
     "jupyterlite-pyodide-kernel": "for --site",
     "nbgrader": "to mark homework",
-    "tqdm": "for progress bars",
     "pandas": "for to_dataframe",
 }
 EXTENSIONS = {"ipycanvas": "ipycanvas", "@jupyter-widgets/jupyterlab-manager": "jupyterlab_widgets"}

@@ -1,264 +1,238 @@
-"""Copy a model's attributes, so that the copy behaves as the original would.
+"""Copy a model's attributes by a round trip through cloudpickle.
 
-`copy.deepcopy` is too slow to run on every frame. It also leaves a lambda reading the original
-model, and parts a slice from its array.
+Whatever led to the model leads to its twin in the copy, and a slice stays part of its array.
+Classes, and the notebook's own variables that a function uses, are shared.
 """
 
-import copy
-import copyreg
+import contextlib
+import io
+import os
+import pickle
 import random
-import types
+import weakref
+from collections import deque
 from collections.abc import Callable, Collection
+from types import BuiltinMethodType, FunctionType, MethodType, ModuleType
 from typing import Any, ClassVar
 
+import cloudpickle
 import numpy as np
 
-from .checks import Array
-from .slices import entangled, offset, owner
+from . import slices
 
 State = dict[str, Any]
+Parts = dict[int, Any]  # objects by their ids
 
 PLAIN = {int, float, bool, str, bytes, complex, range, type(None), np.float64}
-_NEVER_COPIED = (type, types.ModuleType, np.ufunc)
-_GLOBAL_DICE = random.random.__self__  # type: ignore[attr-defined]
+FUNCTIONS = (FunctionType, BuiltinMethodType, MethodType)
+DICE = (np.random.Generator, random.Random)
+EDITABLE = (list, dict, set, deque, np.ndarray, *DICE)
+GLOBAL_DICE = random.random.__self__  # type: ignore[attr-defined]
 
 
 class Shared:
     """Marks a kind of object that snapshots share: it is no part of the motion."""
 
 
-_SHARED = {True: _NEVER_COPIED, False: (*_NEVER_COPIED, Shared)}  # by whether a copy is whole
-
-
-class Bundle:
-    """Holds many parts of a state, and knows which of them must be copied."""
-
-    motion: ClassVar[tuple[str, ...]]  # the attributes that a step or the pointer may edit
-
-    def copied(self, copy: Callable[[Any], Any], whole: bool) -> Any:
-        """A copy, for which `copy` copies each part. `whole` includes what is Shared."""
-        raise NotImplementedError
-
-    def is_sane(self) -> bool:
-        """A quick look. If True, there is no NaN and no infinity."""
-        raise NotImplementedError
-
-
-def unshare_parameters(model: Any) -> None:
-    """After `self.x = self.start`, give the state its own list, so that the parameter stays."""
-    own, memo = vars(model), {}  # type: ignore[var-annotated]
-    for given in (own[name] for name in model.parameters):
-        if isinstance(given, (list, dict, set, np.ndarray)):
-            for name, value in own.items():
-                if name not in model.parameters and _overlap(value, given):
-                    own[name] = Copier(model, model, memo).copy(value)
-
-
-def _overlap(a: Any, b: Any) -> bool:
-    arrays = isinstance(a, np.ndarray) and isinstance(b, np.ndarray)
-    return a is b or (arrays and np.may_share_memory(a, b))
-
-
 class Copier:
-    """Makes one copy. Whatever led to `model` leads to `twin` in it.
+    """Makes one copy. A `whole` one is a new model; a snapshot shares what cannot be copied.
 
-    A `whole` copy is a new model. Any other is a snapshot, which shares what cannot be copied.
+    `known` has the copies of some parts already.
     """
 
-    ours: Collection[int] = ()  # the ids of all that the model holds, once that is known
+    def __init__(self, model: Any, twin: Any, whole: bool, known: Parts | None = None) -> None:
+        self.model, self.whole = model, whole
+        self.known = {id(model): twin} | (known or {})
+        self._ours: Parts = {id(model): model} if whole else {}  # all that is being copied
+        self._variables: set[int] = set()  # of the functions that are copied
+        self._functions_too = False
 
-    def __init__(self, model: Any, twin: Any, memo: dict[int, Any], whole: bool = False) -> None:
-        self.model, self.memo, self.whole = model, memo, whole
-        self.arrays: list[Array] = []  # all that it has met
-        self.lists: list[list[Any]] = []  # likewise
-        self.met_slice = self.met_function = False
-        memo[id(model)] = twin
-
-    def attributes(self, values: State) -> State:
-        """Slices and functions can point at any other part, so they take a second pass."""
-        known = self.memo.copy()
-        copies = self._each(values)
-        slices = entangled(self.arrays) if self.met_slice else ()
-        if slices or self.met_function:
-            self.ours = {key for key, twin in self.memo.items() if id(twin) != key}
-            self.memo.clear()
-            self.memo.update(known)
-            for array in slices:
-                memory, start = self._copy_owner(array), offset(array)
-                if array is not owner(array):
-                    part = np.ndarray(array.shape, array.dtype, memory, start, array.strides)
-                    self.memo[id(array)] = part
-            copies = self._each(values)
-        return copies
-
-    def _copy_owner(self, array: Array) -> Array:
-        whole = owner(array)
-        if id(whole) not in self.memo:
-            self.memo[id(whole)] = whole.copy("K")
-        return self.memo[id(whole)]
-
-    def _each(self, values: State) -> State:
-        copies = values.copy()
+    def copy(self, values: State) -> State:
+        arrays, rest = {}, {}  # a small World's frame is quicker than a pickle, so arrays need none
         for name, value in values.items():
-            if type(value) not in PLAIN:
-                try:
-                    copies[name] = self.copy(value)
-                except _Uncopyable as error:
+            if _is_array(value):
+                arrays[id(value)] = value
+            elif type(value) is not tuple or not PLAIN.issuperset(map(type, value)):
+                rest[name] = value
+        if rest:
+            pickler = self._dump(rest, arrays)
+            parts = pickler.parts.items()
+            arrays |= {key: a for key, a in parts if _is_array(a) and not self._is_shared(a)}
+        copies = slices.copied(slices.layouts(arrays))
+        if rest:
+            rest = _Unpickler(pickler.file.getvalue(), pickler.parts | copies | self.known).load()
+        return {name: copies.get(id(value), value) for name, value in values.items()} | rest
+
+    def copy_with(self, values: State, more: Any) -> tuple[State, Any]:
+        copies = self.copy(values | {"<more>": more})
+        return copies, copies.pop("<more>")
+
+    def _dump(self, values: State, arrays: Parts) -> "_Pickler":
+        """Functions are left aside at first, since it is not yet known what the model holds."""
+        self._ours |= arrays
+        pickler = self._dump_or_blame(values)
+        functions = (part for part in pickler.parts.values() if isinstance(part, FUNCTIONS))
+        self._functions_too = any(map(self._must_copy, functions))
+        return self._dump_or_blame(values) if self._functions_too else pickler
+
+    def _dump_or_blame(self, values: State) -> "_Pickler":
+        with contextlib.suppress(Exception):
+            return _Pickler(values, self._is_aside, self._ours)
+        for name, value in values.items():
+            try:
+                _Pickler(value, self._is_aside, self._ours)
+            except Exception as error:
+                if self.whole:
                     raise TypeError(
                         f"cannot copy {type(self.model).__name__}.{name}: {error}. Keep numbers, "
                         "lists, dicts and arrays in a model, and files and widgets outside it."
                     ) from None
-        return copies
+                self.known[id(value)] = value
+        return _Pickler(values, self._is_aside, self._ours)
 
-    def copy(self, value: Any) -> Any:
-        kind, memo = type(value), self.memo
-        if kind in PLAIN or (kind is tuple and PLAIN.issuperset(map(type, value))):
-            return value
-        if (key := id(value)) in memo:  # two names for one object stay so
-            return memo[key]
-        twin: Any
-        if kind is np.ndarray and not value.dtype.hasobject:
-            if value.size == 0 and not self.whole:
-                return value
-            self.arrays.append(value)
-            self.met_slice |= value.base is not None
-            twin = value.copy("K")
-        elif isinstance(value, Bundle):
-            twin = value.copied(self.copy, self.whole)
-        elif kind is tuple:
-            return tuple(map(self.copy, value))
-        elif kind is list:
-            self.lists.append(value)
-            twin = memo[key] = []
-            twin += value if PLAIN.issuperset(map(type, value)) else map(self.copy, value)
-        elif kind is dict:
-            twin = memo[key] = {}
-            twin.update(zip(map(self.copy, value), map(self.copy, value.values())))
-        elif kind is np.random.Generator and not self.whole:  # far faster than the general way
-            twin = np.random.Generator(type(value.bit_generator)(0))
-            twin.bit_generator.state = value.bit_generator.state
-        elif value is _GLOBAL_DICE or kind is object or isinstance(value, _SHARED[self.whole]):
-            return value
+    def _is_aside(self, part: Any) -> bool:
+        if id(part) in self.known or _is_fixed(part):
+            return True
+        if isinstance(part, FUNCTIONS):
+            return not (self._functions_too and self._must_copy(part))
+        if self._is_shared(part):
+            return True
+        if not self._functions_too and (isinstance(part, EDITABLE) or hasattr(part, "__dict__")):
+            self._ours[id(part)] = part
+        return _is_array(part)
+
+    def _is_shared(self, part: Any) -> bool:
+        if not self.whole and isinstance(part, Shared):
+            return True
+        return id(part) in self._variables and not self._leads_to_ours(part)
+
+    def _leads_to_ours(self, value: Any) -> bool:
+        return leads_to(value, self._ours, lambda part: id(part) not in self.known)
+
+    def _must_copy(self, function: Any) -> bool:
+        """It must if it uses the model, or holds state: dice, or the variables of a method."""
+        held = [v for v in captured_by(function) if v is not self.model and not _is_fixed(v)]
+        makers = tuple(f"{base.__qualname__}." for base in type(self.model).__mro__)
+        maker = function.__qualname__.rpartition(".<locals>.")[0]
+        if isinstance(function, MethodType):
+            state = [value for value in held if _nearest(value, self._ours)]
         else:
-            twin = self._function(value) if kind is types.FunctionType else self._object(value)
-        memo[key] = twin
-        return twin
-
-    def _object(self, value: Any) -> Any:
-        """Any other object, by the protocol that `copy` and `pickle` use."""
-        try:
-            if isinstance(value, types.MethodType):
-                return types.MethodType(value.__func__, self._captured(value.__self__, owned=True))
-            if isinstance(value, types.BuiltinMethodType):
-                target = self._captured(value.__self__, _is_dice(value.__self__))
-                return value if target is value.__self__ else getattr(target, value.__name__)
-            if hasattr(value, "__deepcopy__") or isinstance(value, np.generic):
-                return copy.deepcopy(value, self.memo)
-            return self._rebuilt(value)
-        except Exception as error:
-            if self.whole:
-                raise _Uncopyable(error) from None
-            self.memo.pop(id(value), None)
-            return value
-
-    def _rebuilt(self, value: Any) -> Any:
-        reducer = copyreg.dispatch_table.get(type(value))
-        recipe: Any = reducer(value) if reducer else value.__reduce_ex__(4)
-        if isinstance(recipe, str):
-            return value
-        make, arguments = recipe[:2]
-        state, items, pairs = [*recipe[2:], None, None, None][:3]
-        items, pairs = [*(items or ())], [*(pairs or ())]
-        # Keep these alive, or their ids could pass to other objects.
-        self.memo.setdefault(id(self.memo), []).append((recipe, items, pairs))
-        twin = self.memo[id(value)] = make(*self.copy(arguments))
-        state = self.copy(state)
-        if state is not None and hasattr(twin, "__setstate__"):
-            twin.__setstate__(state)
-        elif state is not None:
-            for part in state if isinstance(state, tuple) else [state]:  # its dict, and its slots
-                for name, item in (part or {}).items():
-                    object.__setattr__(twin, name, item)
-        for item in items:
-            twin.append(self.copy(item))
-        for name, item in pairs:
-            twin[self.copy(name)] = self.copy(item)
-        return twin
-
-    def _captured(self, value: Any, owned: bool) -> Any:
-        """What a function's copy is to use. Only what is the model's, or `owned`, is copied."""
-        self.met_function = True
-        if not (owned or value is self.model or id(value) in self.ours):
-            return value
-        try:
-            return self.copy(value)
-        except _Uncopyable:
-            if isinstance(value, types.GeneratorType):  # which is state, unlike a file or a widget
-                raise
-            self.memo[id(value)] = value
-            return value
-
-    def _function(self, old: Any) -> Any:
-        """The function, using the copy of the model. One made in a method owns its variables."""
-        self.met_function = True
-        owns = any(
-            old.__qualname__.startswith(f"{base.__qualname__}.") and "<locals>" in old.__qualname__
-            for base in type(self.model).__mro__
-        )
-        names = {name: old.__globals__.get(name) for name in names_in(old.__code__)}
-        is_new_model = self.memo[id(self.model)] is not self.model
-        ours = {*self.ours, id(self.model)} if is_new_model else self.ours
-        renamed = [name for name, value in names.items() if id(value) in ours]
-
-        def moves(value: Any) -> bool:
-            return owns or id(value) in ours or _is_dice(value)
-
-        def moved(value: Any) -> Any:
-            return self._captured(value, moves(value))
-
-        if not (renamed or any(map(moves, captured_by(old)))):
-            return old
-        old_cells = old.__closure__ or ()
-        cells = tuple(
-            self.memo.setdefault(id(cell), types.CellType())
-            if any(map(moves, _held(cell)))
-            else cell
-            for cell in old_cells
-        )
-        scope = old.__globals__.copy() if renamed else old.__globals__
-        new = self.memo[id(old)] = types.FunctionType(old.__code__, scope, None, None, cells)
-        scope.update({name: moved(names[name]) for name in renamed})
-        for cell, old_cell in zip(cells, old_cells):
-            for value in _held(old_cell):
-                cell.cell_contents = moved(value)
-        new.__defaults__ = tuple(map(moved, old.__defaults__ or ()))
-        new.__kwdefaults__ = {n: moved(value) for n, value in (old.__kwdefaults__ or {}).items()}
-        new.__name__, new.__qualname__, new.__dict__ = old.__name__, old.__qualname__, vars(old)
-        return new
+            state = [value for value in held if maker.startswith(makers) or isinstance(value, DICE)]
+        if not (state or self._leads_to_ours(function)):
+            return False
+        self._variables |= _variables_of(function) - {*map(id, state)}
+        return True
 
 
-class _Uncopyable(Exception):
-    pass
+class _Pickler(cloudpickle.Pickler):
+    """Writes `value`, but only the id of each part that `is_aside`. Those go into `parts`."""
+
+    def __init__(self, value: Any, is_aside: Callable[[Any], bool], ours: Collection[int]) -> None:
+        self.file, self._is_aside, self._ours = io.BytesIO(), is_aside, ours
+        self.parts: Parts = {}
+        self._cells: Parts = {}
+        super().__init__(self.file, pickle.HIGHEST_PROTOCOL)
+        self.dump(value)
+
+    def persistent_id(self, part: Any) -> int | None:
+        if type(part) in PLAIN or type(part) is tuple or not self._is_aside(part):
+            return None
+        self.parts[id(part)] = part
+        return id(part)
+
+    def reducer_override(self, part: Any) -> Any:
+        recipe = super().reducer_override(part)
+        if not isinstance(part, FunctionType):
+            return recipe
+        if recipe is NotImplemented and any(id(v) in self._ours for v in part.__globals__.values()):
+            recipe = self._dynamic_function_reduce(part)  # by its name, it would use the original
+        if recipe is NotImplemented or not part.__closure__:
+            return recipe
+        # cloudpickle would part two functions that share a `nonlocal` variable.
+        make, (*arguments, cells), *rest = recipe
+        cells = tuple(map(self._cells.setdefault, map(id, part.__closure__), cells))
+        return make, (*arguments, cells), *rest
+
+
+class _Unpickler(pickle.Unpickler):
+    def __init__(self, content: bytes, parts: Parts) -> None:
+        super().__init__(io.BytesIO(content))
+        self.parts = parts
+
+    def persistent_load(self, key: int) -> Any:
+        return self.parts[key]
+
+
+def _is_array(value: Any) -> bool:
+    return type(value) is np.ndarray and not value.dtype.hasobject
+
+
+def _is_fixed(value: Any) -> bool:
+    """These are never copied. A copy of a class would freeze the globals of the original."""
+    fixed = type, ModuleType, np.ufunc, np.number, np.dtype
+    return isinstance(value, fixed) or type(value) is object or value is GLOBAL_DICE
 
 
 def captured_by(function: Any) -> list[Any]:
     """The values that a function took along from where it was made."""
-    defaults = [*(function.__defaults__ or ()), *(function.__kwdefaults__ or {}).values()]
-    return defaults + [value for cell in function.__closure__ or () for value in _held(cell)]
+    if not isinstance(function, FunctionType):
+        return [function.__self__] if isinstance(function, (MethodType, BuiltinMethodType)) else []
+    values = [*(function.__defaults__ or ()), *(function.__kwdefaults__ or {}).values()]
+    for cell in function.__closure__ or ():
+        with contextlib.suppress(ValueError):  # the variable has no value yet
+            values.append(cell.cell_contents)
+    return values
 
 
-def names_in(code: types.CodeType) -> set[str]:
-    """The global names and the attributes that some code mentions."""
-    inner = (names_in(part) for part in code.co_consts if isinstance(part, types.CodeType))
-    return set(code.co_names).union(*inner)
+def _variables_of(function: Any) -> set[int]:
+    scope = function.__globals__ if isinstance(function, FunctionType) else {}
+    return {*map(id, captured_by(function)), *map(id, scope.values())}
 
 
-def _held(cell: types.CellType) -> list[Any]:
+def leads_to(value: Any, ours: Parts, through: Callable[[Any], bool]) -> bool:
+    """Would a pickle of `value` hold any of `ours`? It looks only into what passes `through`."""
+    met, waiting = {id(value): value}, [value]
+    while waiting:
+        if id(part := waiting.pop()) in ours:
+            return True
+        if through(part) and not _is_fixed(part):
+            new = {key: inner for key, inner in _nearest(part, ours).items() if key not in met}
+            met |= new
+            waiting += new.values()
+    return False
+
+
+def _nearest(value: Any, ours: Parts) -> Parts:
+    """The classes, functions, variables and arrays in a value. A file or a widget has none."""
+    if _is_array(value):
+        whole = slices.owner(value)
+        return {key: a for key, a in ours.items() if _is_array(a) and slices.owner(a) is whole}
+    ends = _variables_of(value)
+
+    def is_aside(part: Any) -> bool:
+        is_end = isinstance(part, FUNCTIONS) or _is_array(part) or _is_fixed(part)
+        return part is not value and (is_end or id(part) in ends or id(part) in ours)
+
     try:
-        return [cell.cell_contents]
-    except ValueError:  # the variable has no value yet
-        return []
+        return _Pickler(value, is_aside, ours).parts
+    except Exception:
+        return {}
 
 
-def _is_dice(value: Any) -> bool:
-    return isinstance(value, (random.Random, np.random.Generator)) and value is not _GLOBAL_DICE
+class Parcel:
+    """Takes a model to another process, with its lambdas and a class that was made in a cell."""
+
+    here: ClassVar[Any] = weakref.WeakValueDictionary()
+
+    def __init__(self, model: Any) -> None:
+        self.model, self.key = model, os.urandom(16)
+        self.here[self.key] = self
+
+    def __reduce__(self) -> Any:
+        pickler = _Pickler(self.model, _is_array, [id(self.model)])
+        return _unpack, (self.key, pickler.file.getvalue(), slices.layouts(pickler.parts))
+
+
+def _unpack(key: bytes, content: bytes, arrays: slices.Layouts) -> Parcel:
+    """In the sender's own process, loading a class would overwrite the original's methods."""
+    return Parcel.here.get(key) or Parcel(_Unpickler(content, slices.copied(arrays)).load())

@@ -1,20 +1,25 @@
 """What every simulation is: parameters, a state that steps, measurements and a picture."""
 
-import copy
-import functools
+import difflib
+import inspect
+import re
+import string
+import sys
+import warnings
 from collections.abc import Callable
 from typing import Any, ClassVar, TypeVar
 
-from . import checks, notices, params, slips, undo
+from . import checks, notices, params, start
 from .checks import XY, brief
-from .copying import Copier, State, unshare_parameters
-from .declaring import declare
+from .copying import Copier, State, leads_to
 from .params import Parameter, param, same
 from .picture import Labels, Picture
-from .state import BOOKKEEPING, Snapshot, equal, replace_state, restore, snapshot, state_of
+from .state import BOOKKEEPING, Bundle, Snapshot, equal, restore, snapshot, whole_or_not_at_all
 
 M = TypeVar("M", bound="Model")
 MAX_FRAMES = 10_000_000
+BUILT_IN = re.compile(r"verlet_nb\.(?!simple$)")  # simple.py must act the same in a cell
+RUN_ON_COPIES = ("reset", "build", "step", "advance", "measure", "wind_now", "merged_radius")
 
 
 class Model:
@@ -45,8 +50,11 @@ class Model:
 
     dt: float = param(1 / 60, unit="s", valid=(1e-6, 10), help="The length of one frame")
 
-    _students_: ClassVar[list[type]]  # those of its classes that are not built in
-    _busy = False  # is its `reset`, `advance` or `changed` running?
+    _saved_names: ClassVar[dict[str, str]] = {"time": "time"}  # a name in a file: its attribute
+    _not_state: ClassVar[set[str]] = BOOKKEEPING | {"dt"}
+    _declared: ClassVar[set[str]] = _not_state | {"time"}
+    _saved_start = start.Start({}, {})
+    _busy = ""  # which of its own methods is running. Any other change is the user's.
 
     def __init__(self, *unnamed: Any, **values: Any) -> None:
         if unnamed:
@@ -61,21 +69,14 @@ class Model:
 
     def __post_init__(self) -> None:
         """The rest of `__init__`; the one that @dataclass writes calls it too."""
-        vars(self).update(time=0.0, _cache={}, _busy=True)
+        vars(self).update(time=0.0, _cache={})
         self.reset()
-        self._busy = False
 
     # What a subclass writes
 
+    @start.restarting
     def reset(self) -> None:
-        """Put the state at its start. The clock goes back to zero by itself."""
-        # When busy, this is a subclass's own `reset` calling super().
-        if not self._busy and (names := slips.unreset(self)):
-            notices.say(
-                f"{type(self).__name__} has no reset(), so Reset and sweeps cannot put "
-                f"{min(names)} back at its start. Make the state in reset(), not in __init__."
-            )
-        self.time = 0.0
+        """Make the state. The clock goes back to zero by itself."""
 
     def advance(self, dt: float) -> None:
         """Move the state on by `dt` seconds. Call `step`, which also keeps the clock."""
@@ -117,7 +118,7 @@ class Model:
         if type(frames) is not int or frames != 1:
             frames = checks.integer("frames", frames, 0, MAX_FRAMES)
         for _ in range(frames):
-            undo.whole_or_not_at_all(_frame, self)
+            whole_or_not_at_all(_frame, self)
 
     def set(self, **values: Any) -> None:
         """Change several parameters at once. If any value is refused, none changes."""
@@ -125,20 +126,19 @@ class Model:
         new = {name: v for name, v in new.items() if not same(v, getattr(self, name))}
         if not new:
             return
-        rebuild = any(self.parameters[name].rebuild for name in new)
         settings, before, was_busy = self.settings(), snapshot(self), self._busy
+        rebuild = any(self.parameters[name].rebuild for name in new)
         try:
-            vars(self).update(new, _busy=True)
-            for name in new:
-                self.changed(name)
-            if rebuild:
-                self.reset()
+            with notices.collected() as heard:
+                _change(self, new, rebuild)
         except BaseException:
             put_back(self, settings, before)
             raise
         finally:
-            self._busy = was_busy
-        notices.tell_watchers(self, restarted=rebuild)
+            vars(self)["_busy"] = was_busy
+        notices.tell_watchers(self)
+        for notice in heard:  # only now, since a warning may be raised as an error
+            notices.say(str(notice), type(notice))
 
     def settings(self) -> dict[str, Any]:
         """The value of every parameter."""
@@ -146,122 +146,111 @@ class Model:
 
     def copy(self: M, **values: Any) -> M:
         """An independent twin at this moment. Any `values` are then `set`, which may restart it."""
-        twin = copy.deepcopy(self)
-        if values:
-            twin.set(**values)
+        twin, values = twin_of(self, values)
+        twin.set(**values)
         return twin
 
-    # Hooks for the built-in models. Their odd names keep them out of a student's way.
+    # What the built-in models add to
 
-    _saved_: ClassVar[dict[str, str]] = {"time": "time"}  # a name in a file: its attribute
-
-    def _advance_(self, dt: float) -> None:
-        """Call `advance`, with any bookkeeping that a subclass's must not skip."""
-        self.advance(dt)
-
-    def _restart_(self, reset: Callable[[], None]) -> None:
-        """Call `reset`, and then put back what was added from outside."""
-        reset()
-
-    def _check_(self) -> None:
+    def _check_state(self) -> None:
         """Raise ValueError if the state, which may have come from a file, is inconsistent."""
 
-    def _check_savable_(self) -> None:
+    def _check_savable(self) -> None:
         """Raise ValueError if it holds something that a file would lose."""
 
-    def _caveat_(self) -> str:
+    def _caveat(self) -> str:
         """Words to say that its last frame was less true than is promised; or none."""
         return ""
-
-    def _has_additions_(self) -> bool:
-        """Has it parts from outside, which its parameters alone would not make again?"""
-        return False
 
     # Python's own hooks
 
     def __init_subclass__(cls) -> None:
-        declare(cls, Model)
-        writer = next(base for base in cls.__mro__ if "reset" in vars(base))
-        if writer is cls or not issubclass(writer, Model):  # or else it is wrapped already
-            cls.reset = _from_time_zero(cls.reset)  # type: ignore[method-assign]
+        params.declare(cls, Model)
+        _warn_of_misspelt_methods(cls)
+        cls._saved_names = {
+            name: path
+            for base in reversed(cls.__mro__)
+            for name, path in vars(base).get("_saved_names", {}).items()
+        }
+        cls._not_state = BOOKKEEPING | cls.parameters.keys()
+        cls._declared = cls._not_state | {p.partition(".")[0] for p in cls._saved_names.values()}
+        wrappers: list[tuple[str, Callable[[Any], Any]]] = [("reset", start.restarting)]
+        wrappers += [("release", start.letting_go), ("hover", start.letting_go)]
+        wrappers += [("hover", start.looking)]
+        if is_students(cls):
+            wrappers += [("measure", start.looking), ("picture", start.looking)]
+        for name, wrap in wrappers:
+            writer = next(base for base in cls.__mro__ if name in vars(base))
+            if writer is cls or not issubclass(writer, Model):  # or else it is wrapped already
+                setattr(cls, name, wrap(getattr(cls, name)))
 
     def __repr__(self) -> str:
         shown = (f"{name}={brief(value)}" for name, value in unusual_settings(self).items())
         return f"{type(self).__name__}({', '.join(shown)})"
 
     def __setattr__(self, name: str, value: Any) -> None:
-        if name not in self.__dict__ and "time" in self.__dict__:
-            slips.check_new_attribute(self, name, value, self._busy)
+        own = self.__dict__
+        if "time" in own:
+            if name not in own or name in self._not_state or isinstance(own[name], Bundle):
+                is_own = bool(self._busy) or sys._getframe(1).f_locals.get("self") is self
+                _check_name(self, name, value, is_own)
+            if self._busy != "advance":
+                start.note_assignment(self, name)
         object.__setattr__(self, name, value)
 
     def __deepcopy__(self: M, memo: dict[int, Any]) -> M:
-        slips.refuse_own_name(self)
-        twin = object.__new__(type(self))
-        twin.__setstate__(Copier(self, twin, memo, whole=True).attributes(self.__getstate__()))
-        return twin
+        return Model.copy(self)
 
     def __copy__(self: M) -> M:
-        return self.copy()  # a shallow copy would step the original too
+        return Model.copy(self)  # a shallow copy would step the original too
 
     def __getstate__(self) -> State:
-        left_out = BOOKKEEPING if self.time else BOOKKEEPING - {"_origin_"}  # which sweeps read
+        left_out = BOOKKEEPING - {"_saved_start"}
         return {name: value for name, value in vars(self).items() if name not in left_out}
 
     def __setstate__(self, state: State) -> None:
-        vars(self).update(state, _cache={}, _busy=False)
+        vars(self).update(state, _cache={})
 
 
-declare(Model, Model)
+params.declare(Model, Model)
 
 
 def _frame(model: Model) -> None:
     """One frame. Views, recordings, sweeps and films all come here, through `step`."""
-    own = vars(model)
-    time, was_busy = own["time"], own["_busy"]
+    own, now = vars(model), model._saved_start
+    time, was_busy = own["time"], model._busy
+    if now.begun is None or now.grown:
+        own["_saved_start"] = start.settled(model)
     try:
-        own["_busy"] = True
-        model._advance_(own["dt"])
+        own["_busy"] = "advance"
+        model.advance(own["dt"])
         own["time"] = time + own["dt"]
     finally:
         own["_busy"] = was_busy
+    if model._saved_start.sizes and "no undo" not in own["_cache"]:
+        start.update(model, sizes=start.sizes(model))
 
 
-def _from_time_zero(reset: Callable[..., None]) -> Callable[..., None]:
-    """Make a subclass's `reset` zero the clock, so that a student's need not call super()."""
-
-    @functools.wraps(reset)
-    def restart(model: Model) -> None:
-        own = vars(model)
-        if own.get("_resetting_"):  # called through super()
-            return reset(model)
-        before, was_busy = state_of(model), model._busy
-        try:
-            own.update(time=0.0, _busy=True, _resetting_=True)
-            model._restart_(lambda: reset(model))
-            unshare_parameters(model)
-            own["_origin_"] = model.settings(), snapshot(model).state
-        except BaseException:
-            replace_state(model, before)
-            raise
-        finally:
-            own.update(_busy=was_busy, _resetting_=False)
-
-    return restart
+def _change(model: Model, values: State, rebuild: bool) -> None:
+    own, is_at_start = vars(model), model._saved_start.begun is None and not model._busy
+    if rebuild and not model._busy:  # so that what `changed` does is not taken for the user's doing
+        own["_saved_start"] = start.settled(model)
+    own.update(values)
+    start.update(model, same_settings=False)
+    if is_at_start and not rebuild:
+        start.follow_settings(model)
+    own["_busy"] = model._busy or "changed"
+    for name in values:
+        model.changed(name)
+    if rebuild:
+        model.reset()
 
 
 def _checked(model: Model, values: dict[str, Any]) -> dict[str, Any]:
     for name in values:
         if name not in model.parameters:
-            raise TypeError(slips.no_such_parameter(model, name))
+            raise TypeError(no_such_parameter(model, name))
     return {name: params.checked(model.parameters[name], value) for name, value in values.items()}
-
-
-# What the rest of the toolkit asks of a model. As methods, they could clash with a student's.
-
-
-def is_busy(model: Model) -> bool:
-    """Is the model's own `reset`, `advance` or `changed` running? Any other caller is outside."""
-    return model._busy
 
 
 def unusual_settings(model: Model) -> dict[str, Any]:
@@ -270,42 +259,87 @@ def unusual_settings(model: Model) -> dict[str, Any]:
     return {name: v for name, v in settings if not equal(v, model.parameters[name].default)}
 
 
-def origin(model: Model) -> tuple[State, State]:
-    """Its settings and its state just after the last reset. Both are empty if it was loaded."""
-    return vars(model).get("_origin_", ({}, {}))
-
-
 def put_back(model: Model, settings: State, moment: Snapshot) -> None:
     """Give it the settings and the state that it, or its twin, once had. Nobody is told."""
     vars(model).update(settings)
     restore(model, moment)
 
 
-def forget_origin(model: Model) -> None:
-    vars(model).pop("_origin_", None)
+def twin_of(model: M, values: Any) -> tuple[M, Any]:
+    """A copy of the model, and one of `values`, whose functions then read the model's copy."""
+    _refuse_own_name(model)
+    twin = object.__new__(type(model))
+    state, values = Copier(model, twin, whole=True).copy_with(model.__getstate__(), values)
+    twin.__setstate__(state)
+    return twin, values
 
 
-def saved_names(cls: type[Model]) -> dict[str, str]:
-    """The state that a class and its bases declare: each name in a file, and its attribute."""
-    declared = (vars(base).get("_saved_", {}) for base in reversed(cls.__mro__))
-    return {name: attribute for names in declared for name, attribute in names.items()}
+def is_students(cls: type) -> bool:
+    return not BUILT_IN.match(cls.__module__)
 
 
-def require_consistent(model: Model) -> None:
-    """Raise ValueError if a built-in model's state is inconsistent."""
-    model._check_()
+# Slips that would otherwise give a wrong number in silence
 
 
-def require_savable(model: Model) -> None:
-    model._check_savable_()
+def no_such_parameter(model: Model, name: str) -> str:
+    advice = checks.suggest(name, model.parameters)
+    return f"{type(model).__name__} has no parameter {name!r}. {advice}"
 
 
-def caveat(model: Model) -> str:
-    return model._caveat_()
+def _check_name(model: Model, name: str, value: Any, is_own: bool) -> None:
+    """Before `model.name = value`: is the name taken, or a misspelt parameter?
+
+    The model's own code (`is_own`) may make any other attribute, and gets at most a hint.
+    """
+    cls, own = type(model), vars(model)
+    if name in cls.parameters:
+        declarers = (base for base in cls.__mro__ if name in vars(base).get("parameters", ()))
+        restarts = cls.parameters[name].rebuild and model._busy in ("reset", "advance")
+        if restarts and not all(map(is_students, declarers)):
+            why = f"is a parameter that restarts it (to do that, write self.set({name}=...))"
+            raise AttributeError(params.clash(cls, name, why))
+    elif isinstance(own.get(name), Bundle) or name in BOOKKEEPING - {"_cache"}:
+        if not isinstance(value, Bundle):
+            raise AttributeError(params.clash(cls, name, "the toolkit needs"))
+    elif not name.startswith("_") and model._busy != "reset":
+        close = difflib.get_close_matches(name.lower(), cls.parameters, n=1, cutoff=0.8)
+        hides_method = inspect.isfunction(getattr(cls, name, None)) and not callable(value)
+        is_slip = not hasattr(cls, name) and (close or not is_students(cls))
+        if not is_own and (is_slip or hides_method):
+            raise AttributeError(no_such_parameter(model, name))
+        if is_slip and close and not _related(name, close[0]):
+            words = f"{cls.__name__} sets {name!r}, which is no parameter."
+            notices.say(f"{words} Did you mean {close[0]!r}?")
 
 
-def has_additions(model: Model) -> bool:
-    return model._has_additions_()
+def _related(name: str, parameter: str) -> bool:
+    """Pairs such as `masses` and `mass`, `angle` and `angle0`, or `x_end` and `y_end`."""
+    a, b = (word.rstrip(string.digits) for word in (name, parameter))
+    return a in b or b in a or name[1:] == parameter[1:] or name[:-1] == parameter[:-1]
+
+
+def _warn_of_misspelt_methods(cls: type) -> None:
+    """A method called `advanse` would never run, and nothing else would say so."""
+    own = [name for name, value in vars(cls).items() if inspect.isfunction(value)]
+    written = {name for base in cls.__mro__ if base is not Model for name in vars(base)}
+    for name in ("reset", "advance", "measure", "picture"):
+        if name not in written and (close := difflib.get_close_matches(name, own, n=1, cutoff=0.8)):
+            words = f"{cls.__name__} has a method {close[0]!r}, but no {name!r}: is it misspelt?"
+            warnings.warn(words, stacklevel=3)
+
+
+def _refuse_own_name(model: Model) -> None:
+    """Copies share their class. So a method that says `ball.y` for `self.y` uses the original."""
+    for cls in filter(is_students, type(model).__mro__):
+        for name in (name for name in RUN_ON_COPIES if inspect.isfunction(vars(cls).get(name))):
+            method = inspect.unwrap(vars(cls)[name])
+            names = [word for word, value in method.__globals__.items() if value is model]
+            if names and leads_to(method, {id(model): model}, inspect.isfunction):
+                raise TypeError(
+                    f"cannot copy this {cls.__name__}: {name}() uses the name "
+                    f"{names[0]!r}, which would still mean the original. Write self in a method, "
+                    "and pass self to any other function."
+                )
 
 
 def require_model(model: Any) -> None:

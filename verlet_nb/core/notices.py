@@ -35,9 +35,9 @@ def collected() -> Iterator[list[Warning]]:
 
 
 class Watcher:
-    """For as long as it lives, calls `changed(restarted)` when a model's parameter is set."""
+    """For as long as it lives, calls `changed()` when a model's parameter is set."""
 
-    def __init__(self, models: Sequence[Any], changed: Callable[[bool], None]) -> None:
+    def __init__(self, models: Sequence[Any], changed: Callable[[], None]) -> None:
         self.models, self.changed = models, changed
         _watchers.add(self)
 
@@ -48,7 +48,7 @@ class Watcher:
 _watchers: "weakref.WeakSet[Watcher]" = weakref.WeakSet()
 
 
-def tell_watchers(model: Any, restarted: bool) -> None:
+def tell_watchers(model: Any) -> None:
     for watcher in list(_watchers):
         if any(watched is model for watched in watcher.models):
-            watcher.changed(restarted)
+            watcher.changed()

@@ -2,8 +2,11 @@
 
 import copy
 import dataclasses
+import functools
+import inspect
 import math
 import numbers
+import types
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
@@ -89,7 +92,57 @@ def _read_valid(valid: Any) -> tuple[float, float]:
     raise ValueError(f"valid must be (least, most), not {checks.brief(valid)}")
 
 
-def named(spec: Parameter, name: str, annotation: Any) -> Parameter:
+def declare(cls: Any, root: type) -> None:
+    """Gather a class's parameters and units, with those that it inherits. `root` is Model."""
+    inherited: dict[str, Parameter] = {}
+    units: dict[str, str] = {}
+    for base in reversed(cls.__mro__):
+        inherited.update(vars(base).get("parameters", {}))
+        units.update(vars(base).get("units", {}))
+    own = _own_parameters(cls, inherited)
+    for name in own.keys() - inherited.keys() if cls is not root else ():
+        if hasattr(root, name) or name == "time":
+            advice = f"Model uses that name. Try {'my_' + name!r}."
+            raise TypeError(f"a parameter cannot be called {name!r}: {advice}")
+    _make_dataclass(cls, own)
+    cls.parameters, cls.units = inherited | own, units
+    if not any("__init__" in vars(base) for base in cls.__mro__[: cls.__mro__.index(root)]):
+        # What Shift+Tab shows in Jupyter: the parameters, the class's own first.
+        keyword, specs = inspect.Parameter.KEYWORD_ONLY, reversed(cls.parameters.values())
+        shown = [inspect.Parameter(spec.name, keyword, default=spec.default) for spec in specs]
+        cls.__signature__ = inspect.Signature(shown)
+
+
+def _own_parameters(cls: type, inherited: dict[str, Parameter]) -> dict[str, Parameter]:
+    annotations, own = inspect.get_annotations(cls), {}
+    for name, value in vars(cls).items():
+        if isinstance(value, Parameter):
+            own[name] = _named(value, name, annotations.get(name, type(value.default)))
+        elif name in inherited:  # a plain value gives it a new default
+            if inherited[name].kind and isinstance(value, (property, types.FunctionType)):
+                raise TypeError(clash(cls, name, "is a parameter that it inherits"))
+            own[name] = _with_default(inherited[name], value)
+    return own
+
+
+def clash(cls: type, name: str, why: str) -> str:
+    own = f"my_{name.lstrip('_')}"
+    return f"{cls.__name__} cannot have its own {name!r}, which {why}. Call yours {own!r}."
+
+
+def _make_dataclass(cls: type, own: dict[str, Parameter]) -> None:
+    """Make the parameters, and no other annotated name, the fields of a dataclass."""
+    annotations = inspect.get_annotations(cls)
+    cls.__annotations__ = {name: annotations.get(name, Any) for name in own}
+    for name, spec in own.items():
+        make = functools.partial(default, spec)
+        setattr(cls, name, dataclasses.field(default_factory=make, metadata={"param": spec}))
+    dataclasses.dataclass(cls, init=False, repr=False, eq=False, kw_only=True)
+    for name, spec in own.items():
+        setattr(cls, name, spec)
+
+
+def _named(spec: Parameter, name: str, annotation: Any) -> Parameter:
     """A declaration, once its class has given it a name and a type."""
     value = spec.default
     kind: type | None = None
@@ -101,10 +154,10 @@ def named(spec: Parameter, name: str, annotation: Any) -> Parameter:
         kind = tuple if all(isinstance(x, numbers.Real) for x in value) else None
     if spec.low is not None and kind not in (int, float):
         raise TypeError(f"{name} has a slider, so it needs a number, not {value!r}")
-    return with_default(dataclasses.replace(spec, name=name, kind=kind), value)
+    return _with_default(dataclasses.replace(spec, name=name, kind=kind), value)
 
 
-def with_default(spec: Parameter, value: Any) -> Parameter:
+def _with_default(spec: Parameter, value: Any) -> Parameter:
     return dataclasses.replace(spec, default=checked(spec, value))
 
 

@@ -156,7 +156,7 @@ class Labels(Shape):
             raise ValueError(f"texts must be one for each of {self.count}, not {brief(texts)}")
         self.size = None if size is None else checks.number("size", size, 0, unit="m")
         self.align = checks.choice("align", align, ("left", "center", "right"))
-        self._prompt_ = checks.flag("prompt", prompt)
+        self._is_prompt = checks.flag("prompt", prompt)
 
 
 class Image:
@@ -227,12 +227,12 @@ class Picture:
 
 def without_prompts(picture: Picture) -> list[Shape]:
     """Its shapes, for where nobody can click."""
-    return [shape for shape in picture.shapes if not getattr(shape, "_prompt_", False)]
+    return [shape for shape in picture.shapes if not getattr(shape, "_is_prompt", False)]
 
 
 def as_prompt(shape: Shape) -> Shape:
     """Mark any shape as one that exports leave out."""
-    vars(shape)["_prompt_"] = True
+    vars(shape)["_is_prompt"] = True
     return shape
 
 

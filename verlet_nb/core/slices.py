@@ -1,10 +1,35 @@
-"""Find the NumPy arrays that share memory, so that a copy or a file can keep them so."""
+"""NumPy arrays that share memory, and how a copy or a file keeps them so."""
 
 import itertools
+from collections.abc import Collection
+from typing import Any
 
 import numpy as np
 
 from .checks import Array
+
+Layouts = dict[int, tuple[Array, Any]]  # by id: the array to copy, and where in it a slice lies
+
+
+def layouts(arrays: dict[int, Array]) -> Layouts:
+    found: Layouts = {key: (array, None) for key, array in arrays.items()}
+    for array in entangled(arrays.values()):
+        if array is not owner(array):
+            found[id(array)] = (
+                owner(array),
+                (array.shape, array.dtype, offset(array), array.strides),
+            )
+    return found
+
+
+def copied(arrays: Layouts) -> dict[int, Array]:
+    owners: dict[int, Array] = {}
+    copies = {}
+    for key, (array, place) in arrays.items():
+        if (copy := owners.get(id(array))) is None:
+            copy = owners[id(array)] = array.copy("K")
+        copies[key] = np.ndarray(place[0], place[1], copy, place[2], place[3]) if place else copy
+    return copies
 
 
 def owner(array: Array) -> Array:
@@ -12,7 +37,7 @@ def owner(array: Array) -> Array:
     return array.base if type(array.base) is np.ndarray else array
 
 
-def entangled(arrays: list[Array]) -> list[Array]:
+def entangled(arrays: Collection[Array]) -> list[Array]:
     """Those of the arrays whose owner has parts that overlap, so that an edit may show in two."""
     if len({id(a if a.base is None else a.base) for a in arrays}) == len(arrays):  # as is usual
         return []

@@ -43,20 +43,20 @@ class Exercise:
             raise TypeError(f'hints must be {{"a hint": its wrong function}}, not {brief(hints)}')
         cases = [case if isinstance(case, tuple) else (case,) for case in copy.deepcopy(cases)]
         mistakes = [(wrong, str(hint)) for hint, wrong in hints.items()]
-        self.__key = Key(cases, right, mistakes, checks.number("tolerance", tolerance, 1e-12, 0.5))
+        self._key = Key(cases, right, mistakes, checks.number("tolerance", tolerance, 1e-12, 0.5))
         for case, result in zip(cases, _results("right", right, cases)):
             if not np.isfinite(result).all():
                 raise ValueError(f"right must give finite numbers, and does not for {brief(case)}")
         for wrong, hint in mistakes:
             name = f"the function of the hint {brief(hint)}"
-            if all(agreement(right, self.__key, _results(name, wrong, cases))):
+            if all(agreement(right, self._key, _results(name, wrong, cases))):
                 raise ValueError(f"{name} is right in every case. Add a case that shows its fault.")
 
     def check(self, answer: Function) -> Verdict:
         """Judge a student's function, and reply with a tick or a hint."""
         if not callable(answer):
             raise TypeError(f"check takes the function itself, without (), not {brief(answer)}")
-        return judge(answer, self.__key)[0]
+        return judge(answer, self._key)[0]
 
 
 def _results(name: str, function: Function, cases: list[tuple[Any, ...]]) -> list[Array]:

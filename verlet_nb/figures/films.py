@@ -1,7 +1,7 @@
 """Turn shots of a figure into a GIF, a web page or an MP4.
 
-matplotlib's writers are not used. Its GIFs have one delay for all frames, so they run at the wrong
-speed. Its web page fetches a style sheet from the internet, and its MP4 takes any encoder.
+Only the MP4 is matplotlib's. Its GIFs have one delay for all frames, so they run at the wrong
+speed, and its web page fetches a style sheet from the internet.
 """
 
 import base64
@@ -10,7 +10,6 @@ import io
 import itertools
 import json
 import subprocess
-import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -120,28 +119,14 @@ def h264_encoder() -> str:
 
 
 def write_mp4(shots: Iterator[Any], fps: float, path: Path) -> None:
-    images = _images(shots)
-    first = next(images)
-    options = f"-v error -f rawvideo -pix_fmt rgb24 -s {first.width}x{first.height} -r {fps} -i -"
-    options += f" -c:v {h264_encoder()} -pix_fmt yuv420p -movflags +faststart -f mp4 -y"
-    command = [FFMpegWriter.bin_path(), *options.split(), str(path)]
-    with tempfile.TemporaryFile() as log:  # a pipe that nobody reads could fill, and block it
-        ffmpeg = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=log, stderr=log)
-        try:
-            whole = all(_sent(ffmpeg, image) for image in itertools.chain([first], images))
-        finally:
-            ffmpeg.communicate()
-        if ffmpeg.returncode or not whole:
-            log.seek(0)
-            complaint = log.read().decode(errors="replace").strip()[-1000:]
-            raise RuntimeError(f"ffmpeg could not write the MP4: {complaint}")
-
-
-def _sent(ffmpeg: Any, image: Any) -> bool:
+    first, options = next(shots), ["-pix_fmt", "yuv420p", "-movflags", "+faststart"]
+    writer = FFMpegWriter(fps, h264_encoder(), extra_args=options)  # type: ignore[arg-type]
     try:
-        return bool(ffmpeg.stdin.write(image.tobytes()))
-    except OSError:  # it has stopped. Windows calls that an invalid argument, not a broken pipe.
-        return False
+        with writer.saving(first, path, first.dpi):
+            for _ in itertools.chain([first], shots):
+                writer.grab_frame()
+    except subprocess.CalledProcessError as error:
+        raise RuntimeError(f"ffmpeg could not write the MP4: {error.stderr.strip()}") from None
 
 
 def _images(shots: Iterator[Any]) -> Iterator[Any]:

@@ -1,13 +1,23 @@
 """Record a model as it runs, having first checked that the recording will fit."""
 
-from collections.abc import Callable, Sequence
+import contextlib
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
 
-from ..core import checks, notices, slips, undo
-from ..core.model import MAX_FRAMES, Model, require_model
-from ..core.state import Snapshot, cache, restore, snapshot, turned_non_finite
+from ..core import checks, notices
+from ..core.model import MAX_FRAMES, Model, is_students, require_model
+from ..core.state import (
+    Snapshot,
+    cache,
+    copied,
+    equal,
+    restore,
+    snapshot,
+    switch_undo_off,
+    turned_non_finite,
+)
 from .rows import Rows, points_of
 from .run import Run, recorded
 
@@ -52,8 +62,8 @@ def record_in_place(
     require_memory("this recording", size, REMEDY)
     frames, every = frames_in(runner, seconds), int(every)
     start, rows, places, size = snapshot(runner), Rows(frames // every + 1, points=points), [], 0
-    undo.switch_off(runner)
-    with slips.watching_class(runner):
+    switch_undo_off(runner)
+    with _watching_class(runner):
         for frame in range(frames + 1):
             is_over = bool(frame and until and until(runner))
             if frame % every == 0 or is_over:
@@ -68,10 +78,29 @@ def record_in_place(
     if until and not is_over:
         notices.say(f"`until` was not yet true after seconds={seconds:g}, so the run ends there.")
     _rewind(runner, start, frame)
-    run = recorded(runner, rows, [start])
+    run = recorded(runner, rows.columns(), [start])
     if positions:
         run.positions = np.array(places) if len(set(map(len, places))) == 1 else places
     return run
+
+
+@contextlib.contextmanager
+def _watching_class(model: Model) -> Iterator[None]:
+    """Warn if the block edits a list or array of the model's class: all its copies share that."""
+    shared = {
+        name: value
+        for base in filter(is_students, type(model).__mro__)
+        for name, value in vars(base).items()
+        if isinstance(value, (list, dict, set, np.ndarray)) and not hasattr(base.__base__, name)
+        if not name.startswith("__")
+    }
+    before = copied(model, shared)
+    yield
+    for name in (name for name in shared if not equal(shared[name], before[name])):
+        notices.say(
+            f"{type(model).__name__}.{name} belongs to the class, so every run goes on from "
+            f"the last. Make it in reset(), as self.{name} = ..."
+        )
 
 
 def _rewind(runner: Model, start: Snapshot, frames: int) -> None:

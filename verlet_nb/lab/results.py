@@ -13,7 +13,8 @@ from ..core.model import Model
 from ..core.params import label
 from . import files, tabular
 from .run import Run
-from .starts import Settings
+
+Settings = dict[str, Any]
 
 
 class Sweep:
@@ -74,7 +75,8 @@ class Sweep:
         columns = {name: [row[name] for row in self.settings] for name in self.values}
         for name in self.results:
             columns[name] = [row.get(name, math.nan) for row in self._results]
-        return columns | ({"error": self.errors} if any(self.errors) else {})
+        errors = "run_error" if "error" in columns else "error"
+        return columns | ({errors: self.errors} if any(self.errors) else {})
 
     def _export(self) -> dict[str, list[Any]]:
         runs = [(settings, run) for settings, run in zip(self.settings, self.runs) if run]
@@ -113,7 +115,7 @@ def _named(table: Sweep, returned: Any, reduce: Any) -> dict[str, float]:
     for name, value in returned.items():
         if not isinstance(value, (numbers.Real, np.bool_)):
             raise TypeError(f"reduce must return a number or a dict of numbers, not {brief(value)}")
-        key = f"measured_{name}" if name in table.values or name == "error" else str(name)
+        key = f"measured_{name}" if name in table.values else str(name)
         results[key] = float(value)
         table.units.setdefault(key, getattr(value, "unit", table.units.get(name, "")))
     return results

@@ -14,7 +14,7 @@ from ..core.state import Snapshot, restore
 from . import files, headings, spectra, tabular
 from .columns import Measured, as_column, measured, table_of
 from .oscillation import Oscillation
-from .rows import Rows, coordinate, unit_of
+from .rows import coordinate, unit_of
 
 
 class Quantity(float):
@@ -193,9 +193,8 @@ def run_of(found: Measured, source: Model | str) -> Run:
     return run
 
 
-def recorded(model: Model, rows: Rows, moments: list[Snapshot]) -> Run:
+def recorded(model: Model, columns: dict[str, Array], moments: list[Snapshot]) -> Run:
     """The Run of a model, which it keeps."""
-    columns = rows.columns()
     units = {name: unit_of(model, name) for name in list(columns)[1:]} | {"time": "s"}
     run = run_of(Measured(columns, units, {}), model)
     run._moments = moments

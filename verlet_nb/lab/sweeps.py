@@ -11,16 +11,16 @@ from typing import Any
 
 import numpy as np
 
+from ..core import start
 from ..core.checks import brief
-from ..core.model import Model, require_model
+from ..core.copying import Parcel
+from ..core.model import Model, no_such_parameter, require_model, twin_of
 from ..core.params import describe
-from ..core.slips import no_such_parameter
-from ..core.state import size_of, state_of
+from ..core.state import size_of, snapshot, state_of
 from .progress import progress
 from .recording import record_in_place, recording_size, require_memory
-from .results import Sweep, add_row
-from .run import Run
-from .starts import Settings, Starts
+from .results import Settings, Sweep, add_row
+from .run import Run, recorded
 
 MAX_RUNS = 100_000
 
@@ -65,8 +65,14 @@ def sweep(
     size = recording_size(model, seconds, positions, every) // 2 + 2 * size_of(state_of(model))
     require_memory("this sweep", total * size, "Use fewer values or seconds, or every=10.")
     combinations = [dict(zip(values, row)) for row in itertools.product(*table.values.values())]
-    starts = Starts(model, combinations)
-    _work(table, starts, combinations, (seconds, positions, every), reduce, executor)
+    (origin, copies), how = twin_of(model, combinations), (seconds, positions, every)
+    if origin.time:
+        origin.reset()
+    rows = [
+        _Row(row, functools.partial(start.trial, origin, copy), how)
+        for row, copy in zip(combinations, copies)
+    ]
+    _work(table, rows, reduce, executor)
     _report(table, total)
     return table
 
@@ -86,34 +92,49 @@ def _lists(model: Model, values: dict[str, Any]) -> dict[str, list[Any]]:
     return lists
 
 
-def _run_one(starts: Starts, row: Settings, seconds: float, positions: bool, every: int) -> Run:
-    return record_in_place(starts.make(row), seconds, positions, every)
+class _Row:
+    """One run of a sweep. Its model is made here, and an executor's worker only steps it."""
+
+    def __init__(self, settings: Settings, make: Callable[[], Model], how: tuple[Any, ...]) -> None:
+        self.settings, self.make, self.how = settings, make, how
+        self.future: Any = None
+
+    def send(self, executor: Any) -> None:
+        try:
+            self.parcel = Parcel(self.make())
+        except Exception:  # `run` will meet the same error, and the table will show it
+            return
+        self.future = executor.submit(_samples, self.parcel, *self.how)
+
+    def run(self) -> Run:
+        if not self.future:
+            return record_in_place(self.make(), *self.how)
+        (columns, positions), model = self.future.result(), self.parcel.model
+        run = recorded(model, columns, [snapshot(model)])
+        run.positions = positions
+        return run
 
 
-def _work(
-    table: Sweep,
-    starts: Starts,
-    todo: list[Settings],
-    how: tuple[Any, ...],
-    reduce: Any,
-    executor: Any,
-) -> None:
-    futures = {}
+def _samples(parcel: Parcel, seconds: float, positions: bool, every: int) -> Any:
+    """Only numbers go back: a class that came back would overwrite the notebook's own."""
+    run = record_in_place(parcel.model, seconds, positions, every)
+    return {name: run[name] for name in ("time", *run.names)}, run.positions
+
+
+def _work(table: Sweep, rows: list[_Row], reduce: Any, executor: Any) -> None:
     try:
-        for i, row in enumerate(todo if executor else ()):
-            if row is not starts.own_row:  # which stays here: pickling would part its slices
-                futures[i] = executor.submit(_run_one, starts, row, *how)
-        with progress("sweep", len(todo)) as tick:
-            for i, row in enumerate(todo):
-                here = functools.partial(_run_one, starts, row, *how)
-                add_row(table, row, futures[i].result if i in futures else here, reduce)
-                tick()
+        for row in rows if executor else ():
+            row.send(executor)
+        with progress("sweep", len(rows)) as bar:
+            for row in rows:
+                add_row(table, row.settings, row.run, reduce)
+                bar.update()
     except KeyboardInterrupt:
-        table.interrupted, done = True, len(table)
-        finished = [i for i, future in futures.items() if i >= done and _has_finished(future)]
+        table.interrupted = True
+        finished = [row for row in rows[len(table) :] if row.future and _has_finished(row.future)]
         with contextlib.suppress(KeyboardInterrupt):  # a second one stops this too
-            for i in finished:
-                add_row(table, todo[i], futures[i].result, reduce)
+            for row in finished:
+                add_row(table, row.settings, row.run, reduce)
 
 
 def _has_finished(future: Any) -> bool:

@@ -38,7 +38,7 @@ class Front:
         self.messages, self.status = Messages(session, self._send), widgets.HTML()
         self.detail, self._frames, self._begun = Detail(), 0, False
         self._cells, self._painted = 0, (0.0, "")  # what was true when it last looked
-        self._watcher = notices.Watcher(session.models, lambda _: self.controls.sync())
+        self._watcher = notices.Watcher(session.models, self.controls.sync)
 
         stage = box("vn-stage", self.stage.box, self.messages.box, self.transport.box, self.status)
         hidden = box("vn-hidden", self.clock.ping, page.script())

@@ -11,7 +11,7 @@ from . import page
 from .clock import Kernel
 from .parts import box, close_all, text
 from .session import links
-from .view import View, front_of
+from .view import View
 
 LINKED = "From the link"
 
@@ -21,22 +21,22 @@ class Gallery(widgets.VBox):
 
     def __init__(self, scene: str, large: bool, link: str = "") -> None:
         super().__init__()
-        self.__link, options = link, [LINKED] * bool(link) + list(SCENES)
+        self._link, options = link, [LINKED] * bool(link) + list(SCENES)
         self.picker = widgets.Dropdown(description="scene", options=options, value=scene)
         self._about = widgets.HTML()
         self._header = box("vn-scenes", self.picker, self._about)
         self.add_class("vn-gallery")
         if large:
             self.add_class("vn-large")
-        self._kernel, self.__style = Kernel(), page.style()  # which outlasts each scene's view
+        self._kernel, self._style = Kernel(), page.style()  # which outlasts each scene's view
         self._show()
         self.picker.observe(self._kernel.deferred(lambda _: self._show()), "value")
 
     def _show(self) -> None:
         old, name = getattr(self, "view", None), self.picker.value
-        self.view: View = _view_of(self.__link) if name == LINKED else View(SCENES[name]())
+        self.view: View = _view_of(self._link) if name == LINKED else View(SCENES[name]())
         self._about.value = text((inspect.getdoc(type(self.view.model)) or "").splitlines()[0])
-        self.children = [self._header, self.view, self.__style]
+        self.children = [self._header, self.view, self._style]
         if old:  # a message that is still on its way to a closed widget is logged as a warning
             old.pause()
             self._kernel.after(2, old.close)
@@ -73,6 +73,6 @@ def _view_of(link: str) -> View:
         return View(*models, **options)
     except Exception as error:
         view = View(SCENES["Rope"](), playing=False)
-        front_of(view).session.refusal = f"This link cannot be opened: {error}"
+        view._session.refusal = f"This link cannot be opened: {error}"
         view.pause()
         return view

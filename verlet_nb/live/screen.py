@@ -18,7 +18,7 @@ from ..core.picture import (
     text_size,
 )
 from . import surface
-from .backdrop import Encoder
+from .backdrop import jpeg
 
 FULL = 1280  # pixels across a canvas that has the stage to itself
 FAR = 1e5  # pixels; browsers are slow or wrong with shapes much larger
@@ -48,7 +48,6 @@ class Screen:
         self.backdrop.add_class("vn-backdrop")
         self.widget.add_class("vn-screen")
         self._on_canvas: Any = None
-        self._encoder = Encoder()
         ratio = shape_of(picture)
         self.canvas.height = round(pixels * ratio)
         self.widget.layout.max_width = f"calc(var(--vn-tall) / {ratio:.3f})"  # to fit the window
@@ -68,7 +67,7 @@ class Screen:
         self._aim(picture)
         self.backdrop.layout.display = "block" if picture.image else "none"
         if picture.image:
-            self.backdrop.value = self._encoder.jpeg(picture)
+            self.backdrop.value = jpeg(picture)
         # Over a backdrop, there is often nothing but the same scale bar.
         before, shown = self._on_canvas, (picture.shapes, picture.bounds)
         self._on_canvas = shown if picture.image else None

@@ -51,52 +51,52 @@ class View(widgets.VBox):
         super().__init__()
         self.add_class("vn-view")
         with jit.uncompiled():
-            session = self.__session = Session(self.models, graphed, barred, labels, data)
+            session = self._session = Session(self.models, graphed, barred, labels, data)
             session.speed = speed
-            self.__front = Front(self, session, controls)
-        self.controls = self.__front.controls.widgets
-        self.__front.do(session.play if playing else session.pause)
+            self._front = Front(self, session, controls)
+        self.controls = self._front.controls.widgets
+        self._front.do(session.play if playing else session.pause)
         jit.compile_in_background()
 
     @property
     def playing(self) -> bool:
-        return self.__session.playing
+        return self._session.playing
 
     def play(self) -> None:
-        self.__front.do(self.__session.play)
+        self._front.do(self._session.play)
 
     def pause(self) -> None:
-        self.__front.do(self.__session.pause)
+        self._front.do(self._session.pause)
 
     def step(self) -> None:
         """Pause, and move on by one frame."""
-        self.__front.do(self.__session.step)
+        self._front.do(self._session.step)
 
     def reset(self) -> None:
         """Start again with the present settings. After an error, this also plays."""
-        self.__front.do(self.__session.reset)
+        self._front.do(self._session.reset)
 
     def seek(self, time: float) -> None:
         """Pause, and go back to `time` (s), as nearly as the last 20 s are remembered."""
-        self.__front.do(self.__session.seek, checks.number("time", time, 0, unit="s"))
+        self._front.do(self._session.seek, checks.number("time", time, 0, unit="s"))
 
     @property
     def speed(self) -> float:
         """Simulated seconds for each second on the clock."""
-        return self.__session.speed
+        return self._session.speed
 
     @speed.setter
     def speed(self, value: float) -> None:
-        self.__front.do(self.__session.choose_speed, _read_speed(value))
+        self._front.do(self._session.choose_speed, _read_speed(value))
 
     @property
     def error(self) -> str:
         """Why it has paused, if it was not asked to."""
-        return self.__session.error
+        return self._session.error
 
     @error.setter
     def error(self, words: str) -> None:
-        self.__session.error = words
+        self._session.error = words
 
     @property
     def run(self) -> Run:
@@ -105,17 +105,17 @@ class View(widgets.VBox):
 
     @property
     def runs(self) -> list[Run]:
-        return self.__session.history.runs()
+        return self._session.history.runs()
 
     @property
     def code(self) -> str:
         """The line of Python that makes a view with the present settings."""
-        return self.__session.code()
+        return self._session.code()
 
     def close(self) -> None:
         """Stop for good, and take the view off the page."""
-        if getattr(self, "comm", None) is not None and "_View__front" in vars(self):
-            self.__front.close()
+        if getattr(self, "comm", None) is not None and "_front" in vars(self):
+            self._front.close()
 
     def __repr__(self) -> str:
         return f"View({', '.join(map(repr, self.models))})"
@@ -129,11 +129,6 @@ class View(widgets.VBox):
             still = thumbnail([picture_of(model) for model in self.models])
             bundle["image/png"] = base64.b64encode(still).decode()
         return bundle
-
-
-def front_of(view: View) -> Front:
-    """Its widgets and its session. This is no attribute, since a subclass may have any name."""
-    return vars(view)["_View__front"]
 
 
 def _read_models(given: tuple[Any, ...]) -> tuple[list[Model], dict[str, checks.Array]]:

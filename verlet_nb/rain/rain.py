@@ -1,15 +1,14 @@
 """Rain: drops land on a pane, stick, merge, slide and drain away."""
 
 import math
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
-from ..core import checks, newer, notices
+from ..core import checks, notices, start
 from ..core.checks import XY, Array, brief, read_only
 from ..core.grid import Grid
-from ..core.model import Model, is_busy
+from ..core.model import Model
 from ..core.params import param
 from ..core.picture import Picture
 from ..core.state import cache
@@ -59,7 +58,6 @@ class Rain(Model):
     background: Any = param(None, convert=read_background, help="A photo's path, or its pixels")
     start_wet: bool = param(True, rebuild=True, help="Start as if it had been raining for a while")
 
-    _newer_ = ("start_wet",)
     controls = ("rate", "drop_size", "gravity", "friction", "wind", "dirt", "trails")
     presets = {
         "drizzle": {"rate": 60, "drop_size": 0.0004, "wind": 0},
@@ -71,9 +69,9 @@ class Rain(Model):
         "fallen": "m³", "on_glass": "m³", "drained": "m³", "created": "m³",
         "mean_radius": "m", "largest_radius": "m", "top_speed": "m/s",
     }  # fmt: skip
-    _saved_ = {
+    _saved_names = {
         "positions": "_places", "velocities": "_velocities", "radii": "_radii",
-        "checked_drops": "_checked_drops", "added_drops": "_placed", "random": "_random",
+        "checked_drops": "_checked_drops", "added": "_added", "random": "_random",
         "fallen": "_fallen", "drained": "_drained", "created": "_created", "mist": "_mist",
     }  # fmt: skip
 
@@ -82,24 +80,19 @@ class Rain(Model):
         self._places, self._velocities = np.zeros((2, 0), complex)
         self._radii = np.zeros(0)
         self._checked_drops = 0  # those before this index are known not to overlap
-        self._fallen = self._drained = self._created = 0.0  # sums of r³
+        # Sums of r³. The user's drops have their own, so that Reset can put them back on any pane.
+        self._fallen = self._added = self._drained = self._created = 0.0
         self._mist = mist.fresh(self.size)
-        if self.rate > 0 and newer.setting(self, Rain, "start_wet"):
+        if self.rate > 0 and self.start_wet:
             self._wet()
-        self._placed: list[tuple[Array, Array, complex]] = []  # from outside, before time began
 
-    def _restart_(self, reset: Callable[[], None]) -> None:
-        placed, lost = vars(self).get("_placed", []), 0
-        super()._restart_(reset)
-        self._placed = []
-        for places, radii, velocity in placed:
-            fits = (xy(places) <= self.size).all(axis=1)
-            lost += int((~fits).sum())
-            self._placed.append((places[fits], radii[fits], velocity))
-            self._land(*self._placed[-1])
-        if lost:
-            words = f"Reset could not put back {lost} added drop(s): the pane is now too small."
-            notices.say(words, notices.NotPutBack)
+    def changed(self, name: str) -> None:
+        if name == "size":
+            built, begun, *_ = start.settled(self)
+            added = xy((begun or built)["_places"][len(built["_places"]) :])
+            if lost := int((added > self.size).any(axis=1).sum()):
+                words = f"{lost} added drop(s) will drain at once: the pane is now too small."
+                notices.say(words, notices.NotPutBack)
 
     @property
     def positions(self) -> Array:
@@ -133,10 +126,7 @@ class Rain(Model):
                 f"radius must be from {MIN_RADIUS:g} to {MAX_RADIUS:g} m (0.002 is 2 mm), one for "
                 f"all or one each, not {brief(radius)}"
             )
-        drops = places[:, 0] + 1j * places[:, 1], np.resize(radii, len(places)), speed
-        self._land(*drops)
-        if self.time == 0 and not is_busy(self):
-            self._placed.append(drops)
+        self._land(places[:, 0] + 1j * places[:, 1], np.resize(radii, len(places)), speed)
 
     def merged_radius(self, r1: float, r2: float) -> float:
         """The radius (m) of the drop that two make. Override it to try a rule of your own."""
@@ -164,7 +154,7 @@ class Rain(Model):
         return {
             "drops": len(radii),
             "sliding": int(np.count_nonzero(self._velocities)),
-            "fallen": CAP_VOLUME * self._fallen,
+            "fallen": CAP_VOLUME * (self._fallen + self._added),
             "on_glass": CAP_VOLUME * float((radii * radii * radii).sum()),
             "drained": CAP_VOLUME * self._drained,
             "created": CAP_VOLUME * self._created,
@@ -187,7 +177,7 @@ class Rain(Model):
             return drawing.glass(drops, self.size, self._mist, self.background, cache(self))
         return drawing.diagram(drops, self.size, self.neighbours())
 
-    def __conditions(self) -> Conditions:
+    def _conditions(self) -> Conditions:
         given = self.gravity, self.friction, self.wind, self.dirt, self.trails, self.seed
         return Conditions(*given, self._random)
 
@@ -195,7 +185,7 @@ class Rain(Model):
         """Move the drops that the glass cannot hold. Returns which they are, and their moves."""
         law = motion.physical if self.motion == "physical" else motion.classic
         drops = self._places, self._velocities, self._radii
-        moving, moves, velocities = law(self.__conditions(), *drops, dt)
+        moving, moves, velocities = law(self._conditions(), *drops, dt)
         self._velocities[moving] = velocities
         self._places[moving] += moves
         return moving[moves != 0], moves[moves != 0]
@@ -203,7 +193,7 @@ class Rain(Model):
     def _shed(self, moving: Array, moves: Array) -> None:
         """Leave droplets behind the sliding drops, which shrink by as much."""
         radii = self._radii[moving]
-        whose, places, small = motion.trail(self.__conditions(), self._places[moving], moves, radii)
+        whose, places, small = motion.trail(self._conditions(), self._places[moving], moves, radii)
         if len(whose):
             shed = np.bincount(whose, small**3, len(moving))
             self._radii[moving] = np.where(shed > 0, np.cbrt(radii**3 - shed), radii)
@@ -226,7 +216,10 @@ class Rain(Model):
 
     def _land(self, places: Array, radii: Array, velocity: complex = 0) -> None:
         self._append(places, radii, velocity)
-        self._fallen += float((radii**3).sum())
+        if self._busy:
+            self._fallen += float((radii**3).sum())
+        else:
+            self._added += float((radii**3).sum())
 
     def _shower(self, count: int) -> None:
         """Land drops anywhere. Their sizes fall off exponentially, as Marshall and Palmer found."""
@@ -244,7 +237,7 @@ class Rain(Model):
         self._land(x * width + 1j * (0.6 + 0.4 * y) * height, ripe)
         self._merge_and_drain(np.zeros(0, int), np.zeros(0, complex), 0)
         # Those well past the critical size get a nudge, so that they have tails from the start.
-        self._velocities[self._radii > motion.smallest_mover(self.__conditions()) / 0.7] = -1e-3j
+        self._velocities[self._radii > motion.smallest_mover(self._conditions()) / 0.7] = -1e-3j
 
     def _merge_and_drain(self, moving: Array, moves: Array, landed_from: int) -> None:
         places, _, radii = drops = Drops(self._places, self._velocities, self._radii)
@@ -261,7 +254,7 @@ class Rain(Model):
         self._places, self._velocities, self._radii = (array.take(left) for array in drops)
         self._checked_drops = len(self._radii)
 
-    def _check_(self) -> None:
+    def _check_state(self) -> None:
         count = len(self._radii)
         if not (self._places.shape == self._velocities.shape == self._radii.shape == (count,)):
             raise ValueError(f"it has {count} radii, but not as many places and velocities")

@@ -42,7 +42,7 @@ class Atwood(World):
             self.point((PEG.real - RADIUS, START), self.left_mass, radius=SIZE)
             self.point((PEG.real + RADIUS, START), self.right_mass, radius=SIZE)
         # A rope of links would have mass, and would rattle over the peg. So the string is a force.
-        self.add_force(functools.partial(_string, self), "tension", dissipative=True)
+        World.add_force(self, functools.partial(_string, self), "tension", dissipative=True)
 
     def measure(self) -> dict[str, float]:
         """The right weight's `fall` and downward `velocity`, and the string's `tension`."""

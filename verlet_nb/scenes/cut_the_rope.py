@@ -31,9 +31,9 @@ class CutTheRope(World):
 
     controls = ("level", "gravity", "solver")
     tools = ("cut", "grab")
-    _notes_strays_ = False  # cut ends are meant to fall out of sight
+    _notes_strays = False  # cut ends are meant to fall out of sight
     units = {"x": "m", "y": "m"}
-    _saved_ = {"status": "status", "end_time": "_ended", "stars": "_stars"}
+    _saved_names = {"status": "status", "end_time": "_ended", "stars": "_stars"}
 
     def _layout(self) -> dict[str, Any]:
         return self.level if isinstance(self.level, dict) else LEVELS[self.level]
@@ -59,8 +59,8 @@ class CutTheRope(World):
         self.traced = [0]
 
     def cut(self, p: XY, q: XY) -> list[int]:
-        if self.__is_over():
-            self.__go_on(p)
+        if self._is_over():
+            self._go_on(p)
             return []
         cut = super().cut(p, q)
         for rope in self.bodies:  # the stub drops off too, so that a free sweet flies alone
@@ -69,29 +69,30 @@ class CutTheRope(World):
         return cut
 
     def grab(self, position: XY) -> int | None:
-        if not self.__is_over():
+        if not self._is_over():
             return super().grab(position)
-        self.__go_on(position)
+        self._go_on(position)
         return None
 
-    def __is_over(self) -> bool:
+    def _is_over(self) -> bool:
         """It waits a moment, so that the swipe which ends a game does not start the next."""
         return self.status != "playing" and self.time > self._ended + 0.5
 
-    def __has_next(self) -> bool:
+    def _has_next(self) -> bool:
         return (
             self.status == "won" and not isinstance(self.level, dict) and self.level + 1 in LEVELS
         )
 
-    def __go_on(self, click: XY) -> None:
+    def _go_on(self, click: XY) -> None:
         """A click on the button starts the next level; anywhere else, this one again."""
-        offset = np.subtract(checks.pair("position", click, unit="m"), self.__button())
-        if self.__has_next() and (np.abs(offset) <= BUTTON).all():
+        offset = np.subtract(checks.pair("position", click, unit="m"), self._button())
+        goes_on = self._has_next() and (np.abs(offset) <= BUTTON).all()
+        self.reset()
+        self._tables.cut_links(self._tables.cut.copy(), False)  # those from before the first step
+        if goes_on:
             self.level += 1
-        else:
-            self.reset()
 
-    def __button(self) -> XY:
+    def _button(self) -> XY:
         return self.size[0] - BUTTON[0], self.size[1] - 0.6
 
     def advance(self, dt: float) -> None:
@@ -116,7 +117,7 @@ class CutTheRope(World):
     def picture(self) -> Picture:
         sweet, won = self.positions[0], self.status == "won"
         scenery = [*_eater(np.array(self._layout()["goal"]), sweet, won), _stars(self._stars)]
-        picture = super().picture().add(*self.__heading())
+        picture = super().picture().add(*self._heading())
         if won:
             return picture.add(*scenery)
         stripes = Discs([sweet] * 3, SWEET * np.array([1, 0.66, 0.36]), [RED, "white", RED])
@@ -125,7 +126,7 @@ class CutTheRope(World):
     def bounds(self) -> tuple[float, float, float, float]:
         return -0.25, 0, self.size[0] + 0.25, self.size[1] + 0.3
 
-    def __heading(self) -> list[Shape]:
+    def _heading(self) -> list[Shape]:
         total, (width, height) = len(self._layout()["stars"]), self.size
         score = f"{total - len(self._stars)} of {total} stars"
         news, prompt = {
@@ -134,10 +135,10 @@ class CutTheRope(World):
             "lost": ("Missed", "Click to try again."),
         }[self.status]
         shapes: list[Shape] = [Labels((0, height + 0.05), news, align="left")]
-        if self.status == "playing" or self.__is_over():
+        if self.status == "playing" or self._is_over():
             shapes.append(Labels((width, height + 0.05), prompt, align="right", prompt=True))
-        if self.__is_over() and self.__has_next():
-            (x, y), (across, up) = self.__button(), BUTTON
+        if self._is_over() and self._has_next():
+            (x, y), (across, up) = self._button(), BUTTON
             pill = Lines([(x - across + up, y), (x + across - up, y)], colors.BLUE, 2 * up)
             shapes += [
                 as_prompt(pill),

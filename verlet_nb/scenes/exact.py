@@ -1,7 +1,8 @@
 """How the lab scenes show the exact solution beside the simulation."""
 
-from ..core import colors
+from ..core import colors, start
 from ..core.picture import Labels, Picture, Shape
+from ..core.state import equal
 from ..world.world import World
 
 
@@ -11,11 +12,22 @@ def with_exact(
 ) -> Picture:  # fmt: skip
     """Add the exact solution's shapes and `words`, or only say why there is none to show."""
     left, _, _, top = picture.bounds
-    margin = picture.width / 40
-    if world._has_added_functions_():
+    margin, s = picture.width / 40, world._tables
+    origins = (getattr(each.function, "func", each.function) for each in s.forces + s.drives)
+    if not all(str(getattr(f, "__module__", "")).startswith("verlet_nb.") for f in origins):
         unless = "no exact solution with your own forces or drives"
-    if world.disturbed and not unless:
+    elif not unless and _has_own_start(world):
+        unless = "no exact solution for a start of your own"
+    elif not unless and world.disturbed:
         unless = "reset to compare with the exact solution"
     words, color = (unless, colors.GREY) if unless else (words, colors.RED)
     note = Labels((left + margin, top - 1.2 * margin), words, color, align="left")
     return (picture if unless else picture.add(*shapes, behind=True)).add(note)
+
+
+def _has_own_start(world: World) -> bool:
+    """Has the user moved, pushed, pinned or cut any of the scene's parts before the first step?"""
+    built, begun, *_ = start.settled(world)
+    was, now = (vars(state["_tables"]) for state in (built, begun or built))
+    names = "positions", "velocities", "anchors", "pinned", "lengths", "cut"
+    return not all(equal(was[name], now[name][: len(was[name])]) for name in names)

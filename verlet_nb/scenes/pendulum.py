@@ -4,7 +4,7 @@ import functools
 import math
 
 from .. import theory
-from ..core import colors, newer
+from ..core import colors
 from ..core.params import param
 from ..core.picture import Discs, Lines, Picture
 from ..world.world import World
@@ -45,14 +45,13 @@ class Pendulum(World):
         0, -400, 400, unit="°/s", valid=(-1e5, 1e5), rebuild=True, help="The push that starts it"
     )
 
-    _newer_ = ("angular_velocity",)
     controls = ("length", "angle", "gravity", "friction", "steps", "solver")
     units = {"angle": "°", "angular_velocity": "°/s"}
 
     def build(self) -> None:
         pivot = self.point((0, self.length), self.mass)
         x, y = bob_at(self.length, self.angle)
-        spin = math.radians(newer.setting(self, Pendulum, "angular_velocity"))
+        spin = math.radians(self.angular_velocity)
         with self.body(dots=self.bounds()[2] / 28):
             velocity = (spin * (self.length - y) + 0.0, spin * x + 0.0)
             self.link(pivot, self.point((x, y), self.mass, velocity))
@@ -68,15 +67,15 @@ class Pendulum(World):
 
     def bounds(self) -> tuple[float, float, float, float]:
         size = max(self.length, 0.8)
-        above = min(max(self.__reach() - self.length + 0.25 * size, 0.3 * size), 1.2 * size)
+        above = min(max(self._highest_reach() - self.length + 0.25 * size, 0.3 * size), 1.2 * size)
         half = 0.8 * (above + 1.2 * size)
         return -half, self.length - 1.2 * size, half, self.length + above
 
-    def __reach(self) -> float:
+    def _highest_reach(self) -> float:
         """How high (m) the bob can rise, from its start or from where a hand has left it."""
         if len(self.positions) != 2 or self.wind or self.gravity <= 0:
             return math.inf
-        push = math.radians(newer.setting(self, Pendulum, "angular_velocity")) * self.length
+        push = math.radians(self.angular_velocity) * self.length
         speed = math.hypot(*self.velocities[1]) if self.held is None else 0
         states = (bob_at(self.length, self.angle)[1], push), (float(self.positions[1, 1]), speed)
         return max(y + v * v / (2 * self.gravity) for y, v in states)
@@ -85,8 +84,7 @@ class Pendulum(World):
         picture = super().picture()
         if self.friction or self.wind or self.gravity <= 0:
             return with_exact(self, picture, unless="no exact solution for these settings")
-        spin = newer.setting(self, Pendulum, "angular_velocity")
-        widest, ago = _release(self.length, self.angle, spin, self.gravity)
+        widest, ago = _release(self.length, self.angle, self.angular_velocity, self.gravity)
         if abs(widest) == 180:
             return with_exact(self, picture, unless="no exact solution over the top")
         angle = theory.pendulum_angle(self.time + ago, self.length, widest, self.gravity)

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from .. import theory
-from ..core import colors, newer
+from ..core import colors
 from ..core.checks import XY, Array
 from ..core.params import param
 from ..core.picture import Discs, Lines, Picture
@@ -30,28 +30,28 @@ class Projectile(World):
         0, 0, 0.2, unit="1/m", valid=(0, 10), rebuild=True, help="Air slows it by this × speed²"
     )
 
-    _newer_ = ("quadratic_drag",)
     controls = ("speed", "angle", "gravity", "friction", "steps", "solver")
     units = {"x": "m", "y": "m", "range": "m"}
-    _saved_ = {"flight": "_Projectile__flight", "landing": "_Projectile__landing"}
+    _saved_names = {"flight": "_flight", "landing": "_landing"}
 
-    __flight = "unknown"  # or "flying" or "landed"
+    _flight = "unknown"  # or "flying" or "landed"
 
     def reset(self) -> None:
-        self.__flight, self.__landing = "flying", 0.0  # and at what x (m) it landed
+        self._flight, self._landing = "flying", 0.0  # and at what x (m) it landed
         super().reset()
 
     def build(self) -> None:
         self.point((1, self.height), velocity=_launch(self.speed, self.angle))
-        if drag := newer.setting(self, Projectile, "quadratic_drag"):
-            World.add_force(self, functools.partial(_air, drag), "drag", dissipative=True)
+        if self.quadratic_drag:
+            air = functools.partial(_air, self.quadratic_drag)
+            World.add_force(self, air, "drag", dissipative=True)
 
     def advance(self, dt: float) -> None:
-        if self.__flight == "flying":
-            self.__look_for_landing(dt)
+        if self._flight == "flying":
+            self._look_for_landing(dt)
         super().advance(dt)
 
-    def __look_for_landing(self, dt: float) -> None:
+    def _look_for_landing(self, dt: float) -> None:
         """The ground changes its speed at once, so work out beforehand where it will be met."""
         (x, y), (vx, vy) = self.positions[0].tolist(), self.velocities[0].tolist()
         if y > 2 * (abs(self.gravity) * dt - min(vy, 0)) * dt:
@@ -62,14 +62,13 @@ class Projectile(World):
         if y + vy * dt + ay * dt * dt * (1 if self.solver == "classic" else 0.5) <= 0:
             down = math.sqrt(max(0, vy * vy - 2 * ay * y))
             t = -(vy + down) / ay if vy > 0 > ay else 2 * y / max(down - vy, 1e-300)
-            self.__flight, self.__landing = "landed", float(x + vx * t + ax * t * t / 2)
+            self._flight, self._landing = "landed", float(x + vx * t + ax * t * t / 2)
 
     def measure(self) -> dict[str, float]:
         """`range` is from the throw to where it first lands; until then, to where it is."""
         x, y = self.positions[0].tolist()
-        own = {"x": x, "y": y, "range": (self.__landing if self.__flight == "landed" else x) - 1}
-        newer.without_taken(self, own, ("range",))
-        if self.__flight == "unknown":  # in an old file
+        own = {"x": x, "y": y, "range": (self._landing if self._flight == "landed" else x) - 1}
+        if self._flight == "unknown":  # in an old file
             own.pop("range", None)
         return own | super().measure()
 
@@ -85,7 +84,7 @@ class Projectile(World):
         curve = Lines(_path(*self._throw()), colors.ORANGE, dashed=True)
         ghost = Discs(_exact([self.time], *self._throw()), picture.width / 60, colors.ORANGE)
         unless = "no exact solution in a wind" if self.wind else ""
-        if newer.setting(self, Projectile, "quadratic_drag"):
+        if self.quadratic_drag:
             words = "orange: the same throw with no quadratic drag"
             return with_exact(self, picture, curve, ghost, words=words, unless=unless)
         return with_exact(self, picture, curve, ghost, unless=unless)

@@ -30,7 +30,7 @@ class Race(Model):
 
     controls = ("time_step", "system")
     units = dict.fromkeys(KEYS, "J/kg")
-    _saved_ = {
+    _saved_names = {
         "positions": "positions", "velocities": "velocities",
         "paths": "_paths", "time_owed": "_owed",
     }  # fmt: skip

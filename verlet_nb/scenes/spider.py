@@ -20,7 +20,7 @@ class Spider(World):
     steps = 4
 
     controls = ("gravity", "wind", "friction", "solver")
-    _saved_ = {"spider": "_spider", "heading": "_heading", "feet": "_feet"}
+    _saved_names = {"spider": "_spider", "heading": "_heading", "feet": "_feet"}
 
     def build(self) -> None:
         turns = np.exp(2j * np.pi * (np.arange(SPOKES) + 0.5) / SPOKES)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from .. import theory
-from ..core import colors, newer
+from ..core import colors
 from ..core.checks import Array
 from ..core.params import param
 from ..core.picture import Discs, Lines, Picture
@@ -36,37 +36,26 @@ class Spring(World):
         0.7, 0.1, 2, unit="Hz", valid=(0, 1e3), rebuild=True, help="How often the top is shaken"
     )
     velocity: float = param(
-        0,
-        -3,
-        3,
-        unit="m/s",
-        valid=(-1e3, 1e3),
-        rebuild=True,
-        help="The push that starts it, upwards",
+        0, -3, 3, unit="m/s", valid=(-1e3, 1e3), rebuild=True, help="Its first push, upwards"
     )
 
-    _newer_ = ("drive_amplitude", "drive_frequency", "velocity")
     controls = ("k", "mass", "damping", "amplitude", "steps", "solver")
     units = {"displacement": "m", "velocity": "m/s"}
-    _saved_ = {"hanging_length": "_hanging"}
+    _saved_names = {"hanging_length": "_hanging"}
 
     def build(self) -> None:
         self._hanging = 1.5 * max(1, _reach(self)) + max(0, self._sag())  # its length at rest
         top = self.point((0, self._hanging), self.mass)
-        bob = self.point((0, -self.amplitude), self.mass, (0, _push(self)))
+        bob = self.point((0, -self.amplitude), self.mass, (0, self.velocity))
         self.spring(top, bob, self.k, self._hanging - self._sag(), self.damping)
         self.pin(top)
-        if (drive := _drive(self))[0]:
-            World.drive(self, top, shaking((0, self._hanging), *drive))
+        if self.drive_amplitude:
+            path = shaking((0, self._hanging), self.drive_amplitude, self.drive_frequency)
+            World.drive(self, top, path)
 
     def _sag(self) -> float:
         """How far (m) the weight stretches the spring."""
         return self.mass * self.gravity / self.k
-
-    def changed(self, name: str) -> None:
-        super().changed(name)
-        if name == "gravity" and self.time == 0:  # so that it still rests at y = 0
-            self.reset()
 
     def measure(self) -> dict[str, float]:
         own = {
@@ -88,41 +77,31 @@ class Spring(World):
         ghost = Discs((0, ys[0]), right / 26, colors.ORANGE)
         picture = super().picture().add(rest, behind=True)
         unless = "no exact solution in a wind" if self.wind else ""
-        if _drive(self)[0] and _exact(self, np.linspace(0, self.time, 999)).max() > self._hanging:
+        so_far = np.linspace(0, self.time, 999)
+        if self.drive_amplitude and _exact(self, so_far).max() > self._hanging:
             unless = "no exact solution once the mass has passed the top"
         return with_exact(self, picture, wave, ghost, unless=unless)
 
 
-def _drive(spring: Spring) -> tuple[float, ...]:
-    """Its amplitude (m) and frequency (Hz)."""
-    return tuple(
-        newer.setting(spring, Spring, name) for name in ("drive_amplitude", "drive_frequency")
-    )
-
-
-def _push(spring: Spring) -> float:
-    return float(newer.setting(spring, Spring, "velocity"))
-
-
 def _reach(spring: Spring) -> float:
     """How far (m) it would swing with no damping and no drive."""
-    return float(np.hypot(spring.amplitude, _push(spring) * np.sqrt(spring.mass / spring.k)))
+    return float(np.hypot(spring.amplitude, spring.velocity * np.sqrt(spring.mass / spring.k)))
 
 
 def _exact(spring: Spring, times: Array) -> Array:
     """The steady answer to the drive, plus the free motion that makes it start as it does."""
-    (size, frequency), k, mass = _drive(spring), spring.k, spring.mass
-    damping, turning = spring.damping + spring.friction * mass, 2 * np.pi * frequency
+    size, k, mass = spring.drive_amplitude, spring.k, spring.mass
+    damping, turning = spring.damping + spring.friction * mass, 2 * np.pi * spring.drive_frequency
 
     def free(t: Array) -> Array:
         return theory.spring(t, 1, k, mass, damping)
 
     released = -spring.amplitude * free(times)
-    if not size and not _push(spring):
+    if not size and not spring.velocity:
         return released
     tick = 1e-4 * np.sqrt(mass / k)
     struck = (free(times - tick) - free(times + tick)) / (2 * tick) * mass / k  # for each m/s
-    undriven = released + _push(spring) * struck
+    undriven = released + spring.velocity * struck
     if not size:
         return undriven
     opposing = k - mass * turning**2 + 1j * damping * turning

@@ -46,7 +46,7 @@ class StandingWave(World):
             beads = [self.point((gap * i, 0), self.density * gap) for i in range(SEGMENTS + 1)]
             for a, b in zip(beads, beads[1:]):  # with no rest length, a wave of any size is linear
                 self.spring(a, b, self.tension / gap, length=0)
-        self.drive(beads[0], shaking((0, 0), self.amplitude, self.frequency))
+        World.drive(self, beads[0], shaking((0, 0), self.amplitude, self.frequency))
         self.pin(beads[-1])
         self.traced = [SEGMENTS // 2]
 

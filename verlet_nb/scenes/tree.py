@@ -21,7 +21,7 @@ class Tree(World):
     stiffness: float = param(0.25, 0.1, 1, valid=(0, 1), rebuild=True, help="Of the forks")
 
     controls = ("wind", "gravity", "depth", "stiffness", "solver")
-    _saved_ = {"levels": "_levels"}
+    _saved_names = {"levels": "_levels"}
 
     def build(self) -> None:
         self._levels: list[int] = []  # of each link

@@ -26,7 +26,7 @@ class Walker(World):
     speed: float = param(25, 0, 50, unit="rpm", valid=(-200, 200), help="How fast the crank turns")
 
     controls = ("speed", "gravity", "ground_friction", "solver")
-    _saved_ = {
+    _saved_names = {
         "crank_angle": "_turn", "direction": "_way",
         "frame_points": "_frame", "motor_links": "_motor",
     }  # fmt: skip

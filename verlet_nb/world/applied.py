@@ -24,8 +24,7 @@ class Applied(NamedTuple):
     name: str = ""  # of a force,
     dissipative: bool = False  # and whether what it takes is heat
     point: int = -1  # that a drive moves
-    added: bool = False  # from outside, so that Reset puts it back
-    built: bool = False  # by `build`, so that loading makes it again
+    maker: str = ""  # the model's method that added it; "" for the user
 
 
 def force(function: Any, name: Any, dissipative: Any) -> Applied:
@@ -118,7 +117,7 @@ def sample(
 def require_built(applied: tuple[Applied, ...], fresh: Callable[[], tuple[Applied, ...]]) -> None:
     """A file holds no code, so `build` must make the same functions again: those `fresh` gives."""
     for each in applied:
-        if not each.built:
+        if each.maker != "reset":
             what = f"the force {each.name!r}" if each.name else f"the drive of point {each.point}"
             raise ValueError(
                 f"a file holds no functions, so it cannot hold {what}. Add that in the build() of "

@@ -7,8 +7,8 @@ import numpy as np
 
 from ..core import checks
 from ..core.checks import FAR, TINY, XY, Array, brief, require_within
-from .parts import Angle, Link, Obstacle, Point
-from .structure import MAX_FRICTION, MAX_MASS, MAX_SPEED, MOST, Structure, require_room
+from .parts import MAX_FRICTION, MAX_MASS, MAX_SPEED, Angle, Link, Obstacle, Point
+from .structure import MOST, Structure, require_room
 from .tables import table
 
 Style = dict[str, Any]  # checked columns for the table of links
@@ -132,7 +132,7 @@ def cloth(
     for threads in (net, net.T):
         links(s, threads[:, :-1].ravel(), threads[:, 1:].ravel(), style)
     for point in [*net[0, ::pin_every], net[0, -1]] if pin_every else ():
-        s.set_pinned(point, True, from_start=True)
+        s.set_pinned(point, True)
 
 
 def tire(

@@ -1,4 +1,4 @@
-"""What a World is made of. A part that is `added` came from outside, so Reset puts it back."""
+"""What a World is made of. A part that is `added` is the user's, so Reset puts it back."""
 
 import dataclasses
 from typing import Any
@@ -6,6 +6,8 @@ from typing import Any
 from ..core import checks, colors
 from ..core.copying import Shared
 from .tables import Row
+
+MAX_MASS, MAX_SPEED, MAX_FRICTION = 1e9, 1e4, 10  # kg, m/s, μ
 
 
 class Point(Row):

@@ -1,37 +1,40 @@
 """Structure: all the data of a World. Solvers move it on, and `drawing` makes its picture."""
 
+import copy
 import functools
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
 from ..core import checks
+from ..core.changes import Carrier
 from ..core.checks import FAR, TINY, XY, Array, brief, require_within
-from ..core.copying import Bundle
 from ..core.jit import Column, Pairs, kernel
+from ..core.state import Bundle
+from . import additions
 from .applied import Applied
-from .parts import LOOK, Angle, Body, Link, Obstacle, Point
+from .parts import MAX_FRICTION, MAX_MASS, Angle, Body, Link, Obstacle, Point
 from .tables import Room, table
 
 MOST = {"points": 250_000, "links": 500_000, "obstacles": 1000}
-MAX_MASS, MAX_SPEED = 1e9, 1e4  # kg, m/s
-MAX_FRICTION = 10
 HUGE = 1e15  # m or m/s: motion may pass the limits on input, but only a slip goes past this
 
-SAVED = """
-    points links angles obstacles bodies traced positions velocities pinned anchors lengths cut
-    wound driven tensions averaged substeps compromise energy_removed thermal work booked relaxed
-    built_positions built_velocities built_lengths built_looks built_pinned built_traced
-    start_positions start_velocities start_lengths start_looks start_pinned begun
-    has_additions companions
-""".split()  # noqa: SIM905
+# Each table, and the arrays that have a row for each of its rows
+STATE = {
+    "points": ("positions", "velocities", "anchors", "pinned"),
+    "links": ("lengths", "wound", "cut", "tensions"),
+    "angles": (),
+    "obstacles": (),
+}
+ARRAYS = [name for kind, names in STATE.items() for name in (kind, *names)]
+SAVED = [*ARRAYS, "bodies", "traced", "driven", "averaged", "substeps", "compromise"]
+SAVED += ["energy_removed", "thermal", "work", "booked", "relaxed"]
 
 
 class Structure(Bundle):
     """Tables of parts, which are replaced and never edited, and the arrays of their state."""
 
-    motion = ("positions", "velocities", "lengths", "anchors", "pinned", "cut", "begun", "counts")
+    motion = ("positions", "velocities", "lengths")
 
     def __init__(self) -> None:
         self.points, self.links = table(Point, 0), table(Link, 0)
@@ -57,64 +60,75 @@ class Structure(Bundle):
         self.booked: float | None = None
         self.relaxed = False
 
-        # For Reset; see setup.py. The parts that `build` made come first in each table.
-        self.built_positions = self.start_positions = np.zeros((0, 2))
-        self.built_velocities = self.start_velocities = np.zeros((0, 2))
-        self.built_lengths = self.start_lengths = np.zeros(0)
-        self.built_looks: list[tuple[Any, ...]] = []
-        self.start_looks = self.built_looks
-        self.built_pinned, self.start_pinned = np.zeros(0, bool), np.zeros(0, bool)
-        self.built_traced = [-1]
-        self.has_additions = False  # has any part or pin come from outside?
-        self.companions: list[str] = []  # see companions.py, which also keeps `sizes`
-        self.sizes: dict[str, int] = {}
-        self.begun = False  # has it been moved, so that its start is settled?
-
-        self.outside = False  # do the parts that are being added come from outside?
+        self.maker = "reset"  # the model's method that is adding parts; "" for the user
         self.revision = object()  # replaced when parts, pins or cuts change: solvers then replan
         self.lent = False  # does a snapshot share its pins and cuts?
         self.rooms: dict[str, Room] = {}
 
-    def copied(self, copy: Callable[[Any], Any], whole: bool) -> "Structure":
-        """A snapshot is taken in every frame, so it borrows what seldom changes."""
-        if not whole:
-            self.lent = True
+    def snapshot(self, *motion: Array) -> "Structure":
+        """One is taken in every frame, so it borrows what seldom changes."""
+        self.lent = True
         twin = object.__new__(Structure)
         twin.__dict__ = self.__dict__.copy()
-        twin.positions, twin.velocities = copy(self.positions), copy(self.velocities)
-        twin.lengths, twin.traced, twin.rooms = copy(self.lengths), [*self.traced], {}
-        twin.bodies = copy(self.bodies) if whole else [*self.bodies]
-        if self.forces or self.drives:  # a function that reads the model must read the copy's
-            twin.forces, twin.drives = (
-                tuple(each._replace(function=copy(each.function)) for each in applied)
-                for applied in (self.forces, self.drives)
-            )
-        if whole:
-            twin.stop_sharing(always=True)
+        twin.traced, twin.bodies, twin.rooms = [*self.traced], [*self.bodies], {}
+        vars(twin).update(zip(self.motion, motion))
         return twin
 
-    def stop_sharing(self, always: bool = False) -> None:
+    def stop_sharing(self) -> None:
         """Call this before editing pins or cuts in place."""
-        if self.lent or always:
-            names = "anchors", "pinned", "start_pinned", "cut"
+        if self.lent:
+            names = "anchors", "pinned", "cut"
             vars(self).update({name: getattr(self, name).copy() for name in names}, lent=False)
 
     def checkpoint(self) -> "Structure":
         """A quick copy, good for taking back new parts, pins and cuts, but not motion."""
-        twin = object.__new__(Structure)
-        twin.__dict__ = self.__dict__.copy()
-        twin.pinned, twin.start_pinned = self.pinned.copy(), self.start_pinned.copy()
-        twin.cut, twin.bodies = self.cut.copy(), [*self.bodies]
+        was_lent, twin = self.lent, self.snapshot()
+        self.lent, twin.pinned, twin.cut = was_lent, self.pinned.copy(), self.cut.copy()
         return twin
+
+    def contents(self) -> dict[str, Any]:
+        names = *ARRAYS, "bodies", "traced", "forces", "drives", "driven"
+        return {name: getattr(self, name) for name in names}
+
+    def count(self) -> int:
+        return sum(len(getattr(self, name)) for name in (*STATE, "bodies", "forces", "drives"))
+
+    def freeze(self, built: "Structure") -> None:
+        """The bodies that the user added stay the user's own objects."""
+        self.bodies[: len(built.bodies)] = map(copy.copy, self.bodies[: len(built.bodies)])
+
+    def extended(self, later: "Structure") -> "Structure":
+        """The parts that `advance` added come too, so that every part keeps its index."""
+        twin = self.snapshot()
+        for name in ARRAYS:
+            rows = getattr(self, name)
+            more = getattr(later, name)[len(rows) :]
+            setattr(twin, name, np.concatenate([rows, more], dtype=rows.dtype))
+        twin.bodies += later.bodies[len(self.bodies) :]
+        twin.forces, twin.maker = later.forces, ""
+        for drive in later.active_drives():
+            if not drive.maker and drive not in self.active_drives():
+                twin.add_drive(drive, twin.positions[drive.point])
+        return twin
+
+    def take_changes(self, was: "Structure", now: "Structure", carrier: Carrier) -> bool:
+        self.stop_sharing()
+        self.maker, self.revision = "", object()
+        return additions.put_back(was, now, self, carrier)
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"rooms": {}}
 
     # Changing it. The values have been checked by now.
 
-    def add_points(self, points: Array, places: Array, speeds: Any, pinned: Any = False) -> range:
+    def add_points(
+        self,
+        points: Array,
+        places: Array,
+        speeds: Any,
+    ) -> range:
         state = {"positions": places, "anchors": places, "velocities": speeds}
-        return self.add("points", points, **state, pinned=pinned, start_pinned=pinned)
+        return self.add("points", points, **state, pinned=False)
 
     def add_links(self, links: Array) -> range:
         vars(self).pop("can_tear", None)
@@ -122,60 +136,48 @@ class Structure(Bundle):
         return self.add("links", links, lengths=lengths, wound=lengths, cut=False, tensions=0)
 
     def add_force(self, force: Applied) -> None:
-        self.forces += (force._replace(added=self.outside, built=False),)
-        self.has_additions |= self.outside
+        self.forces += (force._replace(maker=self.maker),)
 
     def add_drive(self, drive: Applied, place: XY) -> None:
         """Pin a point to a path, which is now at `place`. It replaces any that the point had."""
         point, others = drive.point, [each for each in self.drives if each.point != drive.point]
-        self.set_pinned(point, True, from_start=False)
+        self.set_pinned(point, True)
         self.set_anchor(point, place)
         self.positions[point] = place
-        self.drives = (*others, drive._replace(added=self.outside, built=False))
+        self.drives = (*others, drive._replace(maker=self.maker))
         self.driven, self.revision = [*self.driven, point], object()
-        self.has_additions |= self.outside
 
     def add(self, kind: str, rows: Array, **state: Any) -> range:
         """Lengthen a table and its state in one go, so that an interrupt cannot part them."""
         first, longer = len(getattr(self, kind)), {}
         require_room(kind, first + len(rows))
-        rows["added"] = self.outside
+        rows["added"] = not self.maker
         for name, values in (state | {kind: rows}).items():
             room = self.rooms.get(name) or self.rooms.setdefault(name, Room())
             longer[name] = room.extended(getattr(self, name), len(rows), values)
-        vars(self).update(
-            longer, revision=object(), has_additions=self.has_additions or self.outside
-        )
+        vars(self).update(longer, revision=object())
         return range(first, first + len(rows))
 
-    def set_pinned(self, point: int, pinned: bool, from_start: bool) -> None:
-        """Pin a point or let it go. `from_start` says that Reset is to do so too."""
+    def set_pinned(self, point: int, pinned: bool) -> None:
+        """Pin a point or let it go. Either ends its drive."""
         self.stop_sharing()
         if point in self.driven:
             self.driven, self.revision = [i for i in self.driven if i != point], object()
-            if from_start:
-                self.drives = tuple(d for d in self.drives if d.point != point or not d.added)
+            self.drives = tuple(d for d in self.drives if d.point != point or d.maker == "reset")
         if self.pinned[point] != pinned:
             self.revision = object()
             self.pinned[point] = pinned
-        if from_start and self.outside:
-            self.start_pinned[point], self.has_additions = pinned, True
 
     def set_anchor(self, point: Any, place: Any) -> None:
         self.stop_sharing()
         self.anchors[point] = place
 
-    def cut_links(self, links: list[int]) -> None:
+    def cut_links(self, links: Any, cut: bool = True) -> None:
         self.stop_sharing()
         self.revision = object()
-        self.cut[links] = True
+        self.cut[links] = cut
 
     # Reading it
-
-    @property
-    def counts(self) -> tuple[int, ...]:
-        """Of the parts that have no state, so that two structures can be told apart by them."""
-        return len(self.angles), len(self.obstacles), len(self.forces), len(self.driven)
 
     def active_drives(self) -> list[Applied]:
         drives = {drive.point: drive for drive in self.drives}
@@ -231,18 +233,10 @@ class Structure(Bundle):
         """Compiled loops do not check their indices, so a wrong file must be stopped here."""
         vars(self).pop("can_tear", None)
         n, m = len(self.points), len(self.links)
-        built_n, built_m = min(len(self.built_pinned), n), min(len(self.built_lengths), m)
-        for shape, names in (
-            ((n, 2), "positions velocities anchors"),
-            ((n,), "pinned start_pinned"),
-            ((m,), "lengths wound cut tensions"),
-            ((built_n, 2), "built_positions built_velocities start_positions start_velocities"),
-            ((built_n,), "built_pinned"),
-            ((built_m,), "built_lengths start_lengths"),
-        ):
-            for name in names.split():
-                if getattr(self, name).shape != shape:
-                    raise ValueError(f"{name} has shape {getattr(self, name).shape}, not {shape}")
+        for name in STATE["points"] + STATE["links"]:
+            shape = (m,) if name in STATE["links"] else (n,) if name == "pinned" else (n, 2)
+            if getattr(self, name).shape != shape:
+                raise ValueError(f"{name} has shape {getattr(self, name).shape}, not {shape}")
         for name, rows, columns in (("links", self.links, "ab"), ("angles", self.angles, "abc")):
             for end in columns:
                 require_within(f"a point in {name}", rows[end], 0, n - 1)
@@ -251,7 +245,7 @@ class Structure(Bundle):
                 raise ValueError(f"one of the {name} joins a point to itself")
         require_within("a mass", self.points["mass"], TINY, MAX_MASS)
         require_within("a radius", self.points["radius"], 0, FAR)
-        for lengths in (self.lengths, self.wound, self.links["length"], self.start_lengths):
+        for lengths in (self.lengths, self.wound, self.links["length"]):
             require_within("a length", lengths, 0, FAR)
         for column in ("k", "damping", "tear"):
             require_within(f"a link's {column}", self.links[column], 0, 1e9)
@@ -264,10 +258,6 @@ class Structure(Bundle):
         self.driven = [*dict.fromkeys(driven)]
         for point in self.traced if n else ():
             self.index("each of traced", point)
-        if not all(isinstance(name, str) for name in self.companions):
-            raise ValueError(f"companions must be names, not {brief(self.companions)}")
-        for look in (*self.built_looks, *self.start_looks):
-            Body(range(0), range(0), **dict(zip(LOOK, look, strict=True)))
         for body in self.bodies:
             if not isinstance(body, Body):
                 raise ValueError(f"bodies holds {brief(body)}, which is no body")

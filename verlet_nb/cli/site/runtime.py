@@ -11,7 +11,7 @@ from . import bytecode
 
 LOCK, STDLIB = "pyodide-lock.json", "python_stdlib.zip"
 CORE = ("pyodide.mjs", "pyodide.asm.mjs", "pyodide.asm.wasm", STDLIB)
-AT_START = ("micropip", "ipython", "jedi", "numpy", "pillow")
+AT_START = ("micropip", "ipython", "jedi", "numpy", "pillow", "cloudpickle", "tqdm")
 NEEDED = (*AT_START, "matplotlib", "beautifulsoup4")
 OPTIONAL = {"scipy": "vn.fit, in lesson 9", "pandas": "to_dataframe"}
 

@@ -4,8 +4,7 @@ from typing import Any
 
 from ...core import browser, checks, notices
 from ...core.checks import brief
-from ...core.model import Model, require_model
-from ...core.slips import no_such_parameter
+from ...core.model import Model, no_such_parameter, require_model
 from ..progress import progress
 from ..run import Run
 from .result import Fit
@@ -51,8 +50,8 @@ def _solved(
     except ImportError:
         raise ImportError(f"fit needs SciPy: {browser.how_to_get('scipy')}") from None
     problem = Problem(model, names, targets, calibrated)
-    with progress("fit") as tick:
-        search = Search(problem, tick)
+    with progress("fit") as bar:
+        search = Search(problem, bar)
         try:
             search.run()
             result = Fit(problem, data, search.best)

@@ -7,13 +7,12 @@ from typing import NamedTuple
 import numpy as np
 from scipy.interpolate import CubicSpline
 
-from ...core import notices
+from ...core import notices, start
 from ...core.checks import Array
 from ...core.model import Model
 from ..recording import record_in_place
 from ..rows import points_named
 from ..run import Run
-from ..starts import Starts
 from .targets import Target
 
 STEP = 1e-6  # of a finite difference, as a share of the parameter's size
@@ -43,11 +42,13 @@ class Problem:
         self.span = max(target.times[-1] for target in targets)
         self.noises = [target.spread for target in targets]  # until the misses say more
         self._recent: dict[tuple[float, ...], list[Comparison]] = {}  # each is asked for again
-        self._starts = Starts(model, [])
+        self._origin = model.copy()
+        if model.time:
+            self._origin.reset()
         self._points = points_named(model, [target.name for target in targets])
 
     def model_at(self, values: Array) -> Model:
-        return self._starts.make(dict(zip(self.names, values.tolist())))
+        return start.trial(self._origin, dict(zip(self.names, values.tolist())))
 
     def run(self, values: Array, end: float) -> Run:
         model = self.model_at(values)
@@ -87,6 +88,8 @@ class Problem:
         try:
             with notices.collected(), np.errstate(all="ignore"):
                 found = self.compare(values, end)
+        except notices.NotPutBack as notice:
+            raise ValueError(f"cannot vary {', '.join(self.names)}. {notice}") from None
         except Exception:  # a search may try values that make no sense, and must go on
             return np.full(
                 sum(np.searchsorted(t.times, end, "right") for t in self.targets), np.nan

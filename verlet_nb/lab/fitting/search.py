@@ -5,7 +5,8 @@ places, and then takes in three times as much of the data at each stage.
 """
 
 import functools
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 from scipy.optimize import least_squares
@@ -22,8 +23,8 @@ CLOSE, POOR = 0.1, 0.3  # misses, as a share of the data's spread
 class Search:
     """`best` always holds the best values so far, in case it is interrupted."""
 
-    def __init__(self, problem: Problem, tick: Callable[[str], None]) -> None:
-        self.problem, self.tick = problem, tick
+    def __init__(self, problem: Problem, bar: Any) -> None:
+        self.problem, self.bar = problem, bar
         self.best, self.has_settled = problem.given, False
         self._reach, self._least = 0.0, np.inf  # the longest stretch tried, and its smallest misfit
 
@@ -64,7 +65,8 @@ class Search:
         misfit = np.sqrt(np.mean(misses**2))
         if np.isfinite(misfit) and (-end, misfit) < (-self._reach, self._least):
             self.best, self._reach, self._least = values, end, misfit
-        self.tick(f"on {end:.3g} of {self.problem.span:.3g} s")
+        self.bar.set_postfix_str(f"on {end:.3g} of {self.problem.span:.3g} s", refresh=False)
+        self.bar.update()
         return misses / np.sqrt(len(misses))
 
     def _refine(self, start: Array, end: float, is_last: bool = False) -> Array:

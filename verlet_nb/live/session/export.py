@@ -4,8 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ...core import start
 from ...core.copying import State
-from ...core.model import Model, has_additions, unusual_settings
+from ...core.model import Model, unusual_settings
 from ...core.params import label, same
 from ...lab import tabular
 from ...lab.run import Run
@@ -62,8 +63,8 @@ def code(models: list[Model], graphed: list[str], barred: list[str]) -> str:
         prefix = "vn." if comes_with_toolkit(cls) else ""
         arguments.append(f"{prefix}{name_of(cls)}({given})")
         left_out += [f"your own {name}" for name in arrays]
-        if has_additions(model):
-            left_out.append("the parts that you added")
+        if start.is_edited(model):
+            left_out.append("what you added or set by hand")
     if graphed:
         arguments.append(f"graph={graphed!r}")
     if barred:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...core.copying import State
-from ...core.model import Model, origin, put_back
+from ...core.model import Model, put_back
 from ...core.params import same
 from ...core.state import Snapshot, size_of, snapshot
 from ...lab.rows import Rows, points_named
@@ -52,12 +52,12 @@ class History:
         self._follow()
 
     def _follow(self) -> None:
-        self._left_at = [(model.time, origin(model)[1] or None) for model in self.models]
+        self._left_at = [(model.time, model._saved_start.key) for model in self.models]
 
     def catch_up(self) -> None:
         """Allow for a model that was reset or stepped by other code."""
         pairs = list(zip(self.models, self._left_at))
-        if any(m.time < time or (origin(m)[1] or None) is not start for m, (time, start) in pairs):
+        if any(m.time < time or m._saved_start.key is not key for m, (time, key) in pairs):
             self.clear()
         elif any(model.time > time for model, (time, _) in pairs):
             self._forget([time + 2 * TINY for time, _ in self._left_at])
@@ -150,7 +150,7 @@ class History:
     def runs(self) -> list[Run]:
         tables, past = self.tables(), self._past()
         return [
-            recorded(model.copy(), rows, [*(each.states[i] for each in past), snapshot(model)])
+            recorded(model.copy(), rows.columns(), [*(m.states[i] for m in past), snapshot(model)])
             for i, (model, rows) in enumerate(zip(self.models, tables))
         ]
 

@@ -7,8 +7,8 @@ import json
 from typing import Any
 from urllib.parse import parse_qsl, urlencode
 
-from ...core import checks
-from ...core.model import Model, has_additions, unusual_settings
+from ...core import checks, start
+from ...core.model import Model, unusual_settings
 from ...core.params import label
 from ...scenes import catalog
 from .player import MAX_MODELS
@@ -32,8 +32,8 @@ def _pairs(model: Model) -> list[tuple[str, str]]:
     name = catalog.name_of(type(model))
     if not catalog.comes_with_toolkit(type(model)):
         raise ValueError(f"a link opens only built-in scenes, and {name} is not one. {INSTEAD}")
-    if has_additions(model):
-        raise ValueError(f"a link cannot hold the parts that you added. {INSTEAD}")
+    if start.is_edited(model):
+        raise ValueError(f"a link cannot hold what you added or set by hand. {INSTEAD}")
     pairs = [("scene", name)]
     for key, value in unusual_settings(model).items():
         try:

@@ -1,9 +1,9 @@
 """The models of a view in motion, on one clock."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from ...core import browser, jit
-from ...core.model import Model, caveat
+from ...core.model import Model
 from .history import History
 from .pace import Pace
 
@@ -35,13 +35,16 @@ class Player:
             model.step(max(0, round((self.models[0].time + ahead - model.time) / model.dt)))
         self._times = [model.time for model in self.models]
         self.history.note()
-        for words in filter(None, map(caveat, self.models)):
+        for words in self._caveats():
             self._caveat, self._caveat_time = words, self.models[0].time
 
     def caveat(self) -> str:
         """What a model has said of its accuracy. It stays for long enough to be read."""
         recent = 0 <= self.models[0].time - self._caveat_time < CAVEAT_SECONDS
-        return next(filter(None, map(caveat, self.models)), self._caveat if recent else "")
+        return next(self._caveats(), self._caveat if recent else "")
+
+    def _caveats(self) -> Iterator[str]:
+        return filter(None, (model._caveat() for model in self.models))
 
     def play_for_a_frame(self, speed: float) -> None:
         self.pace.run(self.step, self.models[0].dt, speed)

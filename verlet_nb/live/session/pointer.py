@@ -3,9 +3,11 @@
 import itertools
 from typing import Any
 
+from ...core import start
 from ...core.checks import XY
 from ...core.model import Model
 from ...core.picture import Picture, span
+from ...core.state import equal
 from . import marks
 
 HINTS = {
@@ -29,6 +31,7 @@ class Pointer:
         self.down = False
         self.keyed = False  # is the keyboard moving it? Then it needs a mark of its own.
         self._stroke: list[XY] = []  # the latest of a swipe, or the ends of the ruler
+        self._untouched: start.Start | None = None  # the model's, before a press at time 0
 
     def choose(self, tool: str) -> None:
         self.leave()
@@ -36,6 +39,8 @@ class Pointer:
 
     def press(self, at: XY) -> None:
         self.at, self.down, self.keyed, self._stroke = at, True, False, [at]
+        if self.model.time == 0 and not self.has_changed_start():
+            self._untouched = start.settled(self.model)
         if self.tool == "grab":
             self.model.grab(at)
         elif self.tool == "cut":
@@ -82,6 +87,19 @@ class Pointer:
             if self.tool == "pin":
                 self.lift()
         self.keyed = self.at is not None
+
+    def has_changed_start(self) -> bool:
+        """And can that be undone, with no loss of a part that was added since?"""
+        was, now = self._untouched, start.settled(self.model)
+        if not was or start.added_parts(was) != start.added_parts(now):
+            return False
+        return not equal(was.begun, now.begun) and start.is_edited(self.model)
+
+    def undo_start(self) -> None:
+        """At the next reset, the model goes back to its start as it was before the press."""
+        if self._untouched and self.has_changed_start():
+            start.update(self.model, **self._untouched._replace(same_settings=False)._asdict())
+        self._untouched = None
 
     def measured(self, picture: Picture, zoom: float) -> Picture:
         """The picture with the marks that belong in an export too."""

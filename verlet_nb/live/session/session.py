@@ -12,7 +12,7 @@ from ...core.model import Model, picture_of
 from ...core.picture import Picture
 from ...lab import everyday
 from ...lab.chart import Chart
-from ...lab.storage import to_json
+from ...storage.save import to_json
 from . import bars, charting, comparing, export, graph, links
 from .export import Export
 from .graph import SIZE
@@ -21,6 +21,7 @@ from .player import Player
 from .pointer import Pointer
 
 FILM_SECONDS, FILM_RATE = 5, 20  # on the wall; frames a second
+KEPT = "Reset has kept what you changed before Play. To undo that too, press Reset again."
 
 
 class Session:
@@ -47,7 +48,7 @@ class Session:
         self.exported: Export | None = None  # for as long as it matches the screen
         self.stale = True  # is there anything new to paint?
         self.choose_tool(self.tools[0])
-        self.watcher = notices.Watcher(models, lambda _: self.touch())
+        self.watcher = notices.Watcher(models, self.touch)
 
     # Commands
 
@@ -65,12 +66,16 @@ class Session:
 
     def reset(self) -> None:
         """After an error, this also plays."""
-        failed = bool(self.error)
+        failed, is_second = bool(self.error), self.time == 0 or self.notice == KEPT
         self.dismiss()
         with self._changing():
             for model in self.models * failed:
                 take_up_mended_functions(model)
+            for pointer in self.pointers * is_second:
+                pointer.undo_start()
             self.player.reset()
+            if any(pointer.has_changed_start() for pointer in self.pointers):
+                self.notice = KEPT
             self.playing = self.playing or failed
 
     def seek(self, time: float) -> None:

@@ -50,7 +50,7 @@ class ClassicSolver:
 
     def reactions(self, s: Structure, frame: Frame, time: float, known: Array) -> free_body.Forces:
         """It has no forces. This is the one that would do what its nudges do in a trial frame."""
-        trial = s.copied(lambda part: part, whole=True)
+        trial = s.snapshot()
         self.step(trial, frame, time)
         rest = s.points["mass"][:, None] * (trial.velocities - s.velocities) / frame.dt - known
         rest[np.abs(rest) < 1e-9 * np.abs(known).max(initial=0)] = 0  # round-off

@@ -1,4 +1,4 @@
-"""Reset clears, builds, and puts back what came from outside. A sweep runs that experiment."""
+"""Reset, `copy`, `record`, a sweep's row and a fit's trial all begin at one start."""
 
 import numpy as np
 import pytest
@@ -7,7 +7,8 @@ import verlet_nb as vn
 from verlet_nb.scenes.catalog import BUILT_IN
 
 from .lab.students import Fountain, Kicked, Wave
-from .models import Ball
+from .lab.students_2 import Charged, Sliced
+from .models import SIMPLE, Ball, words_in
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -67,17 +68,41 @@ def test_an_added_wall_is_in_every_row():
     assert table["result"] == pytest.approx(4.96, abs=0.02)
 
 
-@pytest.mark.parametrize("frames", [0, 30])
-def test_a_kick_before_the_start_is_in_every_row(frames):
+def swing(length):
+    """Degrees, after a push of 1 m/s at the bottom."""
+    return pytest.approx(np.degrees(np.arccos(1 - 1 / (2 * 9.81 * length))), rel=1e-3)
+
+
+@pytest.mark.parametrize("frames", [0, 1, 30])
+def test_a_push_before_the_first_step_is_part_of_the_start(frames):
+    def widest(model):
+        return vn.record(model, 1)["angle"].max()
+
+    def pushed():
+        pendulum = vn.Pendulum(angle=0)
+        pendulum.velocities[1] = 1, 0
+        pendulum.step(frames)
+        return pendulum
+
+    again, heavier = pushed(), pushed()
+    again.reset()
+    heavier.mass = 2
+    assert widest(again) == swing(1) and widest(heavier) == swing(1)
+    assert widest(pushed().copy(length=2)) == swing(2)
+    table = vn.sweep(pushed(), 1, length=[1, 2], reduce=lambda run: run["angle"].max())
+    assert table["result"].tolist() == [swing(1), swing(2)]
+    data = vn.record(pushed().copy(length=0.7), 2)
+    assert vn.fit(pushed(), data, "angle", "length").values["length"] == pytest.approx(0.7)
+    assert "no exact solution for a start of your own" in words_in(again.picture())
+
+
+def test_a_push_after_the_first_step_is_not():
     pendulum = vn.Pendulum(angle=0)
-    if frames:  # Reset keeps it only along with an added part
-        pendulum.disc((9, 9), 0.1)
+    pendulum.step()
     pendulum.velocities[1] = 1, 0
-    pendulum.step(frames)
-    lengths = np.array([1, 2])
-    table = vn.sweep(pendulum, 1, length=lengths, reduce=lambda run: run["angle"].max())
-    exact = np.degrees(np.arccos(1 - 1 / (2 * 9.81 * lengths)))
-    assert table["result"] == pytest.approx(exact, rel=1e-3)
+    pendulum.unlink(0)
+    pendulum.reset()
+    assert not pendulum.velocities.any() and pendulum.intact.all()
 
 
 def test_a_spring_with_an_added_part_still_swings_about_zero():
@@ -158,19 +183,22 @@ def test_what_cannot_be_put_back_is_named_and_is_no_row():
     rope = vn.Rope()
     rope.link(20, rope.point((7, 2)))
     rope.unpin(0)
-    with pytest.warns(UserWarning, match=r"2 of 3 runs failed.*could not put back.*1 link"):
+    with pytest.warns(
+        UserWarning, match=r"2 of 3 runs failed.*could not put back the link from point 20"
+    ):
         table = vn.sweep(rope, 0, segments=[10, 20, 21])
     assert [run is not None for run in table.runs] == [False, True, False]
-    with pytest.warns(UserWarning, match="could not put back 1 link"):
+    with pytest.warns(UserWarning, match="could not put back the link from point 20 to 21"):
         rope.segments = 10
     assert len(rope.positions) == 12 and len(rope.links) == 10 and not rope.pinned.any()
 
 
 def test_a_starting_value_yields_to_the_parameter_that_sets_it():
     ball = vn.Projectile()
-    ball.disc((9, 9), 0.1)
     ball.velocities[0] = 1, 1
-    with pytest.warns(UserWarning, match="could not put back 1 starting velocity"):
+    with pytest.raises(ValueError, match=r"cannot vary speed.*velocities\[0\]"):
+        vn.fit(ball, vn.record(ball, 0.3), "x", "speed")
+    with pytest.warns(UserWarning, match=r"could not put back velocities\[0\]"):
         ball.speed = 5
     assert np.hypot(*ball.velocities[0]) == pytest.approx(5)
 
@@ -187,6 +215,7 @@ def test_rain_puts_back_added_drops_once_and_names_those_that_no_longer_fit():
     assert len(rain.radii) == 3
     with pytest.warns(UserWarning, match="1 added drop"):
         rain.size = 0.1, 0.1
+    rain.step()
     assert rain.positions.tolist() == [[0.01, 0.01], [0.03, 0.03]]
 
 
@@ -203,22 +232,135 @@ def test_a_student_s_model_that_was_set_up_by_hand():
     table = vn.sweep(ball, 1, gravity=[2, 4], height=[2, 5], reduce=lambda r: r["height"][-1])
     assert table["result"] == pytest.approx([4, 7, 3, 6])
     ball.y = 9.0
-    with pytest.warns(UserWarning, match="1 of 2 runs failed.*y was set by hand"):
+    with pytest.warns(UserWarning, match="1 of 2 runs failed.*could not put back y"):
         table = vn.sweep(ball, 0, height=[2, 5])
     assert table.runs[0]["height"][0] == 9
 
 
-def test_a_parameter_that_was_assigned_is_no_edit():
+def test_before_the_first_step_a_new_setting_makes_a_new_start():
     def starts(**values):
         return [run["height"][0] for run in vn.sweep(ball, 0, **values).runs]
 
     ball = Dropped()
+    assert ball.copy(height=5).y == 5
     ball.height = 5
-    assert starts(gravity=[1, 2]) == [5, 5] and starts(height=[1, 3]) == [1, 3]
-    with pytest.warns(UserWarning, match=r"height was changed after the last reset.*reset\(\)"):
-        assert starts(height=[1, 5]) == [1, 5]
-    with pytest.warns(UserWarning, match="height was changed"):
-        assert starts(gravity=[9.81]) == vn.record(ball, 0)["height"].tolist()
+    run = vn.record(ball, 0)
+    assert ball.y == run["height"][0] == run.settings["height"] == 5
+    assert starts(gravity=[9.81]) == [5] and starts(gravity=[1, 2]) == [5, 5]
+    assert starts(height=[1, 5]) == [1, 5]
+    ball.step()
+    y, ball.height = ball.y, 9
+    assert vn.record(ball, 0)["height"][0] == ball.copy(height=1).y == y
+
+
+def test_a_setting_that_reset_does_not_use_leaves_the_arrays_and_bodies_in_place():
+    rope = vn.Rope()
+    speeds, body = rope.velocities, rope.bodies[0]
+    rope.gravity = 2
+    speeds[3], body.color = (1, 0), "red"
+    rope.step()
+    rope.reset()
+    assert rope.velocities[3].tolist() == [1, 0] and rope.bodies[0].color == "#ff0000"
+
+
+def test_state_that_is_made_in_init_goes_back_too():
+    class Unready(vn.Model):
+        def __init__(self):
+            super().__init__()
+            self.y, self.path = 1.0, []
+
+        def advance(self, dt):
+            self.y += 1
+            self.path.append(self.y)
+
+    model = Unready()
+    for _ in range(3):
+        model.step(2)
+        assert (model.y, model.path) == (3, [2, 3])
+        model.reset()
+
+
+@pytest.mark.parametrize("early", [True, False])
+def test_an_attribute_that_reset_only_reads_keeps_its_latest_value(early):
+    class Configured(Ball):
+        top = 2
+
+        def __init__(self):
+            if early:
+                self.top = 2
+            super().__init__()
+
+        def reset(self):
+            self.y, self.v = self.top, 0.0
+
+    ball = Configured()
+    for ball.top in (3, 4, 5):
+        ball.reset()
+        assert ball.y == ball.top
+        ball.step()
+    ball.top = 6
+    assert vn.sweep(ball, 0, gravity=[1]).runs[0]["height"][0] == 6
+
+
+class Flock(vn.Model):
+    size: int = vn.param(2)
+    level: float = vn.param(0)
+    HOME = [0.0, 0.0]
+
+    def reset(self):
+        self.birds = [{"x": float(i), "y": self.level} for i in range(self.size)]
+        self.leader, self.last, self.home = self.birds[0], None, self.HOME
+        self.pins, self.grid = {0: 1, 1: 1}, np.full((2, 2), [0, self.level])
+
+
+def test_changes_deep_in_a_state_hold_beside_those_of_a_parameter():
+    flock = Flock()
+    flock.birds[0]["x"], flock.grid[1, 0], flock.home = 7.0, 8, [1.0, 1.0]
+    flock.birds.append({"x": 9.0, "y": 9.0})
+    flock.leader, flock.last = flock.birds[1], flock.birds[2]
+    del flock.pins[0]
+    flock.step()
+    flock.level = 3
+    flock.reset()
+    assert flock.birds == [{"x": 7, "y": 3}, {"x": 1, "y": 3}, {"x": 9, "y": 9}]
+    assert flock.leader is flock.birds[1] and flock.last is flock.birds[2]
+    assert flock.grid.tolist() == [[0, 3], [8, 3]] and flock.pins == {1: 1}
+    assert flock.home == [1, 1] and Flock.HOME == [0, 0]
+    with pytest.warns(UserWarning, match="could not put back birds"):
+        flock.size = 3
+
+
+def test_slices_stay_attached_in_a_changed_start():
+    model = Sliced()
+    model.column += 100
+    for _ in range(2):
+        model.reset()
+        model.step(60)
+        assert model.measure() == pytest.approx({"column": 110, "state": 12, "player": 2})
+
+
+@pytest.mark.parametrize("cls", [vn.Rope, vn.simple.Rope])
+def test_a_grip_from_before_the_first_step_ends_when_it_is_let_go(cls):
+    rope = cls()
+    rope.grab(tuple(rope.positions[5]))
+    rope.step(3)
+    rope.release()
+    rope.reset()
+    assert_same_run(vn.record(rope, 0.1), vn.record(cls(), 0.1))
+
+
+def test_a_model_that_resets_itself_in_a_frame_keeps_only_the_user_s_changes():
+    class Looping(Ball):
+        def advance(self, dt):
+            if self.y < 0:
+                self.reset()
+            super().advance(dt)
+
+    ball = Looping()
+    ball.v = -30.0
+    ball.step(50)
+    ball.reset()
+    assert (ball.y, ball.v) == (2, -30)
 
 
 def test_a_value_that_measure_fills_in_is_no_edit():
@@ -263,33 +405,8 @@ def test_a_model_within_a_model_is_set_up_by_hand_too():
     assert [run["kinetic"][0] for run in vn.sweep(outer, 0, mass=[1, 3]).runs] == [2, 6]
 
 
-def test_pushes_in_a_loop_of_trials_do_not_pile_up():
-    spring, ends = vn.Spring(), set()
-    for _ in range(3):
-        spring.reset()
-        for _ in range(5):
-            spring.velocities[1, 1] += 0.5
-            spring.step()
-        ends.add(spring.measure()["displacement"])
-    assert len(ends) == 1
-
-
 @pytest.mark.parametrize("saved", [False, True])
 def test_a_subclass_s_notes_on_added_parts_come_back_with_them(saved, tmp_path):
-    class Charged(Counting):
-        def build(self):
-            self.count, self.charges, self.balls, self.times = 0, np.ones(1), [], []
-            self.point((4, 1))
-
-        def advance(self, dt):
-            self.velocities[:, 0] += self.charges * dt
-            self.times.append(self.time)
-            vn.World.advance(self, dt)
-
-        def grab(self, position):
-            self.charges = np.append(self.charges, -1)
-            self.balls.append(self.point(position))
-
     world = Charged()
     for place in [(1, 1), (2, 2)]:
         world.step(2)
@@ -303,6 +420,19 @@ def test_a_subclass_s_notes_on_added_parts_come_back_with_them(saved, tmp_path):
         world.step()
 
 
+def test_notes_on_points_that_get_new_indices_are_named():
+    class Noted(vn.Rope):
+        def reset(self):
+            super().reset()
+            self.balls = []
+
+    rope = Noted()
+    rope.balls.append(rope.point((1, 1)))
+    with pytest.warns(UserWarning, match="could not put back balls"):
+        rope.segments = 3
+    assert rope.balls == [] and rope.positions[4].tolist() == [1, 1]
+
+
 def test_a_random_start_is_no_edit():
     class Scattered(Dropped):
         def reset(self):
@@ -310,11 +440,15 @@ def test_a_random_start_is_no_edit():
 
     ball = Scattered()
     table = vn.sweep(ball, 0, height=[2, 5], reduce=lambda run: run["height"][0])
-    assert table["result"][0] == ball.y and 5 <= table["result"][1] < 6
+    assert table["result"].astype(int).tolist() == [2, 5]
     assert len({run["height"][0] for run in vn.sweep(ball, 0, height=[2] * 5).runs}) == 5
+    ball.y = 9.0
+    ball.step()
+    ball.reset()
+    assert ball.y == 9
 
 
-def set_up_at_random(model, random):
+def set_up_at_random(model, random, functions=True):
     """Do to a model at time 0 some of all that a user can."""
 
     def place():
@@ -330,7 +464,7 @@ def set_up_at_random(model, random):
         model.pose()
 
     actions = [pose, model.release, lambda: model.set(dt=random.uniform(0.01, 0.02))]
-    if "gravity" in model.parameters and not isinstance(model, vn.Rain):  # whose reset reads it
+    if "gravity" in model.parameters and not isinstance(model, vn.Spring):  # whose build reads it
         actions.append(lambda: model.set(gravity=random.uniform(1, 20)))
     if isinstance(model, vn.World):
         if not len(model.positions):
@@ -348,6 +482,11 @@ def set_up_at_random(model, random):
             lambda: model.positions.__setitem__(point(), place()),
             lambda: setattr(model, "lengths", model.lengths * 1.01),
         ]
+    if isinstance(model, vn.World) and functions:
+        actions += [
+            lambda: vn.World.add_force(model, lambda x, v, t: -model.gravity * v / 1e4),
+            lambda: vn.World.drive(model, model.point(place()), lambda t: (1 + t, 2)),
+        ]
     if isinstance(model, vn.Rain):
         actions += [lambda: model.add(place()), lambda: model.set(trails=random.random())]
     if isinstance(model, Ball):
@@ -356,12 +495,58 @@ def set_up_at_random(model, random):
         action()
 
 
-@pytest.mark.parametrize("cls", [*BUILT_IN.values(), Wave, Kicked, Counting, Rod, Ball])
+def tagged(cls, rebuild):
+    """With a parameter that changes nothing but one measurement, for a sweep or a fit to vary."""
+
+    class Tagged(cls):
+        tag: float = vn.param(1, 0, 3, rebuild=rebuild)
+
+        def measure(self):
+            return super().measure() | {"tag": self.tag}
+
+    return Tagged()
+
+
+@pytest.mark.parametrize("cls", [*BUILT_IN.values(), *SIMPLE, Wave, Kicked, Counting, Rod, Ball])
 @pytest.mark.parametrize("seed", range(4))
-def test_at_time_0_every_row_is_what_record_gives(cls, seed):
-    """A parameter that does nothing tells the row at the model's own values from another."""
-    model = type("Tagged", (cls,), {"tag": vn.param(0, rebuild=seed % 2)})()
-    set_up_at_random(model, np.random.default_rng([seed, *cls.__name__.encode()]))
-    right = vn.record(model, 0.1)
-    for run in vn.sweep(model, 0.1, tag=[0, 1]).runs:
-        assert_same_run(run, right)
+def test_all_ways_to_start_agree_after_random_edits(cls, seed):
+    model, random = tagged(cls, seed % 2), np.random.default_rng([seed, *cls.__name__.encode()])
+    set_up_at_random(model, random)
+    recorded, copied, early = vn.record(model, 0.1), model.copy(tag=2), model.copy()
+    rows = vn.sweep(model, 0.1, tag=[1]).runs
+    early.reset()
+    right = [model.step() or model.measure() for _ in recorded.time[1:]]  # it, and no copy
+
+    if isinstance(model, vn.World):  # too late to count
+        model.velocities[-1] += 1
+        model.unpin(0)
+    rows += vn.sweep(model, 0.1, tag=[2]).runs
+    data = vn.Run({"time": [0, 0.01, 0.02], "tag": [2, 2, 2]})
+    trial = vn.fit(model, data, "tag", "tag").model
+    model.reset()
+    for run in (recorded, *rows, *(vn.record(m, 0.1) for m in (copied, early, trial, model))):
+        for name in right[0].keys() - {"tag"}:
+            assert run[name][1:].tolist() == [each[name] for each in right], name
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_parts_that_are_added_in_motion_start_as_if_they_had_always_been_there(seed):
+    def made(world, frames):
+        random, mine = np.random.default_rng(seed), []
+        for _ in range(4):
+            world.step(frames)
+            place = random.uniform(1, 4, 2)
+            mine.append(world.rope(place, place + 1, 2, color="teal"))
+            world.velocities[-1] = random.normal(size=2)
+            world.spring(mine[random.integers(len(mine))].points[1], world.point(place / 2), 9, 1)
+            if random.random() < 0.5:
+                world.pin(mine[-1].points[0])
+            else:
+                world.drive(mine[-1].points[0], lambda t, at=place: at + t)
+        return world
+
+    late = made(Fountain(), 4)
+    late.reset()
+    right = made(Fountain(), 0)
+    assert late.bodies == right.bodies
+    assert_same_run(vn.record(late, 0.2), vn.record(right, 0.2))

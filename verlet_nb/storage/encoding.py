@@ -11,15 +11,13 @@ from typing import Any
 import numpy as np
 
 from ..core.checks import Array, brief, integer
-from ..core.slices import offset, owner
+from ..core.copying import EDITABLE
+from ..core.slices import entangled, offset, owner
 from ..world.parts import Body
 
 NUMBERS = [f"{kind}{bits}" for kind in ("int", "uint") for bits in (8, 16, 32, 64)]
 NUMBERS += ["bool", "float16", "float32", "float64", "complex64", "complex128"]
 GENERATORS = {kind.__name__: kind for kind in (np.random.PCG64, np.random.MT19937, np.random.SFC64)}
-
-
-EDITABLE = (list, dict, set, deque, np.ndarray, np.random.Generator, random.Random, Body)
 
 
 def encode(value: Any) -> Any:
@@ -30,12 +28,13 @@ def encode(value: Any) -> Any:
 class Encoder:
     """Writes values that may share parts. A part that was written already is named by its path."""
 
-    def __init__(self, slices: Iterable[Array] = ()) -> None:
-        self.slices = {id(array): array for array in slices}  # arrays that share their memory
+    def __init__(self, values: Any = ()) -> None:
+        """`values` are all that it will be given, which shows the arrays that share memory."""
+        self.slices = {id(array): array for array in entangled([*_arrays_in(values, set())])}
         self.written: dict[int, tuple[str, Any]] = {}  # by id; it keeps them, so that ids hold
 
     def encode(self, value: Any, path: str) -> Any:
-        if not isinstance(value, EDITABLE):
+        if not isinstance(value, (*EDITABLE, Body)):
             return self._encode(value, path)
         if id(value) in self.written:
             return {"same_as": self.written[id(value)][0]}
@@ -68,13 +67,13 @@ class Encoder:
         return _encode_leaf(value)
 
 
-def arrays_in(value: Any, seen: set[int]) -> Iterator[Array]:
+def _arrays_in(value: Any, seen: set[int]) -> Iterator[Array]:
     """The arrays in a value that a file can hold as slices."""
     if isinstance(value, (list, tuple, deque, dict, np.ndarray)) and id(value) not in seen:
         seen.add(id(value))
         if not isinstance(value, np.ndarray):
             for item in value.values() if isinstance(value, dict) else value:
-                yield from arrays_in(item, seen)
+                yield from _arrays_in(item, seen)
         elif value.size <= owner(value).nbytes:  # unlike what np.broadcast_to makes
             yield value
 

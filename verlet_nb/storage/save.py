@@ -2,22 +2,25 @@
 
 import contextlib
 import json
+from collections.abc import Iterator
 from typing import Any
 
 from ..core import checks
 from ..core.checks import brief
 from ..core.copying import State
-from ..core.model import Model, require_consistent, require_model, require_savable
+from ..core.model import Model, require_model
 from ..core.params import checked
-from ..core.slices import entangled
+from ..core.state import state_of
+from ..lab import files
 from ..scenes import catalog
-from . import files, saved_state
-from .encoding import Decoder, Encoder, arrays_in, encode
-from .migrations import VERSION, Context, Saved, migrated
+from ..world.parts import Body
+from . import saved_state
+from .encoding import Decoder, Encoder, encode
+from .migrations import VERSION, Context, Saved, Whole, migrated
 
 FORMAT = "verlet_nb"
 MAX_FILE = 500_000_000  # bytes
-SECTIONS = ("parameters", "built_with", "state", "attributes")
+SECTIONS = ("parameters", "built_with", "state", "attributes", "start")
 KEYS = ("format", "version", "model", "built_in", *SECTIONS)
 
 
@@ -38,18 +41,19 @@ def save(model: Model, path: files.FilePath) -> None:
 def to_json(model: Model) -> bytes:
     cls, settings = type(model), model.settings()
     try:  # a file that `load` would refuse must not replace a good one
-        saved_state.checked(model, saved_state.read(model))
-        require_consistent(model)
-        require_savable(model)
+        saved_state.checked(model, saved_state.named(model, state_of(model)))
+        model._check_state()
+        model._check_savable()
     except ValueError as error:
         raise ValueError(f"cannot save this {cls.__name__}: {error}") from None
-    saved = saved_state.read(model)  # again, since the check brings a World's notes up to date
+    whole = saved_state.read(model)
     built_with = {name: v for name, v in settings.items() if model.parameters[name].rebuild}
-    shared = Encoder(entangled([*arrays_in(saved, set())]))
+    shared = Encoder(whole.now)
     sections = [
-        _section(cls, values, key, shared if key in Saved._fields else Encoder())
-        for key, values in zip(SECTIONS, (settings, built_with, *saved))
+        _section(_lines(cls, values, key, shared if key in Saved._fields else Encoder()))
+        for key, values in zip(SECTIONS, (settings, built_with, *whole.now))
     ]
+    sections.append(_section(_start_lines(cls, whole, shared)))
     head = map(json.dumps, (FORMAT, VERSION, catalog.name_of(cls), catalog.comes_with_toolkit(cls)))
     parts = zip(KEYS, (*head, *sections))
     text = "{\n" + ",\n".join(f' "{key}": {part}' for key, part in parts) + "\n}\n"
@@ -58,16 +62,29 @@ def to_json(model: Model) -> bytes:
     return text.encode()
 
 
-def _section(cls: type, values: State, key: str, encoder: Encoder) -> str:
-    """A line for each entry, to be easy to edit."""
-    lines = []
+def _start_lines(cls: type, whole: Whole, earlier: Encoder) -> Iterator[str]:
+    """It shares only bodies with the present state: those that the user added are the user's."""
+    for name, saved in (("built", whole.built), ("begun", whole.begun)):
+        if saved:
+            encoder = Encoder(saved)
+            encoder.written = {k: v for k, v in earlier.written.items() if isinstance(v[1], Body)}
+            values = {f"{name}_{key}": part for key, part in saved._asdict().items()}
+            yield from _lines(cls, values, "start", encoder)
+    if whole.built:
+        yield f'"same_settings": {json.dumps(whole.same_settings)}'
+
+
+def _lines(cls: type, values: State, key: str, encoder: Encoder) -> Iterator[str]:
     for name, value in values.items():
         try:
-            data = encoder.encode(value, f"{key}.{name}")
-            lines.append(f"\n  {json.dumps(name)}: {json.dumps(data)}")
+            yield f"{json.dumps(name)}: {json.dumps(encoder.encode(value, f'{key}.{name}'))}"
         except (TypeError, RecursionError) as error:
             raise TypeError(f"cannot save {cls.__name__}.{name}: {error}") from None
-    return "{" + ",".join(lines) + "\n }"
+
+
+def _section(lines: Iterator[str]) -> str:
+    """A line for each entry, to be easy to edit."""
+    return "{" + ",".join(f"\n  {line}" for line in lines) + "\n }"
 
 
 def load(path: files.FilePath, cls: type[Model] | None = None) -> Model:
@@ -154,9 +171,8 @@ def _rebuild(cls: type[Model], data: dict[str, Any]) -> Model:
     if "state" not in data:
         return model
     _require_unchanged(model, _decoded(data, "built_with", Decoder(data)))
-    saved_state.write(model, saved_state.checked(model, _up_to_date(model, data)))
+    saved_state.write(model, _up_to_date(model, data))
     try:
-        require_consistent(model)
         if catalog.comes_with_toolkit(cls):  # some have no checks of their own, so try a copy
             trial = model.copy()
             trial.measure(), trial.picture()
@@ -167,12 +183,21 @@ def _rebuild(cls: type[Model], data: dict[str, Any]) -> Model:
     return model
 
 
-def _up_to_date(fresh: Model, data: dict[str, Any]) -> Saved:
+def _up_to_date(fresh: Model, data: dict[str, Any]) -> Whole:
     decoder = Decoder(data)
-    saved = Saved(*(_decoded(data, key, decoder) for key in Saved._fields))
+    state, attributes, start = (_decoded(data, key, decoder) for key in SECTIONS[2:])
     bases = [name for name, cls in catalog.BUILT_IN.items() if isinstance(fresh, cls)]
+    context = Context(bases, saved_state.named(fresh, state_of(fresh)), fresh.parameters)
     try:
-        return migrated(saved, int(data["version"]), Context(bases, saved_state.read(fresh)))
+        built, begun = (
+            Saved(*(dict(start[f"{name}_{key}"]) for key in Saved._fields))
+            if f"{name}_state" in start
+            else None
+            for name in ("built", "begun")
+        )
+        same = checks.flag("same_settings", start.get("same_settings", True))
+        whole = Whole(Saved(state, attributes), built, built and begun, same)
+        return migrated(whole, int(data["version"]), context)
     except KeyError as error:
         raise ValueError(f"its state lacks {error}") from None
     except (LookupError, AttributeError, TypeError, ValueError) as error:
