@@ -51,7 +51,7 @@ def test_links(page):
 
 def test_examples_in_docstrings_run(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("verlet_nb.lab.progress.DELAY", 1e6)  # or a slow machine would print it
+    monkeypatch.setattr("verlet_nb.lab.record.DELAY", 1e6)  # or a slow machine would print it
     names = [found.name for found in pkgutil.walk_packages(vn.__path__, "verlet_nb.")]
     modules = [importlib.import_module(name) for name in names if "__main__" not in name]
     results = [doctest.testmod(module, extraglobs={"vn": vn}) for module in modules]

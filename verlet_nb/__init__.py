@@ -8,18 +8,16 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 from . import integrators, theory
-from .chain.chain import Chain
+from .chain import Chain
 from .core import browser, checks
 from .core.model import Model
 from .core.params import param
 from .core.picture import Arrows, Discs, Image, Labels, Lines, Picture, Polygons
-from .lab.fitting.fit import fit
-from .lab.fitting.result import Fit
+from .lab.fitting.fit import Fit, fit
 from .lab.reading.reader import read_csv
-from .lab.recording import record
-from .lab.results import Sweep
+from .lab.record import record
 from .lab.run import Run
-from .lab.sweeps import sweep
+from .lab.sweep import Sweep, sweep
 from .rain.rain import Rain
 from .scenes.atwood import Atwood
 from .scenes.bridge import Bridge
@@ -43,9 +41,9 @@ from .world.parts import Body
 from .world.world import World
 
 if TYPE_CHECKING:
-    from .figures.animation import animate
+    from .figures.films import animate
+    from .figures.painter import draw
     from .figures.plots import plot
-    from .figures.stills import draw
     from .live.picker import gallery
     from .live.view import View
 
@@ -65,9 +63,9 @@ __all__ = [
 
 # These bring in matplotlib or the widget libraries, so they are loaded on first use.
 _LATER = {
-    "draw": ".figures.stills",
+    "draw": ".figures.painter",
     "plot": ".figures.plots",
-    "animate": ".figures.animation",
+    "animate": ".figures.films",
     "View": ".live.view",
     "gallery": ".live.picker",
 }

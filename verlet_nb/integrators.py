@@ -29,11 +29,6 @@ def _numbers(name: str, value: Any) -> Any:
 
 def _needed(a: Acceleration) -> int:
     """How many arguments a function must be given."""
-    function = getattr(a, "__func__", a)
-    if inspect.isfunction(function) and not vars(function):  # `signature` costs more than a step
-        return (
-            function.__code__.co_argcount - len(function.__defaults__ or ()) - (function is not a)
-        )
     try:
         given = inspect.signature(a).parameters.values()
     except ValueError:  # a compiled one, which does not say

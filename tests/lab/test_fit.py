@@ -9,8 +9,7 @@ from scipy.integrate import solve_ivp
 from scipy.optimize import curve_fit
 
 import verlet_nb as vn
-from verlet_nb.lab import progress
-from verlet_nb.lab.fitting.result import reading
+from verlet_nb.lab.fitting.fit import reading
 
 from ..models import Ball, fingerprint
 
@@ -168,7 +167,7 @@ def test_an_interrupt_keeps_the_best_so_far_and_progress_is_shown(runs, monkeypa
                 raise KeyboardInterrupt
             super().advance(dt)
 
-    monkeypatch.setattr(progress, "DELAY", 0)
+    monkeypatch.setattr("verlet_nb.lab.record.DELAY", 0)
     with pytest.warns(UserWarning, match="Interrupted"):
         result = vn.fit(Stopped(), degrees(), vary=SWING)
     assert result.interrupted and np.isnan(result.errors["length"]) and vn.plot(result).lines
@@ -206,7 +205,7 @@ def test_bad_input(arguments, words):
 
 
 def test_without_scipy_it_says_what_to_install(monkeypatch):
-    monkeypatch.delitem(sys.modules, "verlet_nb.lab.fitting.problem", raising=False)
+    monkeypatch.delitem(sys.modules, "verlet_nb.lab.fitting.search", raising=False)
     monkeypatch.setitem(sys.modules, "scipy.interpolate", None)
     with pytest.raises(ImportError, match="pip install scipy"):
         vn.fit(Toss(), vn.record(Toss(), 1), "height", "gravity")

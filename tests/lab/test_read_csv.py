@@ -8,7 +8,7 @@ import pandas
 import pytest
 
 import verlet_nb as vn
-from verlet_nb.lab.reading import body, source
+from verlet_nb.lab.reading import reader
 
 pytestmark = pytest.mark.filterwarnings("error")
 T, X = [0, 0.5, 1], [1.25, -0.5, 2]
@@ -215,12 +215,12 @@ def test_zips(tmp_path):
 
 def test_limits(tmp_path, read, monkeypatch):
     with (tmp_path / "big.csv").open("wb") as file:
-        file.truncate(source.MAX_BYTES + 1)
+        file.truncate(reader.MAX_BYTES + 1)
     with pytest.raises(ValueError, match="250,000,001 bytes, and the limit is 250,000,000"):
         vn.read_csv(tmp_path / "big.csv")
-    monkeypatch.setattr(source, "MAX_BYTES", 5000)
-    monkeypatch.setattr(source, "MAX_LINES", 100)
-    monkeypatch.setattr(body, "MAX_CELLS", 50)
+    monkeypatch.setattr(reader, "MAX_BYTES", 5000)
+    monkeypatch.setattr(reader, "MAX_LINES", 100)
+    monkeypatch.setattr("verlet_nb.lab.reading.table.MAX_CELLS", 50)
     with pytest.raises(ValueError, match="unpacked, its 'a.csv' has 40,000 bytes"):
         vn.read_csv(zipped(tmp_path / "small.zip", {"a.csv": "1,2\n" * 10_000}))
     for count, what in ((200, "lines"), (40, "cells")):

@@ -1,6 +1,6 @@
 import pytest
 
-from verlet_nb.live.session import pace
+from verlet_nb.live.session import player
 
 
 class Wall:
@@ -14,5 +14,5 @@ class Wall:
 
 @pytest.fixture
 def wall(monkeypatch):
-    monkeypatch.setattr(pace, "time", Wall())
-    return pace.time
+    monkeypatch.setattr(player, "time", Wall())
+    return player.time

@@ -10,7 +10,7 @@ import pytest
 
 import verlet_nb as vn
 from verlet_nb.live.session.session import Session
-from verlet_nb.live.transport import NOTCHES, Transport
+from verlet_nb.live.toolbars import NOTCHES, Transport
 
 from ..models import words_in
 

@@ -5,7 +5,7 @@ import pytest
 from PIL import Image
 
 import verlet_nb as vn
-from verlet_nb.live.backdrop import jpeg
+from verlet_nb.live.screen import jpeg
 
 from ..models import front_of
 

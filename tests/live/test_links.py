@@ -6,7 +6,7 @@ import pytest
 import verlet_nb as vn
 from verlet_nb.core.params import has_control
 from verlet_nb.live import picker
-from verlet_nb.live.session import links
+from verlet_nb.live.session import export
 from verlet_nb.scenes import catalog
 
 from ..models import Ball, front_of
@@ -89,7 +89,7 @@ def test_what_a_link_cannot_hold_is_not_dropped_in_silence(make, words):
         ("scene=Rope&view.speed=0", "speed must be"),
         ("scene=Rope&" * 7, "from 1 to 6"),
         ("scene=Rope&size=" + "[" * 9000, "size must be"),
-        ("x" * (links.LONGEST + 1), "20,000 letters"),
+        ("x" * (export.LONGEST + 1), "20,000 letters"),
     ],
     ids=lambda value: value[:30],
 )

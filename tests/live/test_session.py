@@ -9,8 +9,8 @@ from PIL import Image
 
 import verlet_nb as vn
 from verlet_nb import course
-from verlet_nb.lab import everyday
-from verlet_nb.live.session import graph, marks
+from verlet_nb.lab import units
+from verlet_nb.live.session import graph, pointer
 from verlet_nb.live.session.session import Session
 
 from ..models import Ball, words_in
@@ -123,7 +123,7 @@ def test_reset_takes_up_a_mended_function():
 @pytest.mark.parametrize("length", [0.2, 1, 5, 30])
 def test_the_scale_bar_is_as_long_as_it_says(length):
     bounds = vn.Pendulum(length=length).picture().bounds
-    bar, label = marks.scale_bar(bounds, 1, backed=False)
+    bar, label = pointer.scale_bar(bounds, 1, backed=False)
     number, unit = label.texts[0].split()
     assert np.ptp(bar.points[:, 0]) == pytest.approx(float(number) * {"m": 1, "cm": 0.01}[unit])
 
@@ -182,7 +182,7 @@ def test_an_exported_graph_does_not_magnify_round_off():
     "metres, words", [(0.0007, "0.7 mm"), (0.123, "12.3 cm"), (0.9999, "1 m"), (2e-6, "2 µm")]
 )
 def test_lengths_are_said_as_people_say_them(metres, words):
-    assert everyday.length(metres) == words
+    assert units.length(metres) == words
 
 
 def test_ticks_are_round_and_span_the_data():

@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 
 from verlet_nb.live import clock
-from verlet_nb.live.session import pace
+from verlet_nb.live.session import player
 
 
 def paced(wall, gaps, speed=1, cost=0.0):
-    timer, count = pace.Pace(), 0
+    timer, count = player.Pace(), 0
 
     def step():
         wall.now += cost
@@ -53,7 +53,7 @@ def test_an_overloaded_view_leaves_the_kernel_a_third_of_its_time():
 
 
 def shares(loads):
-    detail = pace.Detail()
+    detail = player.Detail()
     return [detail.note(load) or detail.share for load in loads]
 
 
@@ -64,7 +64,7 @@ def test_detail_falls_under_a_lasting_load_and_comes_back_without_it():
 
 
 def test_detail_does_not_flicker_on_a_machine_that_is_just_too_slow():
-    detail, seen = pace.Detail(), []
+    detail, seen = player.Detail(), []
     for _ in range(30 * 120):
         detail.note(1 if detail.share == 1 else 0.45)
         seen.append(detail.share)

@@ -42,12 +42,12 @@ def do_without_pillow():
     """PyPI has none for Pyodide. With blank images, all of Rain's own painting still runs."""
     sys.modules["PIL"] = pillow = mock.MagicMock()
     pillow.ImageColor.getrgb = pillow.ImageColor.getcolor = lambda *_: (99, 99, 99)
-    from verlet_nb.rain import lenses, mist, scenery
+    from verlet_nb.rain import glass, mist
 
     pillow.ImageOps.fit = lambda _, size: mock.MagicMock(size=size, width=size[0])
-    mist.wiped, scenery._town = lambda old, *_: old, lambda: (None, None)
-    scenery._packed = lambda _: np.zeros((600, 960), "<u4")
-    lenses.Lenses._shrunk = lambda _, span: np.zeros((span, span, 3), np.uint8)
+    mist.wiped, glass._town = lambda old, *_: old, lambda: (None, None)
+    glass._packed = lambda _: np.zeros((600, 960), "<u4")
+    glass.Lenses._shrunk = lambda _, span: np.zeros((span, span, 3), np.uint8)
 
 
 def main(folder):

@@ -12,7 +12,7 @@ import tarfile
 import tempfile
 from pathlib import Path
 
-from verlet_nb.cli.site import runtime
+from verlet_nb.cli.site import packages
 
 FOLDER = Path(os.environ.get("VERLET_NB_RUNTIME", "no runtime")).resolve()
 COMPILED = ("numpy", "contourpy")  # PyPI has other versions of these than Pyodide lists
@@ -30,11 +30,11 @@ def fetch(folder):
         pack = ["npm", "pack", "--silent", f"pyodide@{PYODIDE_VERSION}"]
         subprocess.run(pack, cwd=scratch, check=True, stdout=subprocess.DEVNULL)
         with tarfile.open(*Path(scratch).glob("*.tgz")) as archive:
-            for name in (*runtime.CORE, runtime.LOCK):
+            for name in (*packages.CORE, packages.LOCK):
                 (folder / name).write_bytes(archive.extractfile(f"package/{name}").read())
-    lock = json.loads((folder / runtime.LOCK).read_bytes())
+    lock = json.loads((folder / packages.LOCK).read_bytes())
     needed = [
-        lock["packages"][name] for name in runtime.with_needs(runtime.NEEDED, lock["packages"])
+        lock["packages"][name] for name in packages.with_needs(packages.NEEDED, lock["packages"])
     ]
     pure = [f"{p['name']}=={p['version']}" for p in needed if "none-any" in p["file_name"]]
     command = [sys.executable, "-m", "pip", "download", "-q", "--no-deps", "--only-binary=:all:"]

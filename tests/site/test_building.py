@@ -12,7 +12,7 @@ import zipfile
 import pytest
 
 from verlet_nb import cli
-from verlet_nb.cli.site import building, bytecode, runtime
+from verlet_nb.cli.site import building, packages
 from verlet_nb.course import lessons
 
 from ..models import ROOT
@@ -37,13 +37,13 @@ def zipped(**files):
 @pytest.fixture
 def folder(tmp_path):
     """A runtime in form only."""
-    folder, names = tmp_path / "runtime", [*runtime.NEEDED, "pure-eval", "sympy"]
+    folder, names = tmp_path / "runtime", [*packages.NEEDED, "pure-eval", "sympy"]
     folder.mkdir()
     listed = {name: {"file_name": f"{name}-1-py3-none-any.whl", "depends": []} for name in names}
     listed["ipython"]["depends"] = ["pure_eval"]
     info = {"python": f"{constants.PYODIDE_PYTHON_VERSION}.2", "abi_version": "2026_0"}
-    (folder / runtime.LOCK).write_text(json.dumps({"info": info, "packages": listed}))
-    for name in (*runtime.CORE, *(f"{n.replace('-', '_')}-2-py3-none-any.whl" for n in names)):
+    (folder / packages.LOCK).write_text(json.dumps({"info": info, "packages": listed}))
+    for name in (*packages.CORE, *(f"{n.replace('-', '_')}-2-py3-none-any.whl" for n in names)):
         (folder / name).write_bytes(zipped(module=f"# {name}"))
     return folder
 
@@ -90,8 +90,8 @@ def test_building_again_keeps_and_lists_a_teacher_s_files(tmp_path, folder, caps
 
     assert "With no wheel of scipy" in capsys.readouterr().out
     assert kernel_settings(site)["disablePyPIFallback"]
-    listed = json.loads((site / "pyodide" / runtime.LOCK).read_bytes())["packages"]
-    assert listed.keys() == {*runtime.NEEDED, "pure-eval"}
+    listed = json.loads((site / "pyodide" / packages.LOCK).read_bytes())["packages"]
+    assert listed.keys() == {*packages.NEEDED, "pure-eval"}
     for entry in listed.values():
         content = (site / "pyodide" / entry["file_name"]).read_bytes()
         assert (entry["version"], entry["sha256"]) == ("2", hashlib.sha256(content).hexdigest())
@@ -103,8 +103,8 @@ def test_building_again_keeps_and_lists_a_teacher_s_files(tmp_path, folder, caps
         ("pyodide.mjs", None, "it lacks pyodide.mjs"),
         ("pure_eval-2-py3-none-any.whl", None, "lacks the wheels for Pyodide of: pure-eval"),
         ("numpy-2-py3-none-any.whl", "cut short", "numpy-2-py3-none-any.whl is damaged"),
-        (runtime.LOCK, "[]", "is damaged"),
-        (runtime.LOCK, '{"info": {"python": "3.9.1", "abi_version": 1}, "packages": {}}', "3.9.1"),
+        (packages.LOCK, "[]", "is damaged"),
+        (packages.LOCK, '{"info": {"python": "3.9.1", "abi_version": 1}, "packages": {}}', "3.9.1"),
     ],
 )
 def test_a_faulty_runtime_is_named_and_nothing_written(folder, capsys, name, content, words):
@@ -128,8 +128,8 @@ def test_the_missing_extra_is_named(tmp_path, monkeypatch, capsys):
 
 @pytest.mark.parametrize("stays_zipped", [True, False])
 def test_python_takes_the_bytecode_in_place_of_the_source(tmp_path, monkeypatch, stays_zipped):
-    monkeypatch.setattr(bytecode, "possible", lambda: True)
-    made = zipfile.ZipFile(io.BytesIO(bytecode.added_to(zipped(own="print(1)"), stays_zipped)))
+    monkeypatch.setattr(packages, "can_add_bytecode", lambda: True)
+    made = zipfile.ZipFile(io.BytesIO(packages.with_bytecode(zipped(own="print(1)"), stays_zipped)))
     with zipfile.ZipFile(tmp_path / "own.zip", "w") as changed:
         for name in made.namelist():
             changed.writestr(name, "print(2)" if name == "own.py" else made.read(name))

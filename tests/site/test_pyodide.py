@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import verlet_nb as vn
-from verlet_nb.cli.site import wheels
+from verlet_nb.cli.site import packages
 from verlet_nb.scenes import catalog
 
 from ..models import IN_CI
@@ -43,7 +43,7 @@ def played(tmp_path_factory):
     folder = tmp_path_factory.mktemp("pyodide")
     for name, make in MODELS.items():
         vn.save(make(), folder / f"{name}.json")
-    ours = folder / wheels.write_all(folder)[-1]
+    ours = folder / packages.write_wheels(folder)[-1]
     command = ["node", HERE / "pyodide.mjs", runtime.FOLDER, HERE / "in_pyodide.py", folder, ours]
     libraries = runtime.wheels(
         "numpy", "pillow", "beautifulsoup4", "soupsieve", "typing_extensions"

@@ -1,6 +1,6 @@
 """Compile every loop into the cache: `python -m verlet_nb.cli.warmup`."""
 
-from ..chain.chain import Chain
+from ..chain import Chain
 from ..core import jit
 from ..scenes.rope import Rope
 

@@ -11,8 +11,7 @@ from ..core.colors import GREY, INK
 from ..core.picture import Picture
 from ..lab.chart import Axis, Chart
 from . import films
-from .axes import Figure
-from .curves import gridded, labelled
+from .axes import Figure, gridded, labelled
 from .fonts import give_fonts
 from .painter import bare_axes, paint
 

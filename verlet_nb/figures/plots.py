@@ -1,17 +1,34 @@
 """plot: runs, sweeps and fits, with labels and units."""
 
-from typing import Any
+import numbers
+from typing import Any, NamedTuple
 
+import numpy as np
 from matplotlib.axes import Axes
 
-from ..core.checks import brief
-from ..lab.fitting.result import Fit
-from ..lab.results import Sweep
-from ..lab.run import Run
-from .curves import Options
-from .fit_plots import plot_fit
-from .run_plots import differences, plot_runs
-from .sweep_plots import plot_sweep
+from ..core import checks, colors
+from ..core.checks import Array, brief
+from ..core.model import Model
+from ..core.params import describe, label
+from ..core.state import equal
+from ..lab import columns, units
+from ..lab.columns import FRAMES
+from ..lab.fitting.fit import Fit, curves, reading
+from ..lab.run import Run, source_of
+from ..lab.sweep import Sweep
+from ..scenes.catalog import name_of
+from .axes import (
+    Curve,
+    Options,
+    axes_for,
+    draw_curves,
+    gridded,
+    labelled,
+    line_style,
+    new_figure,
+    read_labels,
+)
+from .fonts import give_fonts
 
 
 def plot(
@@ -63,3 +80,299 @@ def _runs_in(data: Any) -> list[Run]:
             f"list of runs, not {brief(data)}"
         )
     return runs
+
+
+# Plot one Run, or several laid over each other.
+
+DOTS = {"marker": ".", "markersize": 3, "linewidth": 0.6}  # real samples are shown one by one
+FEW, MAX_DOTS = 60, 5000
+
+
+def plot_runs(runs: list[Run], captions: list[str], y: Any, x: Any, options: Options) -> Axes:
+    curves, x_label = curves_of(runs, read_labels(options.labels, captions), y, x)
+    return not_zoomed_in(draw_curves(curves, x_label, options))
+
+
+def not_zoomed_in(ax: Axes) -> Axes:
+    """Zoomed in, a steady energy would look like a wild one."""
+    (left, _), (low, high) = ax.dataLim.intervalx, ax.dataLim.intervaly
+    if high - low < 1e-3 * abs(high):
+        ax.update_datalim([(left, 0.98 * high), (left, 1.02 * high)])
+        ax.autoscale_view()
+    return ax
+
+
+def curves_of(runs: list[Run], captions: list[str], y: Any, x: Any) -> tuple[list[Curve], str]:
+    """A curve for each `y` that a run has, in the units of earlier runs; and the x axis's label."""
+    names, x = _chosen("y", runs[0].names[:1] if y is None else y, runs), "time" if x is None else x
+    x = _own_name(runs[0], x) or checks.choice("x", x, [*runs[0].names, "time"])
+    curves: list[Curve] = []
+    x_unit, spelt, earlier = runs[0].units[x], dict[str, str](), dict[str, None]()
+    for run, words in zip(runs, captions):
+        own = {name: found for name in names if (found := _own_name(run, name))}
+        if (names and not own) or not _own_name(run, x):
+            raise ValueError(
+                f"the run {words!r} has no {x if own else ' or '.join(names)}, only "
+                f"{', '.join(run.names[:20])}. If the runs use other names, list them all as y."
+            )
+        xs = run[x] * _x_factor(run.units[x], x_unit)
+        new = [Curve(xs, run[n], spelt.setdefault(n, own[n]), run.units[n], words) for n in own]
+        new = [_converted(curve, list(earlier)) for curve in new]
+        earlier |= {curve.unit: None for curve in new}
+        curves += new if isinstance(source_of(run), Model) else map(_as_samples, new)
+    known = {curve.name: curve.unit for curve in curves if curve.unit}  # for a column with none
+    return [c._replace(unit=c.unit or known.get(c.name, "")) for c in curves], _x_label(runs[0], x)
+
+
+def _x_label(run: Run, x: str) -> str:
+    """A column that only stands in for the time, such as a length, keeps its own name."""
+    unit = run.units[x]
+    if x == "time" and unit not in ("s", FRAMES):
+        x = next((own for own, name in run.units.aliases.items() if name == x), x)
+    return label(x, unit)
+
+
+def _converted(curve: Curve, wanted: list[str]) -> Curve:
+    for unit in () if curve.unit in wanted else wanted:
+        if size := units.factor(curve.unit, unit):
+            return curve.converted(size, unit)
+    return curve
+
+
+def _as_samples(curve: Curve) -> Curve:
+    """A blank cell is no gap in the motion, so the line goes on across it."""
+    known = np.isfinite(curve.x) & np.isfinite(curve.y)
+    look = DOTS if known.sum() <= MAX_DOTS else {"linewidth": 0.6}
+    if known.sum() < FEW:
+        look = DOTS | {"markersize": 9}
+    return curve._replace(x=curve.x[known], y=curve.y[known], look=look, origin="data")
+
+
+def _own_name(run: Run, name: Any) -> str | None:
+    try:
+        run[name]
+    except KeyError:
+        return None
+    return run.units.name_for(name) or name
+
+
+def _chosen(what: str, given: Any, runs: list[Run]) -> list[str]:
+    listed = list(given) if np.iterable(given) and not isinstance(given, str) else [given]
+    for name in listed:
+        if not any(_own_name(run, name) for run in runs):
+            checks.choice(what, name, [*runs[0].names, "time"])
+    return listed
+
+
+def _x_factor(unit: str, wanted: str) -> float:
+    if (size := units.factor(unit, wanted)) is None and unit and wanted:
+        raise ValueError(f"the runs cannot share an x axis: {brief(unit)} is not {brief(wanted)}")
+    return size or 1
+
+
+def differences(runs: list[Run]) -> list[str]:
+    """For each run, words for what sets it apart: its settings, its model or its file."""
+    sources = [source_of(run) for run in runs]
+    models = [source for source in sources if isinstance(source, Model)]
+    captions = []
+    for run, source in zip(runs, sources):
+        if not isinstance(source, Model):
+            captions.append(source)
+            continue
+        alike = [model for model in models if type(model) is type(source)]
+        parts = [] if len(alike) == len(runs) else [name_of(type(source))]
+        for name, value in run.settings.items():
+            if not all(equal(value, getattr(model, name)) for model in alike):
+                parts.append(describe(name, value, source.parameters[name].unit))
+        captions.append(", ".join(parts) or "run")
+    return columns.numbered(captions) if len(runs) > 1 else [""]
+
+
+# Plot a Sweep: as a family of runs, as results against a parameter, or as a heat map.
+
+
+class Groups(NamedTuple):
+    """The rows of a sweep. Those that differ only in what is averaged over are one group."""
+
+    table: Sweep
+    rows: list[list[int]]
+    varied: list[str]  # the parameters that set the groups apart
+    over: list[str]
+
+    def words(self, rows: list[int], names: list[str]) -> str:
+        settings, units = self.table.settings[rows[0]], self.table.units
+        return ", ".join(describe(name, settings[name], units[name]) for name in names)
+
+    def column(self, name: str) -> tuple[Array, Array | None]:
+        """A value for each group, and its standard error if it is a mean."""
+        values = self.table[name]
+        if not self.over or name in self.table.values:
+            return values[[rows[0] for rows in self.rows]], None
+        means, errors = np.array([_mean(values[rows]) for rows in self.rows]).T
+        return means, errors
+
+    def title(self) -> str:
+        return f"mean over {', '.join(map(label, self.over))} ± standard error" if self.over else ""
+
+
+def plot_sweep(table: Sweep, y: Any, x: Any, over: Any, options: Options) -> Axes:
+    first = next((run for run in table.runs if run), None)
+    if first is None:
+        raise ValueError(f"this sweep has no finished runs. {next(iter(table.errors), '')}")
+    groups = _grouped(table, [] if over is None else checks.names("over", over, table.values))
+    offered, varied = [*table.results, *first.names], groups.varied
+    names = checks.names("y", offered[:1] if y is None else y, offered)
+    if not set(names) <= set(table.results):
+        return _family(groups, names, x, options)
+    if x is None and len(varied) == 2 and len(names) == 1 and options.theory is None:
+        return _heat_map(groups, names[0], options)
+    if x is None and not varied:
+        raise ValueError(f"with over={over!r}, no parameter is left for x. Sweep one more.")
+    known = [name for name in (*table.values, *table.results) if name not in groups.over]
+    return _results(
+        groups, names, checks.choice("x", varied[0] if x is None else x, known), options
+    )
+
+
+def _grouped(table: Sweep, over: list[str]) -> Groups:
+    rest = [name for name in table.values if name not in over]
+    rows: dict[Any, list[int]] = {}
+    for i, settings in enumerate(table.settings):
+        rows.setdefault(repr([settings[name] for name in rest]) if over else i, []).append(i)
+    varied = [name for name in rest if len(table.values[name]) > 1] or rest
+    return Groups(table, list(rows.values()), varied, over)
+
+
+def _mean(values: Array) -> tuple[Array, Array]:
+    """Down the first axis, with its standard error. A run that failed is left out."""
+    count = np.sum(~np.isnan(values), axis=0)
+    with np.errstate(all="ignore"):  # one run has no error, and none has no mean
+        mean = np.nansum(values, axis=0) / count
+        return mean, np.sqrt(np.nansum((values - mean) ** 2, axis=0) / (count * (count - 1)))
+
+
+def _family(groups: Groups, names: list[str], x: Any, options: Options) -> Axes:
+    """A curve for each run, or for the mean of each group."""
+    runs = groups.table.runs
+    finished = [rows for rows in groups.rows if any(runs[i] for i in rows)]
+    captions = read_labels(options.labels, [groups.words(rows, groups.varied) for rows in finished])
+    curves: list[Curve] = []
+    for rows, words in zip(finished, captions):
+        own = [run for i in rows if (run := runs[i])]
+        each, x_label = curves_of(own, [words] * len(own), names, x)
+        if groups.over:
+            each = [_mean_curve([c for c in each if c.name == name]) for name in names]
+        curves += each
+    ax = draw_curves(
+        curves, x_label, options, len(groups.varied) == len(names) == 1, groups.title()
+    )
+    return not_zoomed_in(ax)
+
+
+def _mean_curve(curves: list[Curve]) -> Curve:
+    if len({len(curve.x) for curve in curves}) > 1:
+        raise ValueError("these runs have different times, so they have no mean. Use reduce.")
+    y, errors = _mean(np.array([curve.y for curve in curves]))
+    return curves[0]._replace(
+        x=_mean(np.array([curve.x for curve in curves]))[0], y=y, errors=errors
+    )
+
+
+def _results(groups: Groups, names: list[str], x: str, options: Options) -> Axes:
+    """Results against `x`, with a curve for each combination of the other parameters."""
+    units, xs = groups.table.units, groups.column(x)[0]
+    others = [name for name in groups.varied if name != x] if x in groups.varied else []
+    families = np.array([groups.words(rows, others) for rows in groups.rows])
+    own = list(dict.fromkeys(families.tolist()))
+    is_text = xs.dtype.kind not in "iuf"
+    xs = np.array([str(value) for value in xs]) if is_text else xs
+    look = {"marker": "o"} | ({"linestyle": "none"} if options.theory or is_text else {})
+    columns, curves = {name: groups.column(name) for name in names}, []
+    for family, words in zip(own, read_labels(options.labels, own)):
+        rows = np.flatnonzero(families == family)
+        rows = rows if is_text else rows[np.argsort(xs[rows])]
+        for name, (ys, errors) in columns.items():
+            bars = None if errors is None else errors[rows]
+            curves.append(Curve(xs[rows], ys[rows], name, units[name], words, look, bars))
+    is_series = len(others) == len(names) == 1
+    return draw_curves(curves, label(x, units[x]), options, is_series, groups.title())
+
+
+def _heat_map(groups: Groups, name: str, options: Options) -> Axes:
+    table, (across, up), ticks = groups.table, groups.varied, []
+    if wrong := options.style.keys() - {"cmap", "vmin", "vmax", "norm", "alpha"}:
+        raise TypeError(
+            f"a heat map takes cmap, vmin, vmax, norm and alpha, not {min(wrong)}. "
+            f"For curves, give x={across!r}."
+        )
+    for values in (table.values[across], table.values[up]):
+        in_order = sorted(values) if all(isinstance(v, numbers.Real) for v in values) else values
+        ticks.append({repr(v): f"{v:.4g}" if isinstance(v, float) else str(v) for v in in_order})
+    xs, ys = ({key: i for i, key in enumerate(side)} for side in ticks)
+    cells = np.full((len(ys), len(xs)), np.nan)
+    for rows, value in zip(groups.rows, groups.column(name)[0]):
+        row = table.settings[rows[0]]
+        cells[ys[repr(row[up])], xs[repr(row[across])]] = value
+    look: dict[str, Any] = {"cmap": "viridis"} | options.style
+    ax = axes_for(options.ax)
+    mesh = ax.pcolormesh(range(len(xs)), range(len(ys)), cells, shading="nearest", **look)
+    words = label(f"mean {name}" if groups.over else name, table.units[name])
+    labelled(ax.figure.colorbar(mesh, ax=ax).ax, "", words)
+    for axis, side in zip((ax.xaxis, ax.yaxis), ticks):
+        gap = len(side) // 11 + 1
+        axis.set_ticks(range(0, len(side), gap), list(side.values())[::gap])
+    return labelled(ax, label(across, table.units[across]), label(up, table.units[up]))
+
+
+# Plot a Fit: the data with the model over them, and the residuals underneath.
+
+
+def plot_fit(fit: Fit, y: Any, options: Options) -> Axes:
+    """Returns the first Axes. The user's style is that of the model's line."""
+    columns = fit.residuals.names
+    chosen = columns if y is None else checks.names("y", y, columns)
+    shown = [curve for curve in curves(fit) if curve[0].column in chosen]
+    data_words, fit_words = read_labels(options.labels, ["data", "fit"])
+    line: dict[str, Any] = {"color": colors.RED, "linewidth": 1.1, "label": fit_words}
+    line |= line_style(options.style)
+    pairs = _pairs_of_axes(options.ax, len(shown))
+    for (top, bottom), (target, misses, times, values) in zip(pairs, shown):
+        size = float(np.clip(70 / np.sqrt(len(misses)), 2, 6))
+        dots: dict[str, Any] = {"markersize": size, "color": colors.BLUE, "markeredgewidth": 0}
+        dots["rasterized"] = len(misses) > 20_000  # or a PDF would be huge
+        top.plot(target.times, target.values, "o", label=data_words, **dots)
+        top.plot(times, values, **line)
+        bottom.plot(target.times, misses, "o", **dots)
+        bottom.axhline(0, color=line["color"], linewidth=0.8)
+        top.tick_params(labelbottom=False)
+        labelled(gridded(bottom), "time (s)", label("residual", target.unit))
+        if top is pairs[0][0]:
+            _heading(top, fit)
+        labelled(gridded(top), "", label(target.column, target.unit))
+    return pairs[0][0]
+
+
+def _heading(ax: Axes, fit: Fit) -> None:
+    """The values and the legend go above the Axes, where they hide no data."""
+    readings = [f"{label(name)} = {reading(fit, name)}" for name in fit.values]
+    rows = [",   ".join(readings[i : i + 2]) for i in range(0, len(readings), 2)]
+    title = ax.set_title("\n".join(rows), loc="left", fontsize="small", parse_math=False)
+    ax.legend(loc="lower right", bbox_to_anchor=(1, 1), borderaxespad=0, fontsize="small",
+              frameon=False)  # fmt: skip
+    give_fonts([title], ax.figure)
+
+
+def _pairs_of_axes(ax: Any, count: int) -> list[tuple[Axes, Axes]]:
+    if ax is None:
+        figure = new_figure((6.4, 1 + 3.6 * count))
+        every = figure.subplots(2 * count, sharex=True, height_ratios=[3, 1] * count)
+        return list(zip(every[::2], every[1::2]))
+    if count > 1:
+        raise ValueError(f"ax has room for one column, and this fit has {count}. Choose one, as y.")
+    if place := axes_for(ax).get_subplotspec():
+        parts = place.subgridspec(2, 1, height_ratios=[3, 1])
+        ax.set_subplotspec(parts[0])
+        return [(ax, ax.figure.add_subplot(parts[1], sharex=ax))]
+    left, bottom, width, height = ax.get_position().bounds
+    ax.set_position((left, bottom + 0.3 * height, width, 0.7 * height))
+    return [(ax, ax.figure.add_axes((left, bottom, width, 0.25 * height), sharex=ax))]

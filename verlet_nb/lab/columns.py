@@ -1,16 +1,103 @@
 """Make a table of measurements into a time axis and named columns with units."""
 
+import itertools
 import numbers
 import re
+from collections import Counter
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..core import checks, notices
 from ..core.checks import Array, brief
-from . import headings
-from .headings import Heading
+from . import units
 from .units import factor
+
+BRACKETS = re.compile(r"\(((?:[^()]|\([^()]*\))*)\)|\[([^\[\]]*)\]")
+TRAILING_UNIT = re.compile(r"(.+?)(\s+/\s+|\s*/\s*|\s+in\s+|,\s*|_| )(\S+)")
+SUFFIX = re.compile(  # units that are hardly ever part of a name: theta_rad, Dist cm, timeMs
+    r"(.+?)(?:[_ ]|(?<=[a-z])(?=[A-Z]))((?i:rad|radians|deg|degrees|cm|mm|km|kg|ms)|(?<=_)m)"
+)
+RUN = re.compile(r"^[^:]+:\s+|\s*\b(?:run|trial)\s*#?\s*\d+\s*", re.IGNORECASE)
+TIMES = (
+    "t|time|times|timestamp|time stamp|elapsed|elapsed time|time elapsed|zeit|temps|tiempo|tempo|"
+    "tijd|tid|aika|czas|čas|zaman|idő|время|час|时间|時間|시간"
+)
+TIME = re.compile(rf"({TIMES}) ?\d*")
+CLOCKS = ("seconds", "sec", "secs", "millis", "milliseconds", "ms", "micros", "microseconds")
+
+
+class Heading(NamedTuple):
+    text: str  # as it was written
+    name: str
+    unit: str
+
+
+def heading(text: str) -> Heading:
+    """The unit may be written "x (m)", "x [m]", "x / m", "x in m" or "x_cm"."""
+    words = " ".join(text.split()).removeprefix("'")  # which to_csv puts before a formula
+    if found := [*BRACKETS.finditer(words)]:
+        last = found[-1]
+        name = " ".join(f"{words[: last.start()]} {words[last.end() :]}".split())
+        unit = (last[1] or last[2] or "").strip()
+        return Heading(text, name or words, "" if unit == "t" else unit or _own_unit(name))  # x(t)
+    if parts := TRAILING_UNIT.fullmatch(words):
+        name, joint, unit = parts.groups()
+        is_sure = joint not in ("_", " ") or TIME.fullmatch(plain(name))  # "mass_g" may be a name
+        if joint == " / " or (is_sure and units.is_known(unit)):
+            return Heading(text, name, unit)
+    if parts := SUFFIX.fullmatch(words):  # it stays in the name, since x_cm may stand beside x
+        return Heading(
+            text, parts[1] if TIME.fullmatch(plain(parts[1])) else words, parts[2].lower()
+        )
+    return Heading(text, words, _own_unit(words))
+
+
+def _own_unit(name: str) -> str:
+    """An Arduino's "millis" is both a name and a unit."""
+    return name.lower() if name.lower() in CLOCKS else ""
+
+
+def plain(name: str) -> str:
+    """A name without its letter case, and with spaces for underscores."""
+    return " ".join(name.replace("_", " ").casefold().split())
+
+
+def find(name: object, names: Iterable[str]) -> str | None:
+    """The one of `names` that is meant: an equal one, or else the only one that is spelt alike."""
+    if not isinstance(name, str):
+        return None
+    names = list(names)
+    alike = [name] if name in names else [each for each in names if plain(each) == plain(name)]
+    return alike[0] if len(alike) == 1 else None
+
+
+def is_time(column: Heading) -> bool:
+    name = plain(RUN.sub("", column.name))
+    in_time = not column.unit or column.unit == "S" or units.factor(column.unit, "s") is not None
+    return in_time and (name in CLOCKS or TIME.fullmatch(name) is not None)  # not "T (°C)"
+
+
+def short_names(columns: list[Heading]) -> list[str]:
+    """The names, less a "Latest: " or a "Run #1" that they all have. Equal ones are numbered."""
+    names = [column.name for column in columns]
+    marks = {tuple(RUN.findall(name)) for name in names}
+    if len(marks) == 1 and all(RUN.sub("", name) for name in names):
+        names = [RUN.sub(" ", name).strip() for name in names]
+    return numbered(names)
+
+
+def numbered(names: list[str]) -> list[str]:
+    taken, seen, unique = set(names), Counter[str](), []
+    for name in names:
+        seen[name] += 1
+        if seen[name] > 1:
+            options = (f"{name} {n}" for n in itertools.count(seen[name]))
+            taken.add(name := next(option for option in options if option not in taken))
+        unique.append(name)
+    return unique
+
 
 FRAMES = "frames"  # the unit of a time axis that still needs a `rate`
 COUNTS = re.compile(r"frames?|slice|samples?|index|step|n|nr|no", re.IGNORECASE)
@@ -34,14 +121,14 @@ def measured(table: Table, time: Any, units: Any, rate: Any) -> Measured:
     """The arguments are those of `read_csv`."""
     rate = None if rate is None else checks.number("rate", rate, 1e-9, unit="1/s")
     table = _with_units(table, units)
-    if time is None and rate and not any(map(headings.is_time, table.headings)):
+    if time is None and rate and not any(map(is_time, table.headings)):
         table, time = _counted(table)
     clocks, kept = _choose(table, time)
     clock, times = table.headings[clocks[0]], _one_clock(table, clocks)
     rows = _in_order(times, table, [table.columns[i] for i in kept])
     scale, time_unit = _time_scale(clock, times[rows], rate)
-    own, *names = headings.short_names([clock, *(table.headings[i] for i in kept)])
-    _, *names = headings.numbered(["time", *names])
+    own, *names = short_names([clock, *(table.headings[i] for i in kept)])
+    _, *names = numbered(["time", *names])
     found = Measured({"time": times[rows] * scale}, {"time": time_unit}, {})
     found.aliases.update(dict.fromkeys((own, clock.name, clock.text), "time"))
     for name, i in zip(names, kept):
@@ -54,9 +141,9 @@ def _index(table: Table, argument: str, name: Any) -> int:
     """The column that a user means by a name, a whole heading or a number from 0."""
     if isinstance(name, numbers.Integral):
         return checks.integer(argument, name, 0, len(table.columns) - 1)
-    short = headings.short_names(table.headings)
+    short = short_names(table.headings)
     for spellings in (short, *zip(*(column[:2] for column in table.headings))):
-        if (found := headings.find(name, spellings)) is not None:
+        if (found := find(name, spellings)) is not None:
             return spellings.index(found)
     raise ValueError(f"{argument} cannot be {brief(name)}. {checks.suggest(name, short[:40])}")
 
@@ -86,7 +173,7 @@ def _counted(table: Table) -> tuple[Table, int]:
 def _choose(table: Table, time: Any) -> tuple[list[int], list[int]]:
     """The columns of times, and those that go with them."""
     every = range(len(table.columns))
-    clocks = [i for i in every if headings.is_time(table.headings[i])]
+    clocks = [i for i in every if is_time(table.headings[i])]
     if len(clocks) > 1 or clocks != [0]:  # further on, a T is more often a period or a temperature
         shouted = all(h.name.isupper() and h.name not in ("L", "M") for h in table.headings)
         clocks = [i for i in clocks if table.headings[i].name != "T" or shouted]
@@ -97,7 +184,7 @@ def _choose(table: Table, time: Any) -> tuple[list[int], list[int]]:
             every = every[chosen if place else 0 : [*clocks, None][place + 1]]
         clocks = [chosen]
     elif not clocks:
-        names, texts = headings.short_names(table.headings), [h.text for h in table.headings[:12]]
+        names, texts = short_names(table.headings), [h.text for h in table.headings[:12]]
         raise ValueError(
             f"no column looks like the time: they are {', '.join(map(brief, texts))}. Choose "
             f"one, as in time={names[0]!r}. For frames or samples, give how many there are in a "
@@ -119,7 +206,7 @@ def _one_clock(table: Table, clocks: list[int]) -> Array:
     for i in clocks[1:]:
         differ = np.abs(table.columns[i] - times) > 1e-9
         if differ.any() or table.headings[i].unit != table.headings[clocks[0]].unit:
-            names = headings.short_names(table.headings)
+            names = short_names(table.headings)
             raise ValueError(
                 f"it holds {len(clocks)} runs side by side, and their times differ in "
                 f"{_place(table, differ.argmax())}. Choose one run, as in "
@@ -185,7 +272,7 @@ def table_of(data: Any) -> Table:
         pairs.insert(0, (data.index.name, data.index))
     known, table = getattr(data, "attrs", {}).get("units", {}), Table([], [])
     for name, values in pairs:
-        column, (array, unit) = headings.heading(str(name)), as_column(name, values)
+        column, (array, unit) = heading(str(name)), as_column(name, values)
         table.headings.append(column._replace(unit=unit or known.get(name) or column.unit))
         table.columns.append(array)
     if len(lengths := {len(column) for column in table.columns}) != 1:

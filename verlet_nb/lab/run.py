@@ -11,8 +11,8 @@ from ..core.checks import Array, brief
 from ..core.model import Model
 from ..core.params import label
 from ..core.state import Snapshot, restore
-from . import files, headings, spectra, tabular
-from .columns import Measured, as_column, measured, table_of
+from . import files, oscillation
+from .columns import Measured, as_column, find, heading, measured, table_of
 from .oscillation import Oscillation
 from .rows import coordinate, unit_of
 
@@ -35,9 +35,9 @@ class Units(dict[str, str]):
         self.aliases = aliases
 
     def name_for(self, name: object) -> str | None:
-        if own := headings.find(name, self):
+        if own := find(name, self):
             return own
-        alias = headings.find(name, self.aliases)
+        alias = find(name, self.aliases)
         return self.aliases[alias] if alias else None
 
     def __missing__(self, name: str) -> str:
@@ -96,7 +96,7 @@ class Run:
         """Add a column, or replace one: `data["angle (rad)"] = np.arctan2(x, -y)`."""
         if not isinstance(name, str):
             raise TypeError(f'a column needs a name such as "x (m)", not {brief(name)}')
-        column, (array, _) = headings.heading(name), as_column(name, values)
+        column, (array, _) = heading(name), as_column(name, values)
         own = column.name if column.name in self.units else self.units.aliases.get(column.name)
         if own == "time":
             raise ValueError("the times of a run cannot be replaced. Make a new one with vn.Run.")
@@ -164,10 +164,10 @@ class Run:
         >>> print(f"{amplitudes.max():.1f}° at {frequencies[amplitudes.argmax()]:.2f} Hz")
         5.0° at 0.50 Hz
         """
-        times, values = spectra.samples(self.time, self[name])
+        times, values = oscillation.samples(self.time, self[name])
         if len(times) < 4:
             raise ValueError(f"a spectrum needs at least 4 samples, and {name} has {len(times)}")
-        return spectra.spectrum(times, values)
+        return oscillation.spectrum(times, values)
 
     def to_csv(self, path: files.FilePath, *, decimal_comma: bool = False) -> None:
         """Write a table with units in its header. `decimal_comma` writes 1,5;2 for 1.5,2."""
@@ -176,7 +176,7 @@ class Run:
 
     def to_dataframe(self) -> Any:
         """A pandas DataFrame, with the units in `attrs["units"]`."""
-        return tabular.dataframe(*self._table())
+        return files.dataframe(*self._table())
 
     def _table(self) -> tuple[dict[str, Array], dict[str, str]]:
         columns, units = dict(self._columns), dict(self.units)
@@ -210,7 +210,7 @@ def csv_bytes(run: Run, decimal_comma: bool = False) -> bytes:
     columns, units = run._table()
     rows = (row.tolist() for row in np.column_stack(list(columns.values())))
     header = [label(name, units[name]) for name in columns]
-    return tabular.csv_bytes(header, rows, decimal_comma)
+    return files.csv_bytes(header, rows, decimal_comma)
 
 
 def replay(run: Run, count: int) -> Iterator[Model]:

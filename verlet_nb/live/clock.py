@@ -10,7 +10,7 @@ from typing import Any
 import ipywidgets as widgets
 
 from ..core import browser
-from .session.pace import FRAME
+from .session.player import FRAME
 
 PING_EVERY, GIVE_UP, SLOWEST = 0.4, 60.0, 0.2  # s; the last is between two frames
 SLOW, OVERDUE = 0.12, 0.2  # s by which an answer is later than the network alone would make it

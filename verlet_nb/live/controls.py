@@ -9,7 +9,7 @@ import ipywidgets as widgets
 from ..core import checks
 from ..core.model import Model
 from ..core.params import Parameter, has_control, label, same
-from ..lab import everyday
+from ..lab import units
 from .parts import Send, box, button, folder, hint
 from .session.comparing import agreed
 from .session.session import Session
@@ -48,7 +48,7 @@ class Controls:
             return widget
         # A slider's own number takes no comma, and silently fits what is typed to its ends.
         number = self.numbers[name] = widgets.Text(
-            everyday.reading(spec, value), **hint(spec.help), continuous_update=False,
+            units.reading(spec, value), **hint(spec.help), continuous_update=False,
             layout=self._layout, _dom_classes=["vn-number"],
         )  # fmt: skip
         number.observe(lambda c: self._syncing or self._send(self._enter, name, c.new), "value")
@@ -69,7 +69,7 @@ class Controls:
                     self._shown[name] = self._sent[name] = value
                     _show(widget, spec, value)
                 if name in self.numbers:
-                    self.numbers[name].value = everyday.reading(spec, value)
+                    self.numbers[name].value = units.reading(spec, value)
         finally:
             self._syncing = False
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import ipywidgets as widgets
 
-from . import surface
+from . import screen
 
 Send = Callable[..., Any]  # send(command, *arguments) runs a command, and shows what came of it
 VERSION_7 = widgets.__version__.startswith("7.")  # which Colab has
@@ -55,5 +55,5 @@ def close_all(widget: Any) -> None:
         for part in parts if isinstance(parts, tuple) else [parts]:
             close_all(part)
     if hasattr(widget, "fill_style"):
-        surface.close(widget)
+        screen.close_canvas(widget)
     widgets.Widget.close(widget)

@@ -10,7 +10,7 @@ from ..scenes.catalog import SCENES
 from . import page
 from .clock import Kernel
 from .parts import box, close_all, text
-from .session import links
+from .session import export
 from .view import View
 
 LINKED = "From the link"
@@ -69,7 +69,7 @@ def linked(link: str) -> Gallery:
 def _view_of(link: str) -> View:
     """A link that is refused gives a paused view that says why, so that no one takes it for it."""
     try:
-        models, options = links.read(link)
+        models, options = export.read_link(link)
         return View(*models, **options)
     except Exception as error:
         view = View(SCENES["Rope"](), playing=False)

@@ -1,9 +1,15 @@
 """Paint a Picture on an ipycanvas, and turn pointer positions back into metres."""
 
+import contextlib
+import io
+from collections.abc import Iterator
 from typing import Any
 
 import ipywidgets as widgets
 import numpy as np
+import PIL.Image
+from ipycanvas import Canvas
+from ipycanvas.canvas import _CanvasManager
 
 from ..core.checks import XY, Array
 from ..core.colors import css
@@ -15,10 +21,58 @@ from ..core.picture import (
     Picture,
     Shape,
     line_width,
+    stored_pixels,
     text_size,
 )
-from . import surface
-from .backdrop import jpeg
+
+# A canvas that survives a page reload. This is the only use of ipycanvas's private API.
+# The stock canvas manager is shared by all canvases, dies when the page is reloaded, and stops
+# for good at any JavaScript error. So each canvas gets one of its own.
+
+
+def new_canvas(**options: Any) -> Any:
+    return Canvas(_canvas_manager=_CanvasManager(), **options)
+
+
+@contextlib.contextmanager
+def batch(canvas: Any) -> Iterator[None]:
+    """Send all that the block draws as one message, or nothing if it fails."""
+    manager = canvas._canvas_manager
+    manager._caching, manager._current_canvas = True, None  # a reloaded page has forgotten it
+    try:
+        yield
+        manager.flush()
+    finally:
+        manager._caching, manager._commands_cache, manager._buffers_cache = False, [], []
+
+
+def close_canvas(canvas: Any) -> None:
+    canvas._canvas_manager.close()
+
+
+# A picture's image as a JPEG, thirty times a second.
+
+USUAL = 960  # pixels across an image in full detail
+
+
+def jpeg(picture: Picture) -> bytes:
+    out = io.BytesIO()
+    _fitted(picture).save(out, "JPEG", quality=82)
+    return out.getvalue()
+
+
+def _fitted(picture: Picture) -> PIL.Image.Image:
+    """A small image is enlarged, as a browser would blur it, and takes the picture's shape."""
+    assert picture.image
+    pixels = stored_pixels(picture.image)
+    rows, columns, channels = pixels.shape
+    mode = "RGBX"[:channels]
+    image = PIL.Image.frombuffer(mode, (columns, rows), pixels, "raw", mode, 0, 1)
+    if columns >= 400 and abs(columns / rows * picture.height / picture.width - 1) <= 0.01:
+        return image
+    tall = min(2000, max(1, round(USUAL * picture.height / picture.width)))
+    return image.resize((USUAL, tall), PIL.Image.Resampling.NEAREST)
+
 
 FULL = 1280  # pixels across a canvas that has the stage to itself
 FAR = 1e5  # pixels; browsers are slow or wrong with shapes much larger
@@ -41,7 +95,7 @@ class Screen:
 
     def __init__(self, picture: Picture, pixels: int) -> None:
         self.pixels, self._zoom = pixels, 1.0
-        self.canvas = surface.new_canvas(width=pixels, layout={"width": "100%", "height": "auto"})
+        self.canvas = new_canvas(width=pixels, layout={"width": "100%", "height": "auto"})
         # A backdrop goes in an image behind the canvas: images sent to a canvas are never freed.
         self.backdrop = widgets.Image(format="jpeg", layout={"display": "none"})
         self.widget = widgets.Box([self.backdrop, self.canvas])
@@ -75,7 +129,7 @@ class Screen:
             return
         self._zoom = zoom
         canvas = self.canvas
-        with surface.batch(canvas):
+        with batch(canvas):
             canvas.clear_rect(0, 0, canvas.width, canvas.height)
             canvas.save()
             left, top = self._place(np.array([picture.bounds[0], picture.bounds[3]])).tolist()

@@ -8,11 +8,10 @@ import ipywidgets as widgets
 
 from ..core.checks import XY
 from ..core.picture import Picture
-from .backdrop import USUAL
 from .parts import Send, box, show_if, styled, text
-from .screen import FULL, Screen
+from .screen import FULL, USUAL, Screen
 from .session import graph
-from .session.pace import Detail
+from .session.player import Detail
 from .session.pointer import KEYS
 from .session.session import Session
 

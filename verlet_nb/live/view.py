@@ -8,7 +8,7 @@ import ipywidgets as widgets
 
 from ..core import checks, jit
 from ..core.model import Model, picture_of, require_model
-from ..lab.fitting.result import Fit, dots
+from ..lab.fitting.fit import Fit, dots
 from ..lab.rows import coordinate
 from ..lab.run import Run
 from . import page
@@ -93,10 +93,6 @@ class View(widgets.VBox):
     def error(self) -> str:
         """Why it has paused, if it was not asked to."""
         return self._session.error
-
-    @error.setter
-    def error(self, words: str) -> None:
-        self._session.error = words
 
     @property
     def run(self) -> Run:

@@ -13,7 +13,7 @@ from ..core.params import param
 from ..core.picture import Picture
 from ..core.state import cache
 from ..theory import CAP_VOLUME, critical_radius
-from . import drawing, mist, motion
+from . import mist, motion
 from .merging import Drops, Rule, merge_all, xy
 from .motion import Conditions
 from .photo import read_background
@@ -172,10 +172,12 @@ class Rain(Model):
         self._dab(position, 0.0012)
 
     def picture(self) -> Picture:
+        from . import glass  # Pillow is slow to load
+
         drops = Drops(self._places, self._velocities, self._radii)
         if self.style == "glass":
-            return drawing.glass(drops, self.size, self._mist, self.background, cache(self))
-        return drawing.diagram(drops, self.size, self.neighbours())
+            return glass.wet_glass(drops, self.size, self._mist, self.background, cache(self))
+        return glass.diagram(drops, self.size, self.neighbours())
 
     def _conditions(self) -> Conditions:
         given = self.gravity, self.friction, self.wind, self.dirt, self.trails, self.seed

@@ -3,7 +3,7 @@
 import importlib
 import operator
 
-from ..chain.chain import Chain
+from ..chain import Chain
 from ..core.model import Model
 from ..rain.rain import Rain
 from ..world.world import World

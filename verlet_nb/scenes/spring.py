@@ -1,15 +1,18 @@
 """A mass on a spring."""
 
+import functools
+import math
+from collections.abc import Callable
+
 import numpy as np
 
 from .. import theory
 from ..core import colors
-from ..core.checks import Array
+from ..core.checks import XY, Array
 from ..core.params import param
 from ..core.picture import Discs, Lines, Picture
 from ..world.world import World
 from .exact import with_exact
-from .shaking import shaking
 
 
 class Spring(World):
@@ -81,6 +84,15 @@ class Spring(World):
         if self.drive_amplitude and _exact(self, so_far).max() > self._hanging:
             unless = "no exact solution once the mass has passed the top"
         return with_exact(self, picture, wave, ghost, unless=unless)
+
+
+def shaking(middle: XY, amplitude: float, frequency: float) -> Callable[[float], XY]:
+    """Up and down about `middle`, by `amplitude` (m) at `frequency` (Hz)."""
+    return functools.partial(_place, middle, amplitude, frequency)
+
+
+def _place(middle: XY, amplitude: float, frequency: float, time: float) -> XY:
+    return middle[0], middle[1] + amplitude * math.sin(2 * math.pi * frequency * time)
 
 
 def _reach(spring: Spring) -> float:

@@ -9,7 +9,7 @@ from ..core.params import param
 from ..core.picture import Lines, Picture
 from ..world.world import World
 from .exact import with_exact
-from .shaking import shaking
+from .spring import shaking
 
 LENGTH, SEGMENTS = 6.0, 48  # m; links
 

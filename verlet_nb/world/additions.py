@@ -10,9 +10,8 @@ import numpy as np
 
 from ..core.changes import Carrier
 from ..core.checks import FAR, Array
-from . import applied
 from .geometry import opening
-from .parts import LOOK, MAX_SPEED
+from .parts import LOOK, MAX_SPEED, Applied
 
 LIMITS = {"positions": (-FAR, FAR), "velocities": (-MAX_SPEED, MAX_SPEED), "lengths": (0, FAR)}
 
@@ -41,7 +40,7 @@ def put_back(was: Any, now: Any, new: Any, carrier: Carrier) -> bool:
             carrier.lost.append(f"the drive of point {drive.point}")
         else:
             place = new.positions[point].copy()
-            new.add_drive(drive._replace(point=point), applied.place(drive, 0.0))
+            new.add_drive(drive._replace(point=point), drive.place(0.0))
             if (now.positions[drive.point] != now.anchors[drive.point]).any():  # moved off its path
                 new.positions[point] = place
     _put_back_traced(was, now, new, points, carrier.lost)
@@ -49,7 +48,7 @@ def put_back(was: Any, now: Any, new: Any, carrier: Carrier) -> bool:
     return bool((points[added] != added).any() or (points[: len(was.points)] < 0).any())
 
 
-def _has(drives: tuple[applied.Applied, ...], drive: applied.Applied) -> bool:
+def _has(drives: tuple[Applied, ...], drive: Applied) -> bool:
     return any((each.point, each.maker) == (drive.point, drive.maker) for each in drives)
 
 

@@ -7,9 +7,8 @@ import numpy as np
 
 from ..core import checks
 from ..core.checks import FAR, TINY, XY, Array, brief, require_within
-from .parts import MAX_FRICTION, MAX_MASS, MAX_SPEED, Angle, Link, Obstacle, Point
+from .parts import MAX_FRICTION, MAX_MASS, MAX_SPEED, Angle, Link, Obstacle, Point, table
 from .structure import MOST, Structure, require_room
-from .tables import table
 
 Style = dict[str, Any]  # checked columns for the table of links
 

@@ -1,11 +1,71 @@
-"""What a World is made of. A part that is `added` is the user's, so Reset puts it back."""
+"""What a World is made of. A part that is `added` is the user's, so Reset puts it back.
+
+A table is a NumPy array with named columns, whose row is declared as an annotated class. Python
+reads a column, as `links["a"]`. A loop reads a row, as `link.a`, which mypy can check.
+"""
 
 import dataclasses
-from typing import Any
+import functools
+from collections.abc import Callable
+from typing import Annotated, Any, NamedTuple, get_type_hints
+
+import numpy as np
 
 from ..core import checks, colors
+from ..core.checks import Array
 from ..core.copying import Shared
-from .tables import Row
+
+# Tables: NumPy arrays with named columns, whose rows are declared as annotated classes.
+# Python reads a column, as `links["a"]`. A loop reads a row, as `link.a`, which mypy can check.
+Index = Annotated[int, "unsigned"]  # so that Numba need not allow for -1, which takes time
+STORED: dict[Any, str] = {float: "f8", int: "i4", Index: "u4", bool: "?"}  # widest first: no gaps
+
+
+class Row:
+    """Subclass this, and annotate each column as float, int, Index or bool."""
+
+
+@functools.cache
+def dtype_of(row: type[Row]) -> np.dtype:
+    kinds = get_type_hints(row, include_extras=True)
+    fields = [(name, STORED[kind]) for kind in STORED for name in kinds if kinds[name] == kind]
+    return np.dtype(fields, align=True)
+
+
+def table(row: type[Row], count: int, /, **columns: Any) -> Array:
+    """A new table; columns that are not given are zero."""
+    rows = np.zeros(count, dtype_of(row))  # type: ignore[arg-type]
+    for name, value in columns.items():
+        rows[name] = value
+    return rows
+
+
+def edited(rows: Array, where: Any, /, **columns: Any) -> Array:
+    """A copy of a table with new values in some rows."""
+    rows = rows.copy()
+    for name, value in columns.items():
+        rows[name][where] = value
+    return rows
+
+
+class Room:
+    """Spare room behind an array, so that adding n rows one at a time costs n, not n²."""
+
+    def __init__(self) -> None:
+        self.buffer = self.last = np.empty(0)
+
+    def extended(self, array: Array, count: int, values: Any) -> Array:
+        """`array` with `count` more rows, which take these values."""
+        before, total = len(array), len(array) + count
+        if array is not self.last or total > len(self.buffer):
+            self.buffer = np.zeros((total + before, *array.shape[1:]), array.dtype)
+            self.buffer[:before] = array
+        self.buffer[before:total] = values
+        self.last = self.buffer[:total] if total < len(self.buffer) else self.buffer
+        return self.last
+
+
+# What a World is made of. A part that is `added` is the user's, so Reset puts it back.
 
 MAX_MASS, MAX_SPEED, MAX_FRICTION = 1e9, 1e4, 10  # kg, m/s, μ
 
@@ -54,6 +114,25 @@ class Obstacle(Row):
     friction: float  # kinetic; -1 for the world's
     static_friction: float  # -1 for the same as that
     added: bool
+
+
+class Applied(NamedTuple):
+    """An added force, or a drive."""
+
+    function: Callable[..., Any]
+    name: str = ""  # of a force,
+    dissipative: bool = False  # and whether what it takes is heat
+    point: int = -1  # that a drive moves
+    maker: str = ""  # the model's method that added it; "" for the user
+
+    def place(self, time: float) -> checks.XY:
+        """Where (m) a drive's path is at this time."""
+        given = self.function(time)
+        try:
+            return checks.pair("its result", given, unit="m")
+        except (TypeError, ValueError) as error:
+            where = f"the path of point {self.point} at t = {time:.3f} s"
+            raise type(error)(f"{where}: {error}") from None
 
 
 LOOK = ("color", "width", "dots", "fill")

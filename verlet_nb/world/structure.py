@@ -12,9 +12,7 @@ from ..core.checks import FAR, TINY, XY, Array, brief, require_within
 from ..core.jit import Column, Pairs, kernel
 from ..core.state import Bundle
 from . import additions
-from .applied import Applied
-from .parts import MAX_FRICTION, MAX_MASS, Angle, Body, Link, Obstacle, Point
-from .tables import Room, table
+from .parts import MAX_FRICTION, MAX_MASS, Angle, Applied, Body, Link, Obstacle, Point, Room, table
 
 MOST = {"points": 250_000, "links": 500_000, "obstacles": 1000}
 HUGE = 1e15  # m or m/s: motion may pass the limits on input, but only a slip goes past this
@@ -55,7 +53,7 @@ class Structure(Bundle):
         self.tensions, self.averaged = np.zeros(0), False
         self.substeps, self.compromise = 0, 0.0
 
-        # See books.py.
+        # The energy balance; see `balance`.
         self.thermal = self.work = self.energy_removed = 0.0
         self.booked: float | None = None
         self.relaxed = False
@@ -176,6 +174,34 @@ class Structure(Bundle):
         self.stop_sharing()
         self.revision = object()
         self.cut[links] = cut
+
+    # The energy balance: energy + thermal + energy_removed - work stays as it was at the start.
+    # The solvers add to `thermal` and `work` in each frame, and say what energy they leave:
+    # `booked`. Any difference from that came from an edit between two frames, which is work.
+    # After a classic frame it came from the relaxation, which has no forces to account with.
+
+    def balance(self, energy: float) -> tuple[float, float]:
+        """`work` and `energy_removed` (J), now that it has this much energy."""
+        gained = 0.0 if self.booked is None else energy - self.booked
+        return (
+            (self.work, self.energy_removed - gained)
+            if self.relaxed
+            else (self.work + gained, self.energy_removed)
+        )
+
+    def book(self, before: float, after: float, work: float, heat: float, removed: float) -> None:
+        """Book a frame of the accurate solver. All are in joules."""
+        if before != self.booked:
+            self.work, self.energy_removed = self.balance(before)
+        self.booked, self.relaxed = after, False
+        if work or heat or removed:
+            self.work, self.thermal = self.work + work, self.thermal + heat
+            self.energy_removed += removed
+
+    def book_relaxed(self, work: float, heat: float) -> None:
+        """Book a frame of the classic solver."""
+        self.booked, self.relaxed = (self.booked or 0.0) + work - heat, True
+        self.work, self.thermal = self.work + work, self.thermal + heat
 
     # Reading it
 

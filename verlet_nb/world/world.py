@@ -5,6 +5,7 @@ This file is its public face. The data is in a Structure, and a solver moves tha
 
 import contextlib
 import inspect
+import math
 import operator
 from collections.abc import Callable, Iterator
 from typing import Any, ClassVar
@@ -17,12 +18,13 @@ from ..core.model import Model
 from ..core.params import param
 from ..core.picture import Picture, shared_bounds
 from ..core.state import cache, replace_state, state_of
-from . import applied, books, builders, drawing, free_body, hand
+from . import builders, drawing, forces
 from .accurate.solver import AccurateSolver
-from .classic.solver import ClassicSolver
+from .classic import ClassicSolver
+from .forces import Forces
 from .frame import Frame, frame_for
 from .geometry import crossed
-from .parts import LOOK, MAX_SPEED, Body
+from .parts import LOOK, MAX_SPEED, Applied, Body
 from .structure import SAVED, Structure
 
 SOLVERS = {"accurate": AccurateSolver, "classic": ClassicSolver}
@@ -129,10 +131,10 @@ class World(Model):
             self._move_held_pin(0 if self.solver == "classic" else dt)
         if own["solver"] == "classic" and not s.relaxed:  # which cannot open the books itself
             energy = World.measure(self)["energy"]
-            books.enter(s, energy, energy, 0, 0, 0)
+            s.book(energy, energy, 0, 0, 0)
         self._solver_named(own["solver"]).step(s, self._next_frame(dt), own["time"])
         if s.forces and not s.is_sane():
-            raise FloatingPointError(applied.BLOWN_UP)
+            raise FloatingPointError(forces.BLOWN_UP)
         if s.can_tear and len(torn := s.overstrained()):
             self.unlink(torn)
         if own["show_trail"] or len(self._trail):
@@ -243,7 +245,7 @@ class World(Model):
         >>> print(f"{world.velocities[ball, 1]:.3f} m/s")
         -1.962 m/s
         """
-        self._to_add_to().add_force(applied.force(force, name, dissipative))
+        self._to_add_to().add_force(forces.force(force, name, dissipative))
 
     def drive(self, point: int, path: Callable[[float], XY]) -> None:
         """Pin a point to `path(t)`, which gives its (x, y) in metres. `pin` or `unpin` ends that.
@@ -256,8 +258,8 @@ class World(Model):
         """
         s = self._to_add_to()
         checks.function("path", path, "t")
-        drive = applied.Applied(path, point=s.index("point", point))
-        s.add_drive(drive, applied.place(drive, self.time))
+        drive = Applied(path, point=s.index("point", point))
+        s.add_drive(drive, drive.place(self.time))
 
     def _to_add_to(self) -> Structure:
         """The structure, told whether the new part is the model's own or the user's."""
@@ -455,11 +457,11 @@ class World(Model):
         -19.62 N and 19.62 N
         """
         point = self._tables.index("point", point)
-        return free_body.on_point(self._tables, self._all_forces(), point)
+        return forces.on_point(self._tables, self._all_forces(), point)
 
-    def _all_forces(self) -> free_body.Forces:
+    def _all_forces(self) -> Forces:
         solver, frame = self._solver_named(self.solver), self._next_frame(self.dt)
-        return free_body.forces(self._tables, solver, frame, self.time)
+        return forces.on_all_points(self._tables, solver, frame, self.time)
 
     def measure(self) -> dict[str, float]:
         """Energies (J), the worst stretch and tension, and how hard the solver had to work.
@@ -472,7 +474,7 @@ class World(Model):
         found = self._solver_named("accurate").survey(s, tensions, own["gravity"])
         kinetic, gravitational, elastic, stretch, tension = found
         energy = kinetic + (potential := gravitational + elastic)
-        work, removed = books.balance(s, energy)
+        work, removed = s.balance(energy)
         return {
             "kinetic": kinetic, "potential": potential, "energy": energy,
             "stretch": stretch, "tension": tension,
@@ -499,7 +501,7 @@ class World(Model):
     def nearest(self, position: XY) -> int | None:
         """The point that a pointer here would take, or None if there is none in reach."""
         place = checks.pair("position", position, unit="m")
-        return hand.nearest(self._tables, place, shared_bounds() or self.bounds())
+        return _nearest(self._tables, place, shared_bounds() or self.bounds())
 
     def hover(self, position: XY | None) -> XY | None:
         point = self.nearest(position) if self.held is None and position is not None else self.held
@@ -533,7 +535,7 @@ class World(Model):
         s = self._tables
         if self.held is not None and s.pinned[self.held] and self.held not in s.driven:
             goal = np.clip(self._hand, 0, (self.size[0], FAR)) if self.walls else self._hand
-            hand.move_pin(s, self.held, np.array(goal), dt)
+            _move_pin(s, self.held, np.array(goal), dt)
 
     def cut(self, p: XY, q: XY) -> list[int]:
         """Cut every link that the stroke from p to q (m) crosses, and return their indices."""
@@ -568,17 +570,43 @@ class World(Model):
         self._hand = checks.pair("hand", self._hand)
 
     def _check_savable(self) -> None:
-        def built() -> tuple[applied.Applied, ...]:
+        def built() -> tuple[Applied, ...]:
             twin = self.copy()
             twin.reset()
             return twin._tables.forces + twin._tables.drives
 
         begun = (start.settled(self).begun or {}).get("_tables", self._tables)
         ended = tuple(drive for drive in begun.drives if not drive.maker)  # but Reset has them
-        applied.require_built(self._tables.forces + self._tables.drives + ended, built)
+        forces.require_built(self._tables.forces + self._tables.drives + ended, built)
 
     def _caveat(self) -> str:
         if not self._tables.compromise:
             return ""
         remedy = "the accurate solver" if self.solver == "classic" else "more steps"
         return f"The solver is making a compromise, so trust these numbers less. Try {remedy}."
+
+
+# What the pointer does to a Structure, outside the solvers.
+
+REACH = 0.04  # of the picture's longer side
+PIN_RATE, PIN_SPEED = 20.0, 15.0  # rad/s and m/s: how a dragged pin follows
+
+
+def _nearest(s: Structure, place: XY, bounds: tuple[float, ...]) -> int | None:
+    """The point nearest to `place` (m), if it is in reach."""
+    if len(s.points) == 0:
+        return None
+    left, bottom, right, top = bounds
+    distances = np.hypot(*(s.positions - place).T) - s.points["radius"]
+    best = int(distances.argmin())
+    return best if distances[best] <= REACH * max(right - left, top - bottom) else None
+
+
+def _move_pin(s: Structure, point: int, goal: Array, dt: float) -> None:
+    """Send a pin after the hand: at once if `dt` is 0, or else without a jerk."""
+    if dt:  # a critically damped spring, solved for the end of the frame
+        here = s.positions[point]
+        kicked = s.velocities[point] + PIN_RATE**2 * dt * (goal - here)
+        velocity = kicked / (1 + PIN_RATE * dt) ** 2
+        goal = here + velocity * dt * PIN_SPEED / max(math.hypot(*velocity), PIN_SPEED)
+    s.set_anchor(point, goal)

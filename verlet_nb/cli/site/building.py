@@ -13,8 +13,8 @@ from urllib.parse import quote
 
 from ...core import browser
 from ...course import lessons
-from . import wheels
-from .runtime import AT_START, OPTIONAL, Runtime
+from . import packages
+from .packages import AT_START, OPTIONAL, Runtime
 
 PAGES = Path(__file__).parent / "pages"
 KERNEL = "@jupyterlite/pyodide-kernel-extension"
@@ -43,7 +43,7 @@ def build(folder: Path, runtime_folder: Path | None, with_solutions: bool) -> li
         site = _jupyterlite(Path(scratch), folder / "files")
         if runtime:
             runtime.copy_to(site / "pyodide")
-        _configure(site, wheels.write_all(site), own_runtime=bool(runtime))
+        _configure(site, packages.write_wheels(site), own_runtime=bool(runtime))
         _add_pages(site, folder / "files")
         shutil.rmtree(site / "files")  # the teacher's own stay as they are
         shutil.copytree(site, folder, dirs_exist_ok=True)

@@ -7,7 +7,7 @@ from scipy.linalg import block_diag
 
 from ...core.checks import Array
 from ...core.params import describe
-from .problem import Problem
+from .search import Problem
 from .targets import Target
 
 TANGLED = 1e-4  # a mix of parameters with less effect than this, beside each alone, has none

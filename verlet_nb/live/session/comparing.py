@@ -7,7 +7,7 @@ import numpy as np
 from ...core.model import Model
 from ...core.params import has_control, same
 from ...core.picture import within_bounds
-from ...lab import everyday
+from ...lab import units
 from ...scenes.catalog import name_of
 from ...world.world import World
 
@@ -26,9 +26,7 @@ def captions(models: list[Model], labels: list[str] | None) -> list[str]:
     elif not labels:
         specs = models[0].parameters.values()
         varied = [spec for spec in specs if has_control(spec) and not agreed(models, spec.name)]
-        labels = [
-            ", ".join(everyday.setting(s, getattr(m, s.name)) for s in varied) for m in models
-        ]
+        labels = [", ".join(units.setting(s, getattr(m, s.name)) for s in varied) for m in models]
     lags = (_lag(model, models[0]) for model in models)
     return [", ".join(filter(None, pair)) for pair in zip(labels, lags)]
 

@@ -1,16 +1,20 @@
-"""What a view can export, apart from its figures: the kinds of file, the data and the code."""
+"""What a view can export, apart from its figures: the kinds of file, the data, code and links."""
 
-from typing import NamedTuple
+import json
+from typing import Any, NamedTuple
+from urllib.parse import parse_qsl, urlencode
 
 import numpy as np
 
-from ...core import start
+from ...core import checks, start
 from ...core.copying import State
 from ...core.model import Model, unusual_settings
 from ...core.params import label, same
-from ...lab import tabular
+from ...lab.files import csv_bytes
 from ...lab.run import Run
+from ...scenes import catalog
 from ...scenes.catalog import comes_with_toolkit, name_of
+from .player import MAX_MODELS
 
 MAX_DOWNLOAD = 50_000_000  # bytes
 KINDS = {  # and the end of the file's name
@@ -50,7 +54,7 @@ def data(run: Run, model: Model, log: list[tuple[float, State]], decimal_comma: 
         if not all(same(values[i], values[-1]) for i in set(entries)):
             plain = [v if isinstance(v, (int, float, str, tuple)) else "your own" for v in values]
             columns[label(f"{name} setting", spec.unit)] = [plain[i] for i in entries]
-    return tabular.csv_bytes(list(columns), zip(*columns.values()), decimal_comma)
+    return csv_bytes(list(columns), zip(*columns.values()), decimal_comma)
 
 
 def code(models: list[Model], graphed: list[str], barred: list[str]) -> str:
@@ -71,3 +75,66 @@ def code(models: list[Model], graphed: list[str], barred: list[str]) -> str:
         arguments.append(f"bars={barred!r}")
     line = f"vn.View({', '.join(arguments)})"
     return f"{line}  # and {' and '.join(left_out)}" if left_out else line
+
+
+# A view's settings as the end of an address: scene=Pendulum&length=2&view.graph=angle.
+# They are data, never code. Each `scene` begins a model, which checks the settings that follow it.
+
+LONGEST = 20_000  # letters
+SPEED, LISTS = "view.speed", ("view.graph", "view.bars", "view.labels")
+INSTEAD = "Download the notebook, and share that."
+
+
+def write_link(models: list[Model], speed: float, **lists: list[str]) -> str:
+    """`lists` are the view's graph, bars and labels."""
+    pairs = [pair for model in models for pair in _pairs(model)]
+    pairs += [(f"view.{name}", each) for name, values in lists.items() for each in values]
+    link = urlencode(pairs + [(SPEED, repr(speed))] * (speed != 1))
+    if len(link) > LONGEST:
+        raise ValueError(f"these settings need over {LONGEST:,} letters in a link. {INSTEAD}")
+    return link
+
+
+def _pairs(model: Model) -> list[tuple[str, str]]:
+    name = catalog.name_of(type(model))
+    if not catalog.comes_with_toolkit(type(model)):
+        raise ValueError(f"a link opens only built-in scenes, and {name} is not one. {INSTEAD}")
+    if start.is_edited(model):
+        raise ValueError(f"a link cannot hold what you added or set by hand. {INSTEAD}")
+    pairs = [("scene", name)]
+    for key, value in unusual_settings(model).items():
+        try:
+            text = value if isinstance(value, str) else json.dumps(value, separators=(",", ":"))
+        except TypeError:
+            raise ValueError(f"a link cannot hold your own {label(key)}. {INSTEAD}") from None
+        pairs.append((key, text))
+    return pairs
+
+
+def read_link(link: str) -> tuple[list[Model], dict[str, Any]]:
+    """The models, and View's other arguments."""
+    if len(link) > LONGEST:
+        raise ValueError(f"a link may have {LONGEST:,} letters, and this has {len(link):,}")
+    scenes: list[tuple[str, dict[str, Any]]] = []
+    options: dict[str, Any] = {}
+    for key, text in parse_qsl(link, keep_blank_values=True):
+        if key == "scene":
+            scenes.append((checks.choice("scene", text, catalog.NAMES), {}))
+        elif key in LISTS:
+            options.setdefault(key.removeprefix("view."), []).append(text)
+        elif key == SPEED:
+            options["speed"] = _value(text)
+        elif scenes:
+            scenes[-1][1][key] = _value(text)
+        else:
+            raise ValueError(f"a link begins with scene=, not with {checks.brief(key)}")
+    checks.integer("the number of scenes", len(scenes), 1, MAX_MODELS)
+    return [catalog.named(name)(**settings) for name, settings in scenes], options
+
+
+def _value(text: str) -> Any:
+    """A number, true, false or a list; or else a word, such as a choice."""
+    try:
+        return json.loads(text)
+    except (ValueError, RecursionError):
+        return text

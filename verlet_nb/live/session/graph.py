@@ -1,15 +1,93 @@
-"""The live graph: a Chart as a Picture like any other. Its unit is the height of a letter."""
+"""The live graph and bars, each a Picture like any other. Its unit is the height of a letter."""
 
+import itertools
 import math
+import textwrap
 from collections.abc import Iterator
 
 import numpy as np
 
 from ...core import colors
 from ...core.checks import XY, Array
-from ...core.picture import Discs, Labels, Lines, Picture, Shape
+from ...core.model import Model
+from ...core.params import label, same
+from ...core.picture import Discs, Labels, Lines, Picture, Polygons, Shape
 from ...lab.chart import Axis, Chart, Series
-from ...lab.everyday import written
+from ...lab.rows import Rows, units_of
+from ...lab.units import setting, unit_for, written
+from .history import History
+
+ONE_CHANGE = 0.6  # s: changes of a setting this close together are one drag of its slider
+
+
+def chart(
+    history: History, names: list[str], captions: list[str], measured: dict[str, Array],
+    start: float, end: float,
+) -> Chart:  # fmt: skip
+    """These measurements from `start` (s) to now, with an axis for each unit.
+
+    `measured` holds rows of (time, value) from an experiment, which are shown up to `end` (s).
+    """
+    tables, units = history.tables(), units_of(history.models, names)
+    axes, tones = [], itertools.cycle(colors.SERIES)
+    for unit in dict.fromkeys(units.values()):
+        group, series = [name for name in names if units[name] == unit], []
+        for name in group:
+            for rows, caption in zip(tables, captions):
+                if name in rows.names or len(tables) == 1:
+                    words = [label(name)] * (len(group) > 1 or not caption) + [caption]
+                    data = _between(_column(rows, name, history), start, np.inf)
+                    series.append(Series(", ".join(filter(None, words)), next(tones), data))
+            if name in measured:
+                words = [label(name)] * (len(group) > 1) + ["data"]
+                data = _between(measured[name], start, end)
+                series.append(Series(", ".join(words), colors.INK, data, dotted=True))
+        axes.append(_axis(group, unit, series))
+    changes = [change for change in _changes(history) if change[0] > start]
+    return Chart(axes, history.now, changes)
+
+
+def _column(rows: Rows, name: str, history: History) -> Array:
+    """Rows of (time, value). A model that began at another time is put on the view's clock."""
+    if name not in rows.names:
+        return np.zeros((0, 2))
+    data = rows.data[: rows.count, [0, 1 + rows.names.index(name)]]
+    data[:, 1][~(np.abs(data[:, 1]) < 1e300)] = np.nan
+    data[:, 0] += history.now - data[-1, 0]
+    unseen = np.searchsorted(data[:, 0], np.add(history.jumps, 1e-9))
+    unseen = unseen[(unseen > 0) & (unseen < len(data))]  # no line may cross what was not played
+    gaps = (data[unseen - 1] + data[unseen]) * (0.5, np.nan)
+    return np.insert(data, unseen, gaps, axis=0)
+
+
+def _between(data: Array, start: float, end: float) -> Array:
+    return data[slice(*np.searchsorted(data[:, 0], (start - 1e-9, end + 1e-9)))]
+
+
+def _axis(names: list[str], unit: str, series: list[Series]) -> Axis:
+    largest = max((np.fmax.reduce(np.abs(s.data[:, 1]), initial=0) for s in series), default=0)
+    unit, many = unit_for(largest, unit)
+    title = label(", ".join(names) if len(names) < 3 else "value", unit)
+    return Axis(title, unit, [each._replace(data=each.data * (1, many)) for each in series])
+
+
+def _changes(history: History) -> list[tuple[float, str]]:
+    found: list[tuple[float, str]] = []
+    last: tuple[float, set[str]] = (-np.inf, set())
+    for (_, before), (time, after) in itertools.pairwise(history.settings()):
+        new = {
+            name: setting(model.parameters[name], now[name])
+            for model, old, now in zip(history.models, before, after)
+            for name in now
+            if not same(old[name], now[name])
+        }
+        began = found.pop()[0] if time < last[0] + ONE_CHANGE and set(new) == last[1] else time
+        found.append((began, textwrap.shorten(", ".join(new.values()), 40, placeholder=" …")))
+        last = time, set(new)
+    return found
+
+
+# The live graph: a Chart as a Picture like any other. Its unit is the height of a letter.
 
 WINDOW = 10.0  # s
 SIZE = (33.0, 20.0)  # until the page says how much room there is
@@ -171,4 +249,70 @@ def _change(x: float, y: float, words: str, width: float) -> list[Shape]:
     return [
         Lines(ends, colors.PAPER, 1.2, alpha=0.85),
         Labels((x + 0.3 * way, y), words, SOFT, size=0.9, align="left" if way > 0 else "right"),
+    ]
+
+
+# Live bars: a Picture like the graph's, with one bar for each measurement and their sum.
+
+BAR_LEFT, BAR_RIGHT, MARGIN = 8.5, 6.5, 0.7  # in heights of a letter
+Bar = tuple[str, float, str]  # its words, value and colour
+
+
+def bars(
+    models: list[Model], tables: list[Rows], names: list[str], captions: list[str], size: XY
+) -> Picture:
+    """Those of one unit share a scale, which holds all that the view has played."""
+    rows: list[str | tuple[Bar, str, float, float]] = []  # a caption, or a bar and its scale
+    tones, units = dict(zip(names, itertools.cycle(colors.SERIES))), units_of(models, names)
+    for unit in dict.fromkeys(units.values()):
+        group = [name for name in names if units[name] == unit]
+        values = [_values(table, group, _can_be_added(group, unit)) for table in tables]
+        known = np.nan_to_num(np.concatenate(values), posinf=0, neginf=0)
+        low, high = known.min(initial=0), known.max(initial=0)
+        words, inks = [*map(label, group), "sum"], [*map(tones.__getitem__, group), colors.GREY]
+        for caption, data in zip(captions, values):
+            rows += [caption] * (len(models) > 1)
+            rows += [(bar, unit, low, high) for bar in zip(words, data[-1].tolist(), inks)]
+    width, height = size[0], max(size[1], 1.4 * len(rows) + 2 * MARGIN)
+    tall = min(3.2, (height - 2 * MARGIN) / len(rows))
+    shapes: list[Shape] = []
+    for i, row in enumerate(rows):
+        y = height / 2 + tall * ((len(rows) - 1) / 2 - i)
+        if isinstance(row, str):
+            shapes.append(Labels((MARGIN, y), row[:44], size=1, align="left"))
+        else:
+            shapes += _bar(*row, width, y, tall)
+    return Picture(*shapes, bounds=(0, 0, width, height))
+
+
+def _can_be_added(names: list[str], unit: str) -> bool:
+    """Are they energies that do not overlap?"""
+    twice = "potential" in names and {"gravitational", "elastic"} & {*names}
+    return unit == "J" and len(names) > 1 and not ({"energy", "work"} & {*names} or twice)
+
+
+def _values(rows: Rows, names: list[str], summed: bool) -> Array:
+    """A column for each name, and maybe their sum."""
+    data = np.full((rows.count, len(names)), np.nan)
+    for k, name in enumerate(names):
+        if name in rows.names:
+            data[:, k] = rows.data[: rows.count, 1 + rows.names.index(name)]
+    return np.column_stack([data, data.sum(axis=1)]) if summed else data
+
+
+def _bar(
+    bar: Bar, unit: str, low: float, high: float, width: float, y: float, tall: float
+) -> list[Shape]:
+    (words, value, tone), known = bar, abs(bar[1]) < 1e300
+    value = value if known and abs(value) > 1e-5 * (high - low) else 0.0  # not round-off
+    right, (unit, many) = width - BAR_RIGHT, unit_for(max(high, -low), unit)
+    zero, end = (BAR_LEFT + (x - low) / (high - low or 1) * (right - BAR_LEFT) for x in (0, value))
+    upper, lower = y + 0.35 * tall, y - 0.35 * tall
+    number = written(value * many, unit) if known else "–"
+    return [
+        Polygons([(BAR_LEFT, upper), (right, upper), (right, lower), (BAR_LEFT, lower)], "#efede6"),
+        Polygons([(zero, upper), (end, upper), (end, lower), (zero, lower)], tone),
+        Lines([(zero, y + tall / 2), (zero, y - tall / 2)], colors.GREY, 0.08),
+        Labels((MARGIN, y), words[:15], size=1, align="left"),
+        Labels((width - MARGIN, y), number, size=1, align="right"),
     ]

@@ -1,7 +1,10 @@
 """Session: all that a view knows. It takes commands and gives Pictures; widgets only show it."""
 
 import contextlib
+import inspect
+import traceback
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -10,13 +13,12 @@ from ...core import browser, notices
 from ...core.checks import XY, Array
 from ...core.model import Model, picture_of
 from ...core.picture import Picture
-from ...lab import everyday
+from ...lab import units
 from ...lab.chart import Chart
 from ...storage.save import to_json
-from . import bars, charting, comparing, export, graph, links
+from . import comparing, export, graph
 from .export import Export
 from .graph import SIZE
-from .mishaps import explain, take_up_mended_functions
 from .player import Player
 from .pointer import Pointer
 
@@ -101,7 +103,7 @@ class Session:
     def enter(self, name: str, text: str) -> None:
         """Set a parameter to what was typed."""
         with self._refusable():
-            self.set(**{name: everyday.typed(self.models[0].parameters[name], text)})
+            self.set(**{name: units.typed(self.models[0].parameters[name], text)})
 
     def choose_speed(self, speed: float) -> None:
         self.speed, self.exported = speed, None
@@ -175,13 +177,13 @@ class Session:
             return [pointer.marked(picture_of(pointer.model), zoom) for pointer in self.pointers]
 
     def chart(self, names: list[str], start: float, end: float) -> Chart:
-        return charting.chart(self.history, names, self.captions(), self.data, start, end)
+        return graph.chart(self.history, names, self.captions(), self.data, start, end)
 
     def graph(self, size: XY = SIZE, pointer: float | None = None) -> Picture:
         return graph.graph(self.chart(self.graphed, *graph.window(self.time)), size, pointer)
 
     def bars(self, size: XY = SIZE) -> Picture:
-        return bars.bars(self.models, self.history.tables(), self.barred, self.captions(), size)
+        return graph.bars(self.models, self.history.tables(), self.barred, self.captions(), size)
 
     def captions(self) -> list[str]:
         return comparing.captions(self.models, self.labels)
@@ -196,7 +198,8 @@ class Session:
     def link(self) -> str:
         """The address at which the site's gallery starts these models with these settings."""
         lists = {"graph": self.graphed, "bars": self.barred, "labels": self.labels or []}
-        return f"{browser.site()}gallery/index.html#{links.write(self.models, self.speed, **lists)}"
+        link = export.write_link(self.models, self.speed, **lists)
+        return f"{browser.site()}gallery/index.html#{link}"
 
     def measurements(self) -> list[str]:
         """The names of all that can be graphed."""
@@ -217,7 +220,7 @@ class Session:
                 export.data(run, model, [(t - self.time, s[i]) for t, s in log], kind != "data")
                 for i, (run, model) in enumerate(zip(self.history.runs(), self.models))
             ]
-        from ...figures import offscreen  # matplotlib is slow to load
+        from ...figures import offscreen
 
         what, extension = export.KINDS[kind].split(".")
         if what == "picture":
@@ -274,3 +277,31 @@ class Session:
                 yield
             except Exception as error:
                 self.refusal = explain(error).removeprefix("ValueError: ")
+
+
+# When a model fails: say where, and take up a function that has been mended since.
+
+PACKAGE = str(Path(__file__).parents[2])
+
+
+def explain(error: BaseException) -> str:
+    """An error in a few lines, with the last line of the user's own code that led to it."""
+    frames = traceback.extract_tb(error.__traceback__)
+    theirs = [
+        frame
+        for frame in frames
+        if not frame.filename.startswith(PACKAGE)
+        and "-packages" not in frame.filename
+        and not frame.filename.endswith("contextlib.py")
+    ]
+    where = f"\nin {theirs[-1].name}, line {theirs[-1].lineno}: {theirs[-1].line}" if theirs else ""
+    return f"{type(error).__name__}: {str(error)[:1000]}{where}"
+
+
+def take_up_mended_functions(model: Model) -> None:
+    """Running a function's cell again makes a new function, and a parameter holds the old one."""
+    for name, old in model.settings().items():
+        if inspect.isfunction(old) and old.__qualname__ == old.__name__:
+            new = old.__globals__.get(old.__name__)
+            if inspect.isfunction(new) and new.__name__ == old.__name__:
+                model.set(**{name: new})

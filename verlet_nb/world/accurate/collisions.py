@@ -7,10 +7,11 @@ Like a link, a contact pushes along the normal with which it began, which keeps 
 from ...core.jit import Column, helper, routine
 from ..frame import Frame
 from ..geometry import direction
-from ..touching import (
+from ..obstacles import (
     NEVER,
     TOUCH,
     Line,
+    Piece,
     box_round,
     facing,
     first_to_stop,
@@ -19,7 +20,6 @@ from ..touching import (
     gap_to,
     next_piece,
 )
-from ..tracks import Piece
 from .contacts import along_normal, along_surface, init_contact
 from .links import STEADY
 from .rows import OBSTACLE, PAIR, WALL, Contact, Node, Workspace

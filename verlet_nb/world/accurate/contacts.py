@@ -7,7 +7,7 @@ import math
 
 from ...core.jit import helper
 from ..frame import Frame
-from ..touching import Line, meeting
+from ..obstacles import Line, meeting
 from .rows import PAIR, PEG, WALL, Contact, Node, Workspace
 
 LEAST_BOUNCE = 1e-5  # m/s

@@ -5,14 +5,7 @@ import math
 from ...core.jit import helper
 from ..frame import Frame
 from ..geometry import direction
-from ..touching import (
-    LINK_REACH,
-    beside,
-    box_round_link,
-    link_on_peg,
-    next_piece,
-    peg_of,
-)
+from ..obstacles import LINK_REACH, beside, box_round_link, link_on_peg, next_piece, peg_of
 from .collisions import MOST_CONTACTS, set_friction
 from .contacts import along_normal, init_contact
 from .links import STEADY

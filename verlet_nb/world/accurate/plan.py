@@ -9,9 +9,9 @@ import math
 import numpy as np
 
 from ...core.checks import Array
-from ..pairs import solid_points
+from ..frame import solid_points
+from ..parts import table
 from ..structure import Structure
-from ..tables import table
 from .constraints import MAX_SWEEPS
 from .rows import Angle, Bar, Island, Node, Spring
 from .strands import thread

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from ...core.jit import Column, Floats, Pairs, Vectors, helper
 from ..frame import Frame
-from ..tables import Index, Row
-from ..tracks import Piece
+from ..obstacles import Piece
+from ..parts import Index, Row
 
 SOFT_LAG = 1 / 240  # s: a soft link's or angle's damping is its spring constant times this
 PAIR, WALL, OBSTACLE, PEG = range(4)  # kinds of contact; the last is a link's with an obstacle

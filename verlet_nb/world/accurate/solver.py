@@ -7,12 +7,11 @@ import numpy as np
 
 from ...core import jit
 from ...core.checks import Array
-from .. import applied, books, free_body
-from ..frame import Fields, Frame
-from ..pairs import near_pairs, solid_points
+from .. import forces
+from ..frame import Fields, Frame, near_pairs, solid_points
+from ..obstacles import make_pieces
+from ..parts import table
 from ..structure import Structure
-from ..tables import table
-from ..tracks import make_pieces
 from . import energy, frames, projection
 from .plan import fastest_spring, make_bars, make_plan, wound_on
 from .rows import BENDING, DRAG, FRICTION, HAND, NORMAL, PLACE, PUSH, VELOCITY, Contact, Progress
@@ -51,7 +50,7 @@ class AccurateSolver:
         _, s.substeps, _, compromise, before, after, work, heat, removed, s.averaged = outcome
         s.positions, s.velocities, s.tensions = positions, velocities, tensions
         s.wound, s.compromise = wound, compromise if followed else 1.0
-        books.enter(s, before, after, work, heat, removed)
+        s.book(before, after, work, heat, removed)
 
     def run(
         self, s: Structure, time: float, positions: Array, anchors: Array,
@@ -78,9 +77,9 @@ class AccurateSolver:
                     given.fill(0)
                     for force in s.forces:
                         total = drag if force.dissipative else push
-                        total += applied.newtons(force, x, v, time + settings[0] - left, s.pinned)
+                        total += forces.newtons(force, x, v, time + settings[0] - left, s.pinned)
                     if s.revision is not revision:
-                        raise RuntimeError(applied.MEDDLING)
+                        raise RuntimeError(forces.MEDDLING)
                     seen.append(given.copy())
                     resume = len(seen) > 1
                     outcome = frames.advance(
@@ -90,7 +89,7 @@ class AccurateSolver:
         finally:
             self.waiting = False
         masses = np.where(s.pinned, np.inf, s.points["mass"])
-        if applied.too_quick(seen, masses, s.velocities, settings[0]):
+        if forces.too_quick(seen, masses, s.velocities, settings[0]):
             return (*outcome[:3], 1.0, *outcome[4:])
         return outcome
 
@@ -102,9 +101,9 @@ class AccurateSolver:
 
     def sample(self, s: Structure, frame: Frame, time: float) -> tuple[Array, bool]:
         least, most = (round(frame.dt / h) for h in self.limits[:2])
-        return applied.sample(s.active_drives(), time, frame.dt, least, most)
+        return forces.sample(s.active_drives(), time, frame.dt, least, most)
 
-    def reactions(self, s: Structure, frame: Frame, time: float, known: Array) -> free_body.Forces:
+    def reactions(self, s: Structure, frame: Frame, time: float, known: Array) -> forces.Forces:
         """The forces of links, contacts and the hand, from trial substeps that change nothing.
 
         The first substep only finishes a kick. So go back to now from two later ones.
@@ -112,7 +111,7 @@ class AccurateSolver:
         self.prepare(s, frame)
         (early, first), (late, second) = (self.trial(s, frame, time, count) for count in (2, 4))
         tensions, *tallied = (_back(*two, early / (late - early)) for two in zip(first, second))
-        return free_body.of_links(s, tensions[:, 0]) | dict(zip(TALLIED, tallied))
+        return forces.of_links(s, tensions[:, 0]) | dict(zip(TALLIED, tallied))
 
     def trial(
         self, s: Structure, frame: Frame, time: float, count: int

@@ -7,8 +7,8 @@ import numpy as np
 
 from ...core.checks import Array
 from ...core.jit import Column, kernel
+from ..parts import table
 from ..structure import Structure
-from ..tables import table
 from .rows import Link, Strand
 
 Indices = Column[int]

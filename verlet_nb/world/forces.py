@@ -1,30 +1,77 @@
-"""The user's own functions in a World: added forces, and the paths of driven pins."""
+"""The forces on each point by name, and the user's own functions: added forces and drives."""
 
 import contextlib
 import math
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import Any, Protocol
 
 import numpy as np
 
 from ..core import checks
-from ..core.checks import FAR, XY, Array, brief
+from ..core.checks import FAR, Array, brief
 from ..core.copying import captured_by
+from .frame import Frame
+from .parts import Applied
+from .structure import Structure
+
+Forces = dict[str, Array]  # each is (n, 2), in newtons
+ALWAYS = ("weight", "tension", "normal", "friction")  # the others are named only where they act
+
+
+class Solver(Protocol):
+    def reactions(self, s: Structure, frame: Frame, time: float, known: Array) -> Forces:
+        """The forces of links, contacts and the hand. `known` is the sum of all others."""
+
+
+def on_all_points(s: Structure, solver: Solver, frame: Frame, time: float) -> Forces:
+    s.require_sane()
+    masses = s.points["mass"][:, None]
+    found = {name: np.zeros_like(s.positions) for name in ALWAYS} | {
+        "weight": masses * (0, -frame.gravity),
+        "wind": masses * (frame.wind, 0),
+        "drag": -frame.friction * masses * s.velocities,
+    }
+    own = [(f.name, newtons(f, s.positions, s.velocities, time, s.pinned)) for f in s.forces]
+    found |= solver.reactions(
+        s, frame, time, sum([*found.values(), *(f for _, f in own)], masses * 0)
+    )
+    for name, pushes in own:
+        found[name] = found.get(name, 0) + pushes
+    found["pin"] = found.get("pin", 0) - sum(found.values()) * s.pinned[:, None]
+    return found
+
+
+def of_links(s: Structure, tensions: Array) -> Forces:
+    """The pulls of links that have these tensions (N), and those of springs."""
+    sprung = s.links["k"] > 0
+    if s.averaged:  # only the last frame knows how a pin or a winch is speeding up
+        tensions = np.where(sprung, tensions, s.tensions)
+    a, b = s.ends().T
+    along = s.positions[b] - s.positions[a]
+    sizes = np.hypot(*along.T)
+    along /= sizes[:, None] + 1e-300
+    parting = (along * (s.velocities[b] - s.velocities[a])).sum(axis=1)
+    hooke = s.links["k"] * (sizes - s.lengths) + s.links["damping"] * parting
+    found = {}
+    for name, pull in (("tension", tensions * ~sprung), ("spring", hooke * sprung)):
+        pulls, found[name] = along * (pull * ~s.cut)[:, None], np.zeros_like(s.positions)
+        np.add.at(found[name], a, pulls)
+        np.add.at(found[name], b, -pulls)
+    return found
+
+
+def on_point(s: Structure, found: Forces, point: int) -> dict[str, tuple[float, float]]:
+    named = {*ALWAYS, *(force.name for force in s.forces)}
+    pairs = {name: (pushes[point] + 0.0).tolist() for name, pushes in found.items()}  # not -0.0
+    return {name: (fx, fy) for name, (fx, fy) in pairs.items() if name in named or fx or fy}
+
+
+# The user's own functions in a World: added forces, and the paths of driven pins.
 
 SMOOTH = 0.2  # radians of a path's shaking between two samples, at most
 STRONGEST = 1e30  # N
 MEDDLING = "an added force cannot add, pin or cut parts: do that in advance()"
 BLOWN_UP = "an added force made the motion blow up, so that step was undone. Try more steps."
-
-
-class Applied(NamedTuple):
-    """An added force, or a drive."""
-
-    function: Callable[..., Any]
-    name: str = ""  # of a force,
-    dissipative: bool = False  # and whether what it takes is heat
-    point: int = -1  # that a drive moves
-    maker: str = ""  # the model's method that added it; "" for the user
 
 
 def force(function: Any, name: Any, dissipative: Any) -> Applied:
@@ -76,22 +123,13 @@ def too_quick(seen: list[Array], masses: Array, velocities: Array, dt: float) ->
     return bool((swinging | sudden).any())
 
 
-def place(drive: Applied, time: float) -> XY:
-    """Where (m) a drive's path is at this time."""
-    given = drive.function(time)
-    try:
-        return checks.pair("its result", given, -FAR, FAR, "m")
-    except (TypeError, ValueError) as error:
-        raise type(error)(f"the path of point {drive.point} at t = {time:.3f} s: {error}") from None
-
-
 def _places(drive: Applied, times: list[float]) -> Array:
     """`place` at each time. Checking them all at once is several times quicker."""
     with contextlib.suppress(TypeError, ValueError):
         places = np.array([(*drive.function(time),) for time in times])
         if places.dtype.kind in "fi" and places.shape[1:] == (2,) and abs(places).max() <= FAR:
             return places.astype(float)
-    return np.array([place(drive, time) for time in times])
+    return np.array([drive.place(time) for time in times])
 
 
 def sample(

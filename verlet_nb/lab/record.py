@@ -1,6 +1,7 @@
 """Record a model as it runs, having first checked that the recording will fit."""
 
 import contextlib
+import sys
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
@@ -139,3 +140,19 @@ def recording_size(
     numbers = first.data.size + (np.size(getattr(model, "positions", 0)) if positions else 0)
     samples = frames_in(model, seconds) // checks.integer("every", every, 1) + 1
     return 2 * 8 * numbers * samples  # they are copied once, at the end
+
+
+# Show that long work is going on.
+
+DELAY = 2  # s: quick work shows nothing
+
+
+def progress(title: str, total: int | None = None) -> Any:
+    """A tqdm bar that counts runs."""
+    from tqdm import tqdm
+
+    class Bar(tqdm):
+        monitor_interval = 0  # no thread, which a browser could not start
+
+    form = None if total else "{desc}: {n} runs in {elapsed}{postfix}"
+    return Bar(None, title, total, file=sys.stdout, unit=" runs", bar_format=form, delay=DELAY)

@@ -1,1 +1,0 @@
-"""The joint chain: segments that follow a target, with no masses and no forces."""

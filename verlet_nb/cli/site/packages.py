@@ -1,0 +1,175 @@
+"""The Python that goes into a site: our wheels, and Pyodide itself if a school blocks its CDN."""
+
+import hashlib
+import importlib.util
+import io
+import json
+import marshal
+import sys
+import warnings
+import zipfile
+from collections.abc import Iterable
+from importlib import metadata, util
+from pathlib import Path, PurePosixPath
+from typing import Any
+
+from ... import __version__
+from ...course import lessons
+
+# Add bytecode to a zip of Python files. Compiling them in the browser is a third of the wait.
+# Only the Python that Pyodide has can write it, so a site that another one builds does without.
+
+# Folders and files that are large, and that neither the kernel nor a lesson imports.
+UNUSED = {"tests", "testing", "test", "third_party", "lexers", "f2py", "ma", "polynomial"}
+UNUSED |= {"encodings", "pydoc_data", "qt_editor", "sphinxext", "fontTools", "pytz"}
+UNCHECKED = b"\1\0\0\0"  # flags: do not compare it with the source, whose date unzipping changes
+
+
+def can_add_bytecode() -> bool:
+    from jupyterlite_pyodide_kernel.constants import PYODIDE_PYTHON_VERSION
+
+    return sys.version.startswith(f"{PYODIDE_PYTHON_VERSION}.")
+
+
+def with_bytecode(archive: bytes, stays_zipped: bool = False) -> bytes:
+    """Python looks for bytecode beside its source in a zip, but in __pycache__ in a folder."""
+    out = io.BytesIO(archive)
+    with zipfile.ZipFile(out, "a") as files:
+        for path in map(PurePosixPath, files.namelist() if can_add_bytecode() else ()):
+            if path.suffix == ".py" and not UNUSED & set(path.parts):
+                cached = f"{path.parent}/__pycache__/{path.stem}.{sys.implementation.cache_tag}.pyc"
+                name = f"{path}c" if stays_zipped else cached.removeprefix("./")
+                where = (
+                    f"/lib/python3{sys.version_info.minor}.zip/{path}"  # a folder's is put right
+                )
+                code = _compiled(files.read(str(path)), where)
+                files.writestr(zipfile.ZipInfo(name), code, zipfile.ZIP_DEFLATED)
+    return out.getvalue()
+
+
+def _compiled(source: bytes, path: str) -> bytes:
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")  # the libraries' own, such as old escapes in strings
+        code = compile(source, path, "exec", dont_inherit=True, optimize=0)
+    head = importlib.util.MAGIC_NUMBER + UNCHECKED + importlib.util.source_hash(source)
+    return head + marshal.dumps(code)
+
+
+# Wheels of the packages that Pyodide does not have, packed from those that are installed here.
+# So the build needs no network, and each widget library matches its own half in the browser.
+
+PACKAGES = ("comm", "ipywidgets", "ipycanvas", "verlet_nb")
+LEFT_OUT = {"__pycache__", "tests", "cli", lessons.SOURCE.name}  # folders that a page never uses
+WHEEL = "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n"
+
+
+def write_wheels(site: Path) -> list[str]:
+    """Returns their paths in the site. A path follows the content, so that no cache is stale."""
+    paths = []
+    for name in PACKAGES:
+        version = __version__ if name == "verlet_nb" else metadata.version(name)
+        wheel = with_bytecode(_zipped(_code(name) | _description(name, version)))
+        folder = f"wheels/{hashlib.sha256(wheel).hexdigest()[:12]}"
+        paths.append(f"{folder}/{name}-{version}-py3-none-any.whl")
+        (site / folder).mkdir(parents=True)
+        (site / paths[-1]).write_bytes(wheel)
+    return paths
+
+
+def _code(name: str) -> dict[str, bytes]:
+    spec = util.find_spec(name)
+    assert spec and spec.origin
+    folder = Path(spec.origin).parent
+    inside = (path.relative_to(folder) for path in sorted(folder.rglob("*")) if path.is_file())
+    wanted = (path for path in inside if not LEFT_OUT & set(path.parts))
+    return {f"{name}/{path.as_posix()}": (folder / path).read_bytes() for path in wanted}
+
+
+def _description(name: str, version: str) -> dict[str, bytes]:
+    about = f"Metadata-Version: 2.1\nName: {name}\nVersion: {version}\n"
+    found = {"METADATA": about.encode(), "WHEEL": WHEEL.encode(), "RECORD": b""}
+    licences = (path for path in metadata.files(name) or () if path.name.startswith("LICENSE"))
+    found |= {path.name: path.read_binary() for path in licences}
+    return {f"{name}-{version}.dist-info/{file}": content for file, content in found.items()}
+
+
+def _zipped(contents: dict[str, bytes]) -> bytes:
+    out = io.BytesIO()
+    with zipfile.ZipFile(out, "w") as archive:
+        for name, content in contents.items():
+            archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED)  # with no date
+    return out.getvalue()
+
+
+# Put Pyodide itself in the site, from a folder, for a school that blocks its CDN.
+
+LOCK, STDLIB = "pyodide-lock.json", "python_stdlib.zip"
+CORE = ("pyodide.mjs", "pyodide.asm.mjs", "pyodide.asm.wasm", STDLIB)
+AT_START = ("micropip", "ipython", "jedi", "numpy", "pillow", "cloudpickle", "tqdm")
+NEEDED = (*AT_START, "matplotlib", "beautifulsoup4")
+OPTIONAL = {"scipy": "vn.fit, in lesson 9", "pandas": "to_dataframe"}
+
+
+class Runtime:
+    """A folder with Pyodide's files and wheels, which may be other versions than it lists."""
+
+    def __init__(self, folder: Path, python: str) -> None:
+        self.folder = folder
+        if absent := [name for name in (*CORE, LOCK) if not (folder / name).is_file()]:
+            raise ValueError(f"{folder} is not a folder of Pyodide: it lacks {', '.join(absent)}")
+        try:
+            lock = json.loads((folder / LOCK).read_bytes())
+            self.info, self.listed = lock["info"], lock["packages"]
+            found, self.abi = self.info["python"], self.info["abi_version"]
+        except (ValueError, KeyError, TypeError):
+            raise ValueError(f"{folder / LOCK} is damaged, or not Pyodide's own") from None
+        if not found.startswith(f"{python}."):
+            raise ValueError(f"{folder} has a Pyodide of Python {found}, and {python} is needed")
+        self.wheels = {_plain(path.name.split("-")[0]): path for path in self._usable()}
+        if absent := sorted(with_needs(NEEDED, self.listed) - self.wheels.keys()):
+            raise ValueError(f"{folder} lacks the wheels for Pyodide of: {', '.join(absent)}")
+        self.lacking = [n for n in OPTIONAL if with_needs([n], self.listed) - self.wheels.keys()]
+        self.names = sorted(with_needs({*NEEDED, *OPTIONAL} - set(self.lacking), self.listed))
+        for path in (folder / STDLIB, *(self.wheels[name] for name in self.names)):
+            if not zipfile.is_zipfile(path):
+                raise ValueError(f"{path} is damaged")
+
+    def copy_to(self, target: Path) -> None:
+        """Copy only what the lessons can use, with a list of just that."""
+        target.mkdir(parents=True)
+        for name in CORE:
+            content = (self.folder / name).read_bytes()
+            content = with_bytecode(content, stays_zipped=True) if name == STDLIB else content
+            (target / name).write_bytes(content)
+        lock = {"info": self.info, "packages": {n: self._copy(n, target) for n in self.names}}
+        (target / LOCK).write_text(json.dumps(lock), encoding="utf-8")
+
+    def _usable(self) -> list[Path]:
+        """Of two wheels of one package, the one that Pyodide lists comes last."""
+        endings = ("-none-any.whl", f"_{self.abi}_wasm32.whl")
+        own = {package["file_name"] for package in self.listed.values()}
+        paths = [path for path in sorted(self.folder.iterdir()) if path.name.endswith(endings)]
+        return sorted(paths, key=lambda path: path.name in own)
+
+    def _copy(self, name: str, target: Path) -> dict[str, Any]:
+        """Returns the wheel's entry in the list."""
+        wheel = self.wheels[name]
+        content = wheel.read_bytes()
+        content = content if name in OPTIONAL else with_bytecode(content)
+        (target / wheel.name).write_bytes(content)
+        digest, version = hashlib.sha256(content).hexdigest(), wheel.name.split("-")[1]
+        return self.listed[name] | {"file_name": wheel.name, "version": version, "sha256": digest}
+
+
+def with_needs(names: Iterable[str], listed: dict[str, Any]) -> set[str]:
+    """These packages, and all that they depend on."""
+    found, waiting = set(), [*names]
+    while waiting:
+        if (name := _plain(waiting.pop())) not in found:
+            found.add(name)
+            waiting += listed.get(name, {}).get("depends", ())
+    return found
+
+
+def _plain(name: str) -> str:
+    return name.lower().replace("_", "-")

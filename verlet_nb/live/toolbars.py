@@ -1,0 +1,182 @@
+"""What lies round the picture: the tools above it, Play and the timeline below, and messages."""
+
+import base64
+import html
+import mimetypes
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import ipywidgets as widgets
+
+from ..core import browser
+from ..core.params import label
+from .parts import Send, box, button, folder, hint, show_if, styled, text
+from .session.export import Export
+from .session.pointer import HINTS
+from .session.session import FILM_SECONDS, Session
+
+ONE_CLICK = {  # for each kind of export, its button's words and tooltip
+    "picture": ("Picture", "Download the picture as PNG"),
+    "film": ("GIF", f"Download the last {FILM_SECONDS} seconds as a GIF"),
+    "graph": ("Graph", "Download the graph as PNG"),
+    "data": ("Data", "Download the measurements as CSV"),
+}
+LINK = {"link": ("Link", "Get a link to this scene with these settings")}  # only in a site
+MORE = {
+    "picture_svg": "Picture as SVG",
+    "picture_pdf": "Picture as PDF",
+    "graph_pdf": "Graph as PDF",
+    "data_comma": "Data with decimal commas",
+    "state": "State, for vn.load",
+    "code": "Code for these settings",
+}
+
+
+class Toolbar:
+    def __init__(self, session: Session, send: Send, export: Callable[[str], None]) -> None:
+        self._session, self._send = session, send
+        hints = [HINTS[tool] for tool in session.tools]
+        self.tool = widgets.ToggleButtons(options=session.tools, tooltips=hints)
+        self.tool.observe(lambda change: send(session.choose_tool, change.new), "value")
+        self.ticks: dict[str, Any] = {}  # a checkbox for each measurement
+        self._quantities = box("vn-list")
+        one_click = ONE_CLICK | (LINK if browser.site() else {})
+        offered = one_click | {kind: (words, "") for kind, words in MORE.items()}
+        self.exports = {
+            kind: button(words, tooltip, partial(export, kind), "vn-export")
+            for kind, (words, tooltip) in offered.items()
+        }
+        more = folder("More", box("vn-list", *map(self.exports.get, MORE)), "vn-menu")
+        self.box = box(
+            "vn-toolbar",
+            self.tool,
+            folder("Show graph", self._quantities, "vn-menu", "vn-graphs"),
+            box("vn-exports", *map(self.exports.get, one_click), more),
+        )
+
+    def offer(self, measurements: list[str]) -> None:
+        """Fill the graph's menu."""
+        for name in measurements:
+            tick = widgets.Checkbox(name in self._session.graphed, description=label(name))
+            tick.observe(partial(self._send, self._graph, name), "value")
+            self.ticks[name] = tick
+        self._quantities.children = list(self.ticks.values())
+
+    def _graph(self, name: str, tick: Any) -> None:
+        others = [each for each in self._session.graphed if each != name]
+        self._session.choose_graph(others + [name] * tick.new)
+
+
+# The bar under the picture: Play, Step, Reset, the timeline, the clock and the speed.
+
+SPEEDS = (0.05, 0.1, 0.25, 0.5, 1, 2)
+NOTCHES = 400  # of the timeline, which spans all that can be rewound
+
+
+class Transport:
+    def __init__(self, session: Session, send: Send) -> None:
+        self._session, self._showing = session, False
+        self.play = button("Play", "", lambda: send(self._toggle), "vn-play")
+        step = button("Step", "On by one frame", lambda: send(session.step), "vn-step")
+        reset = button("Reset", "Start again", lambda: send(session.reset), "vn-reset")
+        self.timeline = widgets.IntSlider(
+            0, max=NOTCHES, description="timeline", readout=False,
+            **hint("Go back in time, change a setting, and play on from there"),
+        )  # fmt: skip
+        self.time = widgets.HTML()
+        self.speed = widgets.Dropdown(description="speed", **hint("Speed"))
+        self.timeline.observe(lambda c: self._showing or send(self._seek, c.new), "value")
+        self.speed.observe(lambda c: self._showing or send(session.choose_speed, c.new), "value")
+        parts = self.play, step, reset, styled(self.timeline, "vn-timeline"), self.time, self.speed
+        self.box = box("vn-transport", *parts)
+
+    def show(self) -> None:
+        session, self._showing = self._session, True
+        try:
+            self.play.description = "Pause" if session.playing else "Play"
+            self.play._dom_classes = ["vn-play", "vn-pause"][: 1 + session.playing]
+            self.time.value = text(f"t = {session.time:.2f} s", "vn-time")
+            self._show_timeline()
+            if self.speed.value != session.speed:
+                self._show_speed(session.speed)
+        finally:
+            self._showing = False
+
+    def _toggle(self) -> None:
+        (self._session.pause if self._session.playing else self._session.play)()
+
+    def _seek(self, notch: int) -> None:
+        self._session.seek(self._time_at(notch))
+
+    def _time_at(self, notch: int) -> float:
+        first, last = self._session.history.span()
+        return first + (last - first) * notch / NOTCHES
+
+    def _show_timeline(self) -> None:
+        history = self._session.history
+        first, last = history.span()
+        notch = round(NOTCHES * (history.now - first) / (last - first)) if last > first else 0
+        if notch == self.timeline.value:
+            return
+        # A handle that points at the present moment stays where the hand has put it.
+        if last == first or history.nearest(self._time_at(self.timeline.value)) != history.now:
+            self.timeline.value = notch
+
+    def _show_speed(self, speed: float) -> None:
+        with self.speed.hold_sync():
+            self.speed.options = [(f"{each:g}×", each) for each in sorted({*SPEEDS, speed})]
+            self.speed.value = speed
+            self.speed.send_state(["_options_labels", "index"])  # or the browser loses its place
+
+
+# The card that lies over the picture, with an error, a notice or a download.
+
+ADVICE = "Press Reset to start again. If you have mended your code, run this view's cell again."
+
+
+class Messages:
+    def __init__(self, session: Session, send: Send) -> None:
+        self._session = session
+        self.words = widgets.HTML()
+        close = button("Close", "Close", lambda: send(session.dismiss), "vn-close")
+        self.box = box("vn-messages", self.words, close)
+        self._shown: Any = None
+        self.waiting = False  # for an export: were the last file shown now, the page would fetch it
+
+    def show(self) -> None:
+        session = self._session
+        said = session.error, session.refusal, session.notice, session.exported
+        if said != self._shown and not self.waiting:
+            self._shown = said
+            error = text(session.error, "vn-error") + text(ADVICE * bool(session.error))
+            warnings = "".join(text(words, "vn-warning") for words in said[1:3])
+            self._say(error + warnings + (_download(session.exported) if session.exported else ""))
+
+    def wait(self) -> None:
+        """An export can take seconds, in which the kernel can say nothing."""
+        self._shown, self.waiting = None, True
+        self._say(text("Making the file…", "vn-making"))
+
+    def _say(self, markup: str) -> None:
+        self.words.value = markup
+        show_if(markup, self.box)
+
+
+def _download(export: Export) -> str:
+    """The page's script clicks these links. Without it, the reader does."""
+    if export.code:
+        return text(export.code, "vn-code")
+    if export.link:
+        address = html.escape(export.link)
+        opener = f'<a class="vn-open" href="{address}" target="_blank">This link</a>'
+        return f"{opener} starts the scene with these settings:{text(export.link, 'vn-code')}"
+    links = []
+    for name, content in export.files.items():
+        kind = mimetypes.guess_type(name)[0] or "application/octet-stream"
+        address = f"data:{kind};base64,{base64.b64encode(content).decode()}"
+        name = html.escape(name)
+        links.append(f'<a class="vn-link" download="{name}" href="{address}">{name}</a>')
+    return (
+        f'<div class="vn-download">Download, at t = {export.time:.2f} s: {", ".join(links)}</div>'
+    )

@@ -1,1 +1,0 @@
-"""The game solver, after verlet-js. Start at `relaxation.advance`."""
