@@ -229,7 +229,11 @@ class Parcel:
         self.here[self.key] = self
 
     def __reduce__(self) -> Any:
-        pickler = _Pickler(self.model, _is_array, [id(self.model)])
+        try:
+            pickler = _Pickler(self.model, _is_array, [id(self.model)])
+        except Exception as error:
+            advice = "Does one of its functions use a widget or an open file?"
+            raise TypeError(f"cannot send the model to a worker: {error}. {advice}") from None
         return _unpack, (self.key, pickler.file.getvalue(), slices.layouts(pickler.parts))
 
 

@@ -207,10 +207,12 @@ def _carry_over(model: Any, start: Start, names: list[str]) -> list[str]:
         alike = (n for n, v in begun.items() if n not in names and equal(start.built.get(n), v))
         others = [*(name for name in alike if not isinstance(begun[name], Bundle)), *others]
     for name in bundles + others:
-        if carrier.renumbered and name in names and size(begun[name]) >= 0:  # it may hold indices
+        was = start.built.get(name, ABSENT)
+        may_hold_indices = name in names and size(begun[name]) >= 0 and not isinstance(was, float)
+        if carrier.renumbered and may_hold_indices:
             carrier.lost.append(name)
         else:
-            carrier.carry(name.lstrip("_"), own, name, start.built.get(name, ABSENT), begun[name])
+            carrier.carry(name.lstrip("_"), own, name, was, begun[name])
     values = copied(model, {"all": [value for *_, value in carrier.writes]}, carrier.twins)["all"]
     for (holder, key, _), value in zip(carrier.writes, values):
         holder[key] = value
