@@ -263,21 +263,55 @@ def test_a_setting_that_reset_does_not_use_leaves_the_arrays_and_bodies_in_place
     assert rope.velocities[3].tolist() == [1, 0] and rope.bodies[0].color == "#ff0000"
 
 
-def test_state_that_is_made_in_init_goes_back_too():
+def test_state_made_in_init_gets_a_warning():
     class Unready(vn.Model):
         def __init__(self):
             super().__init__()
-            self.y, self.path = 1.0, []
+            self.y = 1.0
+
+    with pytest.warns(UserWarning, match=r"Make the state in reset\(\)") as caught:
+        vn.sweep(Unready(), 0, dt=[0.1, 0.2])
+    assert len(caught) == 1
+
+
+def test_what_reset_does_not_make_is_left_alone():
+    class Logged(Ball):
+        def __init__(self, log):
+            self.work = np.zeros(2)
+            super().__init__()
+            self.log = log
+
+        def reset(self):
+            super().reset()
+            self.work[:] = 0
 
         def advance(self, dt):
-            self.y += 1
-            self.path.append(self.y)
+            self.work += 1
+            self.log.append(self.time)
 
-    model = Unready()
-    for _ in range(3):
-        model.step(2)
-        assert (model.y, model.path) == (3, [2, 3])
-        model.reset()
+    ball = Logged(log := [])
+    ball.work[1] = 7
+    for _ in range(2):
+        ball.step(2)
+        ball.reset()
+        assert ball.work.tolist() == [0, 7]
+    assert ball.log is log and len(log) == 4
+
+
+def test_what_changed_does_before_the_first_step_does_not_outlast_its_setting():
+    class Cart(Ball):
+        speed: float = vn.param(0)
+
+        def changed(self, name):
+            self.v = self.speed if name == "speed" else self.v
+
+    cart = Cart()
+    cart.speed, cart.gravity = 3, 1
+    assert cart.v == 3
+    cart.step()
+    cart.speed = 0
+    cart.reset()
+    assert cart.v == 0
 
 
 @pytest.mark.parametrize("early", [True, False])

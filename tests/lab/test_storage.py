@@ -111,7 +111,7 @@ def opened(fixture):
     return vn.load(fixture, next((home[name] for home in homes if name in home), None))
 
 
-@pytest.mark.filterwarnings("error", "ignore:'angular_velocity' is a parameter")
+@pytest.mark.filterwarnings("error", "ignore:'angular_velocity' is a", "ignore:This file's v is")
 @pytest.mark.parametrize("resaved", [False, True])
 @pytest.mark.parametrize("fixture", CASES, ids=lambda path: path.relative_to(DATA).as_posix())
 def test_released_files_open_go_on_and_reset_as_they_did(fixture, resaved, path):
@@ -130,6 +130,11 @@ def test_released_files_open_go_on_and_reset_as_they_did(fixture, resaved, path)
                 stage,
                 name,
             )
+
+
+def test_an_older_file_names_what_it_takes_for_the_user_s_change():
+    with pytest.warns(UserWarning, match="This file's v is not what a new model starts with"):
+        opened(DATA / "version-2" / "cases" / "subclass-pushed-not-yet-stepped.json")
 
 
 def test_a_class_whose_name_is_now_a_parameter_s_loses_nothing():

@@ -4,6 +4,7 @@ import ctypes
 import gc
 import importlib.util
 import sys
+import warnings
 from pathlib import Path
 from unittest import mock
 
@@ -65,6 +66,13 @@ def main(folder):
         session.pictures()
         assert not session.error, f"{path.name}: {session.error}"
         vn.save(session.models[0], path)
+
+    warnings.simplefilter("error")  # such as tqdm's, if it wanted a thread
+    rope = vn.Rope(segments=2)
+    rope.link(0, rope.point((1, 1)))
+    rope.add_force(lambda x, v, t: rope.masses[:, None] * (0, rope.gravity))
+    table = vn.sweep(rope, 0.1, gravity=[1], segments=[3], reduce=lambda run: run["kinetic"][-1])
+    assert table["result"][0] < 1e-9, table
 
 
 if __name__ == "__main__":

@@ -46,7 +46,7 @@ def played(tmp_path_factory):
     ours = folder / packages.write_wheels(folder)[-1]
     command = ["node", HERE / "pyodide.mjs", runtime.FOLDER, HERE / "in_pyodide.py", folder, ours]
     libraries = runtime.wheels(
-        "numpy", "pillow", "beautifulsoup4", "soupsieve", "typing_extensions"
+        "numpy", "pillow", "beautifulsoup4", "soupsieve", "typing_extensions", "cloudpickle", "tqdm"
     )
     result = subprocess.run([*command, *libraries], capture_output=True)
     assert result.returncode == 0, result.stderr.decode()

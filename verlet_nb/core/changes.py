@@ -48,8 +48,11 @@ class Carrier:
         else:
             self._mapping(name, _inside(was), _inside(now), _inside(fresh, to_edit=True))
 
-    def rows(self, name: str, was: Array, now: Array, fresh: Array, places: Array) -> None:
-        """Carry each changed row over to the row of `fresh` that `places` gives; -1 is none."""
+    def rows(self, was: Array, now: Array, fresh: Array, places: Array) -> list[int]:
+        """Carry each changed row over to the row of `fresh` that `places` gives; -1 is none.
+
+        Returns the first few rows for which that fails.
+        """
 
         def agree(a: Array, b: Array, tolerance: float = 0) -> Any:
             is_close = (
@@ -63,8 +66,7 @@ class Carrier:
             there = fresh[places[kept]]
             kept = kept[agree(there, was[kept], 1e-12) | agree(there, now[kept], 1e-12)]
         fresh[places[kept]] = now[kept]
-        if len(kept) < len(changed):
-            self.lost.append(f"{name}[{np.setdiff1d(changed, kept)[0]}]")
+        return np.setdiff1d(changed, kept)[:3].tolist()
 
     def _replace(self, name: str, holder: Any, key: Any, was: Any, now: Any, fresh: Any) -> None:
         if equal(was, now) or equal(fresh, now):
@@ -77,10 +79,10 @@ class Carrier:
     def _array(self, name: str, was: Array, now: Array, fresh: Array) -> Array:
         head, tail = now[: len(was)], now[len(was) :]
         if len(fresh) == len(was):  # element by element, and in place, so that slices follow
-            flat, failures = fresh.flatten(), len(self.lost)
-            self.rows(name, was.ravel(), head.ravel(), flat, np.arange(flat.size))
+            flat = fresh.flatten()
+            if self.rows(was.ravel(), head.ravel(), flat, np.arange(flat.size)):
+                self.lost.append(name)
             fresh[...] = flat.reshape(fresh.shape)
-            self.lost[failures:] = [name] * (len(self.lost) - failures)
         elif not equal(was, head):
             self.lost.append(name)
         return np.concatenate([fresh, tail]) if len(tail) else fresh

@@ -6,7 +6,7 @@ import re
 import string
 import sys
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Set
 from typing import Any, ClassVar, TypeVar
 
 from . import checks, notices, params, start
@@ -14,7 +14,16 @@ from .checks import XY, brief
 from .copying import Copier, State, leads_to
 from .params import Parameter, param, same
 from .picture import Labels, Picture
-from .state import BOOKKEEPING, Bundle, Snapshot, equal, restore, snapshot, whole_or_not_at_all
+from .state import (
+    BOOKKEEPING,
+    Bundle,
+    Snapshot,
+    equal,
+    restore,
+    snapshot,
+    state_of,
+    whole_or_not_at_all,
+)
 
 M = TypeVar("M", bound="Model")
 MAX_FRAMES = 10_000_000
@@ -51,8 +60,8 @@ class Model:
     dt: float = param(1 / 60, unit="s", valid=(1e-6, 10), help="The length of one frame")
 
     _saved_names: ClassVar[dict[str, str]] = {"time": "time"}  # a name in a file: its attribute
-    _not_state: ClassVar[set[str]] = BOOKKEEPING | {"dt"}
-    _declared: ClassVar[set[str]] = _not_state | {"time"}
+    _not_state: ClassVar[Set[str]] = BOOKKEEPING | {"dt"}
+    _declared: ClassVar[Set[str]] = _not_state | {"time"}
     _saved_start = start.Start({}, {})
     _busy = ""  # which of its own methods is running. Any other change is the user's.
 
@@ -77,6 +86,12 @@ class Model:
     @start.restarting
     def reset(self) -> None:
         """Make the state. The clock goes back to zero by itself."""
+        state = (n for n, v in state_of(self).items() if not (isinstance(v, str) or callable(v)))
+        if type(self).reset is Model.reset and (name := min({*state} - {"time"}, default="")):
+            notices.say(
+                f"{type(self).__name__} has no reset(), so Reset and sweeps cannot put {name} "
+                "back at its start. Make the state in reset(), not in __init__."
+            )
 
     def advance(self, dt: float) -> None:
         """Move the state on by `dt` seconds. Call `step`, which also keeps the clock."""
@@ -126,7 +141,7 @@ class Model:
         new = {name: v for name, v in new.items() if not same(v, getattr(self, name))}
         if not new:
             return
-        settings, before, was_busy = self.settings(), snapshot(self), self._busy
+        settings, before = self.settings(), snapshot(self)
         rebuild = any(self.parameters[name].rebuild for name in new)
         try:
             with notices.collected() as heard:
@@ -134,8 +149,6 @@ class Model:
         except BaseException:
             put_back(self, settings, before)
             raise
-        finally:
-            vars(self)["_busy"] = was_busy
         notices.tell_watchers(self)
         for notice in heard:  # only now, since a warning may be raised as an error
             notices.say(str(notice), type(notice))
@@ -173,7 +186,7 @@ class Model:
             for name, path in vars(base).get("_saved_names", {}).items()
         }
         cls._not_state = BOOKKEEPING | cls.parameters.keys()
-        cls._declared = cls._not_state | {p.partition(".")[0] for p in cls._saved_names.values()}
+        cls._declared = {*cls._not_state} | {p.partition(".")[0] for p in cls._saved_names.values()}
         wrappers: list[tuple[str, Callable[[Any], Any]]] = [("reset", start.restarting)]
         wrappers += [("release", start.letting_go), ("hover", start.letting_go)]
         wrappers += [("hover", start.looking)]
@@ -194,8 +207,8 @@ class Model:
             if name not in own or name in self._not_state or isinstance(own[name], Bundle):
                 is_own = bool(self._busy) or sys._getframe(1).f_locals.get("self") is self
                 _check_name(self, name, value, is_own)
-            if self._busy != "advance":
-                start.note_assignment(self, name)
+            if self._busy == "reset":
+                own["_assigned_by_reset"].add(name)
         object.__setattr__(self, name, value)
 
     def __deepcopy__(self: M, memo: dict[int, Any]) -> M:
@@ -239,9 +252,9 @@ def _change(model: Model, values: State, rebuild: bool) -> None:
     start.update(model, same_settings=False)
     if is_at_start and not rebuild:
         start.follow_settings(model)
-    own["_busy"] = model._busy or "changed"
-    for name in values:
-        model.changed(name)
+    with start.own_work(model, "changed"):
+        for name in values:
+            model.changed(name)
     if rebuild:
         model.reset()
 

@@ -5,8 +5,9 @@ A Start keeps two states: as `reset` made it, and as it was at the first step. T
 `reset`, and carry the differences between those two over to the new state.
 """
 
+import contextlib
 import functools
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -20,13 +21,12 @@ from .state import Bundle, copied, equal, replace_state, state_of
 class Start(NamedTuple):
     """It is replaced and never edited, so a snapshot can share it."""
 
-    built: State  # what `reset` made
+    built: State  # what `reset` made, and the model's other methods before the first step
     begun: State | None  # that, as the user changed it; None until the first step
-    made: frozenset[str] = frozenset()  # the attributes that `reset` assigns
+    made: State = {}  # what `reset` alone made: a new dict each time
     same_settings: bool = True  # as `reset` had?
     grown: bool = False  # has the user added a part since the last frame?
     sizes: dict[str, int] = {}  # of a subclass's own lists, at the end of that frame
-    key: object = None  # a new one at each reset
 
 
 def settled(model: Any) -> Start:
@@ -47,15 +47,6 @@ def settled(model: Any) -> Start:
 
 def update(model: Any, **fields: Any) -> None:
     vars(model)["_saved_start"] = model._saved_start._replace(**fields)
-
-
-def note_assignment(model: Any, name: str) -> None:
-    """An attribute that `reset` does not make, and that the user assigns, is like a parameter."""
-    start = model._saved_start
-    if model._busy == "reset":
-        model._made_by_reset.add(name)
-    elif name in (start.begun or ()) and name not in start.made:
-        update(model, begun={n: value for n, value in start.begun.items() if n != name})
 
 
 def frozen(model: Any, built: State) -> State:
@@ -130,21 +121,22 @@ def restarting(reset: Callable[[Any], None]) -> Callable[[Any], None]:
 
 
 def _restart(model: Any, reset: Callable[[Any], None]) -> None:
-    """Run `reset`, and carry the user's changes over. If that fails, the model stays as it was."""
+    """Run `reset`, and carry the user's changes over. If that fails, the model stays as it was.
+
+    An attribute that `reset` neither assigns nor edits is left alone, like a parameter.
+    """
     own, start = vars(model), settled(model)
-    before, was_busy, made = (state_of(model), model._saved_start), model._busy, set[str]()
+    before, was_busy, assigned = (state_of(model), model._saved_start), model._busy, set[str]()
     try:
-        names, begun = edited(model, start), start.begun or {}
-        own.update(copied(model, {name: begun[name] for name in names if name not in start.made}))
-        own.update(time=0.0, _busy="reset", _made_by_reset=made)
+        names = edited(model, start)
+        present = copied(model, {name: own[name] for name in names if name in own})
+        own.update(time=0.0, _busy="reset", _assigned_by_reset=assigned)
         reset(model)
         _unshare_parameters(model)
         built = frozen(model, {})
-        for name in names:  # what `reset` leaves alone is still the user's at the next one
-            if name not in made and equal(own.get(name), begun[name]):
-                del built[name]
-        lost = _carry_over(model, start, [name for name in names if name in built])
-        own["_saved_start"] = Start(built, None, frozenset(made), key=object())
+        names = [n for n in names if n in assigned or not equal(own.get(n), present.get(n))]
+        lost = _carry_over(model, start, names, {*assigned, *names} & built.keys())
+        own["_saved_start"] = Start(built, None, built)
         if was_busy == "advance":  # the rest of this frame is not the user's doing
             own["_saved_start"] = settled(model)
     except BaseException:
@@ -152,12 +144,12 @@ def _restart(model: Any, reset: Callable[[Any], None]) -> None:
         raise
     finally:
         own["_busy"] = was_busy
-        own.pop("_made_by_reset", None)
+        own.pop("_assigned_by_reset", None)
     if lost:
         notices.say(
-            f"Reset could not put back {', '.join(dict.fromkeys(lost))}, which you set or added: "
-            "the model now starts differently there. Make the change again, or make it in the "
-            "reset() or build() of a subclass.",
+            f"The model has started again, and could not put back {', '.join(dict.fromkeys(lost))}."
+            " You had set or added that, but it does not fit the new start. Make the change again, "
+            "or make it in the reset() or build() of a subclass.",
             notices.NotPutBack,
         )
 
@@ -166,7 +158,7 @@ def follow_settings(model: Any) -> None:
     """Before the first step, a new setting makes a new start. If that is alike, the old stays."""
     state, start = state_of(model), model._saved_start
     model.reset()
-    if equal(model._saved_start.built, start.built):
+    if equal(model._saved_start.made, start.made):
         replace_state(model, state, start._replace(same_settings=True))
 
 
@@ -196,15 +188,15 @@ def _unshare_parameters(model: Any) -> None:
     vars(model).update(copied(model, shared))
 
 
-def _carry_over(model: Any, start: Start, names: list[str]) -> list[str]:
+def _carry_over(model: Any, start: Start, names: list[str], made: set[str]) -> list[str]:
     """Make the user's changes to these attributes again. Returns the names of those that fail."""
     own, begun, carrier = vars(model), start.begun or {}, Carrier(start.same_settings)
     bundles = [name for name in names if isinstance(begun[name], Bundle)]
     others = [name for name in names if name not in bundles]
     if others:
-        own.update(copied(model, state_of(model)))  # `reset` may have used a list of the notebook's
+        own.update(copied(model, {n: own[n] for n in made}))  # it may be a list of the notebook's
         # A changed attribute may be another name for a part of an unchanged one.
-        alike = (n for n, v in begun.items() if n not in names and equal(start.built.get(n), v))
+        alike = (n for n, v in begun.items() if n in made and equal(start.built.get(n), v))
         others = [*(name for name in alike if not isinstance(begun[name], Bundle)), *others]
     for name in bundles + others:
         was = start.built.get(name, ABSENT)
@@ -229,24 +221,28 @@ def looking(method: Callable[..., Any]) -> Callable[..., Any]:
     def look(model: Any, *arguments: Any, **options: Any) -> Any:
         if model._saved_start.begun is not None or model._busy:
             return method(model, *arguments, **options)
-        return _looked(model, functools.partial(method, model, *arguments, **options))
+        with own_work(model, "look"):
+            return method(model, *arguments, **options)
 
     return look
 
 
-def _looked(model: Any, look: Callable[[], Any]) -> Any:
-    before, start = copied(model, state_of(model)), model._saved_start
+@contextlib.contextmanager
+def own_work(model: Any, busy: str) -> Iterator[None]:
+    """Before the first step, what this block changes counts as built, unless the user has too."""
+    own, start = vars(model), model._saved_start
+    before, was_busy = {} if start.begun is not None else frozen(model, {}), model._busy
     try:
-        vars(model)["_busy"] = "look"
-        return look()
+        own["_busy"] = was_busy or busy
+        yield
     finally:
-        vars(model)["_busy"] = ""
-        if model._saved_start is start:
-            changed = {
-                n: v for n, v in state_of(model).items() if not equal(v, before.get(n, ABSENT))
-            }
-            own = (n for n in changed if equal(before.get(n, ABSENT), start.built.get(n, ABSENT)))
-            update(model, built=start.built | copied(model, {name: changed[name] for name in own}))
+        own["_busy"] = was_busy
+    if start.begun is None and model._saved_start.made is start.made:
+        changed = {
+            n: v for n, v in frozen(model, {}).items() if not equal(v, before.get(n, ABSENT))
+        }
+        mine = (n for n in changed if equal(before.get(n, ABSENT), start.built.get(n, ABSENT)))
+        update(model, built=start.built | {name: changed[name] for name in mine})
 
 
 def letting_go(method: Callable[..., Any]) -> Callable[..., Any]:

@@ -15,7 +15,7 @@ from . import notices
 from .checks import Array
 from .copying import PLAIN, Copier, Parts, State, captured_by
 
-BOOKKEEPING = {"_cache", "_busy", "_made_by_reset", "_saved_start"}
+BOOKKEEPING = {"_cache", "_busy", "_assigned_by_reset", "_saved_start"}
 LONG = 50  # items: a shorter list is copied in every frame, whatever is done to it
 
 

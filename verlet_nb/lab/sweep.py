@@ -175,8 +175,7 @@ def sweep(
     require_memory("this sweep", total * size, "Use fewer values or seconds, or every=10.")
     combinations = [dict(zip(values, row)) for row in itertools.product(*table.values.values())]
     (origin, copies), how = twin_of(model, combinations), (seconds, positions, every)
-    if origin.time:
-        origin.reset()
+    origin.reset()  # here, so that any warning is given once
     rows = [
         _Row(row, functools.partial(start.trial, origin, copy), how)
         for row, copy in zip(combinations, copies)

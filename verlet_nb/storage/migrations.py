@@ -11,6 +11,7 @@ import numpy as np
 from ..core import notices
 from ..core.copying import State
 from ..core.start import joined, size
+from ..core.state import equal
 from ..world.parts import Body
 from .encoding import table_from
 
@@ -141,6 +142,13 @@ def from_version_2(whole: Whole, context: Context) -> Whole:
     if "Rain" in context.bases:
         built, begun = _rain_from_version_2(state, fresh)
     if state["time"] == 0:
+        noted = {"World", "Rain"} & {*context.bases}
+        was, now = (each.attributes | ({} if noted else each.state) for each in (built, whole.now))
+        if names := [name for name in was if not equal(was[name], now.get(name))]:
+            notices.say(
+                f"This file's {', '.join(names)} is not what a new model starts with. Reset keeps "
+                "it, as a change of yours. If you did not change it, make a new model instead."
+            )
         return Whole(whole.now, built)
     return Whole(whole.now, built, begun) if begun else Whole(whole.now)
 

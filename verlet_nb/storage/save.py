@@ -82,7 +82,8 @@ def _lines(cls: type, values: State, key: str, encoder: Encoder) -> Iterator[str
         try:
             yield f"{json.dumps(name)}: {json.dumps(encoder.encode(value, f'{key}.{name}'))}"
         except (TypeError, RecursionError) as error:
-            raise TypeError(f"cannot save {cls.__name__}.{name}: {error}") from None
+            what = f"the start of {cls.__name__}" if key == "start" else f"{cls.__name__}.{name}"
+            raise TypeError(f"cannot save {what}: {error}") from None
 
 
 def _section(lines: Iterator[str]) -> str:

@@ -14,6 +14,7 @@ from .geometry import opening
 from .parts import LOOK, MAX_SPEED, Applied
 
 LIMITS = {"positions": (-FAR, FAR), "velocities": (-MAX_SPEED, MAX_SPEED), "lengths": (0, FAR)}
+WORDS = dict.fromkeys(("anchors", "pinned"), "the pin of point {}") | {"cut": "the cut in link {}"}
 
 
 def put_back(was: Any, now: Any, new: Any, carrier: Carrier) -> bool:
@@ -81,13 +82,13 @@ def _put_back_rows(
     made = np.concatenate([built, wanted[len(built) :]])
     made[rows] = now.links["length"][rows] if name == "lengths" else fresh[places[rows]]
     low, high = LIMITS.get(name, (-np.inf, np.inf))
-    if len(wrong := np.argwhere(~((wanted >= low) & (wanted <= high)))[:, 0]):
-        carrier.lost.append(f"{name}[{wrong[0]}]")  # or Reset could not mend a world that fails
-        wanted[wrong] = made[wrong]
+    wrong = np.argwhere(~((wanted >= low) & (wanted <= high)))[:, 0]
+    wanted[wrong] = made[wrong]  # or Reset could not mend a world that fails
     own = [row for row in driven if places[row] >= 0]
     fresh[places[own]] = wanted[own]
-    carrier.rows(name, built, wanted[: len(built)], fresh, places)
-    Carrier(insists=True).rows(name, made[rows], wanted[rows], fresh, places[rows])
+    lost = [*wrong[:3], *carrier.rows(built, wanted[: len(built)], fresh, places)]
+    carrier.lost += map(WORDS.get(name, name + "[{}]").format, lost)
+    Carrier(insists=True).rows(made[rows], wanted[rows], fresh, places[rows])
 
 
 def _put_back_joints(

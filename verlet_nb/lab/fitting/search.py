@@ -50,8 +50,7 @@ class Problem:
         self.noises = [target.spread for target in targets]  # until the misses say more
         self._recent: dict[tuple[float, ...], list[Comparison]] = {}  # each is asked for again
         self._origin = model.copy()
-        if model.time:
-            self._origin.reset()
+        self._origin.reset()
         self._points = points_named(model, [target.name for target in targets])
 
     def model_at(self, values: Array) -> Model:

@@ -52,12 +52,12 @@ class History:
         self._follow()
 
     def _follow(self) -> None:
-        self._left_at = [(model.time, model._saved_start.key) for model in self.models]
+        self._left_at = [(model.time, model._saved_start.made) for model in self.models]
 
     def catch_up(self) -> None:
         """Allow for a model that was reset or stepped by other code."""
         pairs = list(zip(self.models, self._left_at))
-        if any(m.time < time or m._saved_start.key is not key for m, (time, key) in pairs):
+        if any(m.time < time or m._saved_start.made is not made for m, (time, made) in pairs):
             self.clear()
         elif any(model.time > time for model, (time, _) in pairs):
             self._forget([time + 2 * TINY for time, _ in self._left_at])
