@@ -2,7 +2,9 @@
 
 import numpy as np
 
-from ..world import errors
+import verlet_nb as vn
+
+from ..world import errors, setups
 
 
 def table():
@@ -21,7 +23,17 @@ def table():
         "projectile (m): without, with friction": map(errors.projectile, (0, 0.8)),
         "spring: without, with damping": map(errors.spring, (0, 0.8)),
         "weighted rope of 20, 140 points: stretch": map(errors.weighted_rope, (20, 140)),
-        "whip of 20, 50 links: energy": map(errors.whip, (20, 50)),
+        "whip, FallingChain: energy": map(
+            errors.energy_range, (setups.whip(), vn.FallingChain()), (10, 20)
+        ),
+        "coupled pendulums, cloth: energy": map(
+            errors.energy_range, (setups.coupled_pendulums(), setups.cloth()), (30, 10)
+        ),
+        "knot, hub, truss, linkage: energy": (
+            max(errors.energy_range(make(ratio), 10) for ratio in (1, 30, 1000))
+            for make in (setups.knot, setups.hub, setups.swinging_truss, setups.linkage)
+        ),
+        "string of 40, 150, 600 links: ripple": map(errors.ripple, (40, 150, 600)),
         "catenary: sag": [errors.catenary()],
         "hanging chain: modes 1, 2, 3": map(errors.chain_mode, (1, 2, 3)),
         "folded chain of 21, 41, 101 links: time": map(errors.folded_chain, (21, 41, 101)),

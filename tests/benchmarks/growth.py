@@ -30,6 +30,17 @@ def by_hand(points):
     return world
 
 
+def balls(count, speed):
+    """A gas; or, with no speed, a heap that is ten rows deep."""
+    columns, random = count // 10, np.random.default_rng(0)
+    gap, settings = (0.4, {"gravity": 0, "bounce": 1}) if speed else (0.2, {})
+    world = vn.World(size=(gap * (columns + 0.5), 5), **settings)
+    for row, column in np.ndindex(10, columns):
+        place = gap * (column + 0.5 + row % 2 / 2), 0.1 + gap * 0.75**0.5 * row
+        world.point(place, velocity=speed * random.normal(size=2), radius=0.1)
+    return world
+
+
 def rain(drops, tall=False):
     """The default rain on a pane wide enough, or wide and tall enough, for this many drops."""
     area = drops / len(vn.Rain().radii)
@@ -41,6 +52,8 @@ SIZES = {
     "classic cloth": (partial(cloth, solver="classic"), 4000),
     "accurate cloth": (partial(cloth, solver="accurate"), 2000),
     "points added one by one": (by_hand, 2000),
+    "gas": (partial(balls, speed=2), 200),
+    "heap of balls": (partial(balls, speed=0), 400),
     "chain": (lambda segments: vn.Chain(segments=segments), 5000),
     "rain": (rain, 10_000),
 }

@@ -8,6 +8,7 @@ import pyb2d3
 
 import verlet_nb as vn
 
+from ..world import setups
 from .timing import in_turns
 
 SUBSTEPS = 16
@@ -49,27 +50,46 @@ class Box2D:
 
 
 class MuJoCo:
-    """A chain from its first point, as nested hinges, with the default integrator."""
+    """Nested hinges from the first point, with the default integrator.
+
+    A link that ends at a pin closes a loop, and is a tendon of fixed length, as stiff as is stable.
+    """
 
     def __init__(self, world):
-        spec = mujoco.MjSpec()
+        spec, x = mujoco.MjSpec(), np.pad(world.positions, ((0, 0), (0, 1)))
         spec.option.timestep, spec.option.gravity = 1 / 60 / SUBSTEPS, (0, -world.gravity, 0)
-        body, last = spec.worldbody, world.positions[0]
-        for link, mass in zip(np.diff(world.positions, axis=0), world.masses[1:]):
-            body = body.add_body(pos=(*last, 0), mass=mass, ipos=(*link, 0), inertia=[1e-9] * 3)
-            body.explicitinertial, last = True, link
+        ends, self.start = {0: (spec.worldbody, x[0])}, world.positions.copy()
+        for a, b in world.links.tolist():
+            parent, place = ends[a]
+            if world.pinned[b]:
+                close_loop(spec, parent, place, x[b])
+                continue
+            link, mass = x[b] - x[a], world.masses[b]
+            body = parent.add_body(name=str(b), pos=place, mass=mass, ipos=link, inertia=[1e-9] * 3)
+            body.explicitinertial, ends[b] = True, (body, link)
             body.add_joint(axis=(0, 0, 1))
-        self.model, self.pin = spec.compile(), world.positions[:1]
+        self.model, self.free = spec.compile(), np.flatnonzero(~world.pinned)
         self.data = mujoco.MjData(self.model)
 
     def step(self):
         mujoco.mj_step(self.model, self.data, SUBSTEPS)
 
     def state(self):
-        mujoco.mj_kinematics(self.model, self.data)
-        x = np.vstack([self.pin, self.data.xipos[1:, :2]])
-        moves = np.diff(x, axis=0)[:, ::-1] * (-1, 1) * self.data.qvel.cumsum()[:, None]
-        return x, np.vstack([(0, 0), moves.cumsum(axis=0)])
+        mujoco.mj_kinematics(self.model, self.data), mujoco.mj_comPos(self.model, self.data)
+        x, v, slopes = self.start.copy(), 0 * self.start, np.zeros((3, self.model.nv))
+        for i in self.free:
+            body = self.model.body(str(i)).id
+            mujoco.mj_jacBodyCom(self.model, self.data, slopes, None, body)
+            x[i], v[i] = self.data.xipos[body, :2], slopes[:2] @ self.data.qvel
+        return x, v
+
+
+def close_loop(spec, body, place, pin):
+    body.add_site(name="knot", pos=place), spec.worldbody.add_site(name="pin", pos=pin)
+    tendon = spec.add_tendon(name="link")
+    tendon.wrap_site("knot"), tendon.wrap_site("pin")
+    stiff = {"solref": (2 * spec.option.timestep, 1), "solimp": (0.9999, 0.9999, 0.001, 0.5, 2)}
+    spec.add_equality(type=mujoco.mjtEq.mjEQ_TENDON, name1="link", **stiff).data[:] = 0
 
 
 def cloth():
@@ -86,16 +106,16 @@ def rope():
     return world
 
 
-def race(title, world, *rivals):
-    """Four seconds. The energy's error is a share of the most kinetic energy that we reach."""
+def race(title, world, *rivals, seconds=4):
+    """The energy's error is a share of the most kinetic energy that we reach."""
     engines, start = [kind(world) for kind in (Ours, *rivals)], world.measure()["energy"]
     times, measured = [], []
-    for _ in range(48):
+    for _ in range(12 * seconds):
         times.append(in_turns(*(engine.step for engine in engines), rounds=5))
         for engine in engines:
             world.positions, world.velocities = engine.state()
             measured.append([world.measure()[name] for name in ("stretch", "energy", "kinetic")])
-    stretch, energy, kinetic = np.reshape(measured, (48, len(engines), 3)).T
+    stretch, energy, kinetic = np.reshape(measured, (-1, len(engines), 3)).T
     for k, (engine, time) in enumerate(zip(engines, np.median(times, axis=0))):
         error = np.abs(energy[k] - start).max() / kinetic[0].max()
         ratio = np.median(np.divide(times, np.array(times)[:, :1])[:, k])
@@ -116,4 +136,5 @@ def orbit():
 def compare():
     race("cloth of 50×50", cloth(), Box2D)
     race("weighted rope of 140", rope(), Box2D, MuJoCo)
+    race("coupled pendulums", setups.coupled_pendulums(), Box2D, MuJoCo, seconds=30)
     orbit()

@@ -68,21 +68,30 @@ def test_version_1_files_open_whole(fixture):
             assert value == again["state"][RENAMED_1.get(name, name.lstrip("_"))], name
     model.step(5)
     measured = model.measure()
-    if fixture.stem == "Bridge":  # its ball rubbed on each bead that it hit, and so lost energy
-        assert 0 < measured["energy"] - expected["energy"] < 0.02 * expected["kinetic"]
-        expected = {"broken": expected["broken"]}
+    if isinstance(model, vn.World) and model.solver == "accurate":
+        assert measured["energy"] == pytest.approx(expected["energy"], rel=0.01)  # see CORRECTED
+        expected = {name: expected[name] for name in expected.keys() & {"broken", "stars", "won"}}
     assert {name: measured[name] for name in expected} == pytest.approx(
         expected, rel=1e-6, abs=1e-9
     )
 
 
-def was_wrong(version, case, stage, name):
-    """What version 1 went on to do wrongly. tests/world holds these to the right values."""
-    if version > 1 or not stage.startswith("went on"):
-        return False
-    if (case, stage) == ("scene-paid-out", "went on"):  # its winch gave the rope no speed
-        return name not in ("time", "lengths", "pinned", "intact", "traced", "held", "bodies")
-    return name == "energy_removed"  # it counted gains taken back, and not the solver's losses
+EXACT = ("time", "lengths", "pinned", "intact", "traced", "held", "bodies")
+# In these, links, contacts or soft parts meet, which the releases solved in turns and not truly.
+# tests/world holds such motion to the right values.
+CORRECTED = {"Bridge", "Ragdoll", "Shapes", "Spider", "Tree", "Walker", "HangingRope"}
+CORRECTED |= {"game-in-play", "parts-added-in-motion", "world-by-hand"}
+CORRECTED |= {"world-changed-in-motion", "scene-paid-out"}
+
+
+def allowed_error(case, stage, name):
+    """From what a release measured with the accurate solver; None if that has been corrected."""
+    if name == "tension":  # it was that of the last frame, and 0 at the start
+        return None
+    if stage.startswith("went on") and name not in EXACT:
+        return (0.05 if case in CORRECTED else 1e-4) if name == "positions" else None
+    spanned = case in ("CutTheRope", "HangingRope")  # a rope between two pins was elastic
+    return 0.01 if spanned and name in ("potential", "energy", "elastic", "work") else 1e-9
 
 
 # The release's Reset dropped the push that these were given before their first step.
@@ -122,14 +131,15 @@ def test_released_files_open_go_on_and_reset_as_they_did(fixture, resaved, path)
     expected = json.loads((DATA / f"version-{version}-outcomes.json").read_bytes())[fixture.stem]
     if fixture.stem in PUSHED:
         expected |= {"reset": expected["opened"], "went on again": expected["went on"]}
+    accurate = isinstance(model, vn.World) and model.solver == "accurate"
     for stage, seen in outcomes(model).items():
         for name, value in expected[stage].items():
+            error = allowed_error(fixture.stem, stage, name) if accurate else 1e-9
+            if error is None or (version, name, stage[:7]) == (1, "energy_removed", "went on"):
+                continue  # version 1 counted the gains taken back, and not the solver's losses
             if isinstance(value, (float, list)):
-                value = pytest.approx(value, rel=1e-6, abs=1e-9)
-            assert was_wrong(version, fixture.stem, stage, name) or seen[name] == value, (
-                stage,
-                name,
-            )
+                value = pytest.approx(value, rel=1e-6, abs=error)
+            assert seen[name] == value, (stage, name)
 
 
 def test_an_older_file_names_what_it_takes_for_the_user_s_change():

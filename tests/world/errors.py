@@ -5,6 +5,8 @@ from scipy import integrate, optimize, special
 
 import verlet_nb as vn
 
+from . import setups
+
 G = 9.81
 
 
@@ -67,12 +69,22 @@ def weighted_rope(points):
     return run["stretch"].max()
 
 
-def whip(links):
-    """As a share of the energy that it can release."""
-    world = vn.World(walls=False)
-    world.pin(world.rope((0, 0), (2, 0), links).points[0])
-    releasable = G * world.positions[:, 0].sum()
-    return np.abs(vn.record(world, 10)["energy"]).max() / releasable
+def energy_range(world, seconds):
+    """As a share of the greatest kinetic energy."""
+    run = vn.record(world, seconds)
+    assert not run["compromise"].any() and np.abs(run["thermal"]).max() < 1e-6
+    return np.ptp(run["energy"]) / run["kinetic"].max()
+
+
+def ripple(links):
+    """The root mean square of the tension's error, as a block is pulled over a peg for 0.5 s."""
+    world, block = setups.block_on_a_table(links), links - 1
+    world.pin(block)
+    world.friction = 300  # until the string lies still and taut
+    world.step(30)
+    world.friction = 0
+    world.unpin(block)
+    return np.sqrt(np.mean((vn.record(world, 0.5)["tension"] / (G * 2 / 3) - 1) ** 2))
 
 
 def catenary():
@@ -150,14 +162,7 @@ def loop_normal_force():
 
 def over_a_peg(points, string, heavy, radius, friction=0):
     """The acceleration of a heavy weight that lifts 1 kg, over its first 0.5 s."""
-    world, along = smooth_world(), np.linspace(-2, 1 + np.pi * radius, points)
-    world.disc((0, 0), radius, friction=friction)
-    turn = np.clip(along / radius, 0, np.pi)
-    places = radius * np.column_stack([-np.cos(turn), np.sin(turn)])
-    places[:, 1] -= np.abs(along - turn * radius)
-    line = world.line(places[1:-1], mass=string / (points - 2)).points
-    world.link(line[0], world.point(places[0], 1))
-    world.link(line[-1], world.point(places[-1], heavy))
+    world = setups.string_on_a_peg(points, string, heavy, radius, friction)
     world.step(30)
     return -world.velocities[-1, 1] / 0.5
 

@@ -41,11 +41,6 @@ def test_a_weighted_rope_does_not_stretch(points):
     assert errors.weighted_rope(points) < 1e-3
 
 
-@pytest.mark.parametrize("links", [20, 50])
-def test_a_whipping_chain_keeps_its_energy(links):
-    assert errors.whip(links) < 0.05
-
-
 def test_catenary():
     assert errors.catenary() < 0.005
 

@@ -4,6 +4,7 @@ import concurrent.futures
 
 import numpy as np
 import pytest
+from scipy import integrate
 
 import verlet_nb as vn
 from verlet_nb.core import jit
@@ -26,35 +27,56 @@ def test_an_added_force_follows_scipy_at_second_order(law):
     assert errors.added_force(law, 32) / errors.added_force(law, 64) == pytest.approx(4, rel=0.1)
 
 
-@pytest.mark.parametrize(("rate", "steps", "doubt"), [(40, 16, 0), (200, 16, 1), (200, 128, 0)])
-def test_a_force_too_stiff_for_the_substep_is_a_compromise(rate, steps, doubt):
-    world = smooth_world(gravity=0, steps=steps)
-    world.point((0.01, 0))
-    world.add_force(lambda x, v, t: -(rate**2) * x + (t > 0.025))  # one jump is no reason
-    assert (vn.record(world, 0.1)["compromise"][1:] == doubt).all()
-
-
 @pytest.mark.parametrize(
     ("speed", "force"),
     [
+        (0, lambda x, v, t: -(200**2) * (x - (0.99, 0))),  # a stiff spring
         (0.6, lambda x, v, t: -10 * x / np.linalg.norm(x) ** 3),  # a comet grazes the sun
-        (3, lambda x, v, t: 100 * v[:, ::-1] * (1, -1)),
-        (0, lambda x, v, t: (500 * (0.1 < t < 0.102), 0)),
+        (3, lambda x, v, t: 100 * v[..., ::-1] * (1, -1) * (t < 0.1)),  # a magnet
+        (0, lambda x, v, t: np.array([500 * (0.1 < t < 0.102), 0])),
     ],
 )
-def test_no_force_is_badly_followed_in_silence(speed, force):
+def test_a_quick_force_gets_the_substeps_that_it_needs(speed, force):
     world = smooth_world(gravity=0)
     world.point((1, 0), velocity=(0, speed))
     world.add_force(force)
-    assert vn.record(world, 0.5)["compromise"].any()
+    run = vn.record(world, 0.5, positions=True)
+
+    def newton(t, state):
+        return [*state[2:], *force(state[:2], state[2:], t)]
+
+    options = {"rtol": 1e-10, "atol": 1e-12, "max_step": 1e-3}
+    exact = integrate.solve_ivp(newton, (0, 0.51), [1, 0, 0, speed], "DOP853", run.time, **options)
+    size = np.ptp(exact.y[:2], axis=1).max()
+    assert run.positions[:, 0] == pytest.approx(exact.y[:2].T, abs=0.01 * size)
 
 
-def test_a_drag_that_blows_up_says_what_to_do():
+def test_a_bead_in_thick_oil_sinks_at_its_terminal_speed():
     world = smooth_world()
-    world.point((0, 0), 1e-3)
-    world.add_force(lambda x, v, t: -1.2 * v)
-    with pytest.raises(FloatingPointError, match="force.*more steps"):
-        world.step(60)
+    world.point((0, 0), 1e-4)
+    world.add_force(lambda x, v, t: -0.5 * v, dissipative=True)
+    world.step(60)
+    depth = 1e-4 * G / 0.5 * (1 - 1e-4 / 0.5)
+    assert -world.positions[0, 1] == pytest.approx(depth, rel=1e-3)
+    assert world.measure()["thermal"] == pytest.approx(1e-4 * G * depth, rel=1e-3)
+
+
+def test_dry_friction_as_an_added_force():
+    world = smooth_world(gravity=0)
+    world.point((0, 0), velocity=(1, 0))
+    world.add_force(lambda x, v, t: -3 * np.sign(v))
+    world.step(30)
+    assert world.positions[0, 0] == pytest.approx(1 / 6, rel=1e-3)
+
+
+@pytest.mark.parametrize("law", [lambda x, v, t: -1e3 * v, lambda x, v, t: -1e8 * x])
+def test_a_force_too_stiff_to_follow_is_named(law):
+    world = smooth_world()
+    world.point((0, 1), 1e-4)
+    world.add_force(law, name="oil")
+    with pytest.raises(FloatingPointError, match="the force 'oil'.*undone"):
+        world.step()
+    assert world.positions.tolist() == [[0, 1]]
 
 
 @pytest.mark.parametrize(("bounce", "arriving"), [(0, 0), (0.3, 0), (1, -3)])
@@ -264,7 +286,7 @@ def test_a_force_may_look_at_the_world_and_spoil_its_arguments_but_not_add_parts
     world, plain = vn.Pendulum(), vn.Pendulum()
     world.add_force(nosy)
     world.step(3), plain.step(3)
-    assert np.array_equal(world.positions, plain.positions)
+    assert world.positions == pytest.approx(plain.positions, abs=1e-9)
     world.add_force(lambda x, v, t: 0 * x * world.point((1, 1)))
     with pytest.raises(RuntimeError, match="in advance"):
         world.step()

@@ -1,14 +1,17 @@
 """The accurate solver must be as hard to break as a toy."""
 
+import re
+
 import numpy as np
 import pytest
 
 import verlet_nb as vn
 from verlet_nb.core.params import has_control
 from verlet_nb.scenes.catalog import SCENES
-from verlet_nb.world.accurate.solver import MAX_SUBSTEPS
+from verlet_nb.world.accurate.islands import MAX_SUBSTEPS
 
 WORLDS = [scene for scene in SCENES.values() if issubclass(scene, vn.World)]
+pytestmark = pytest.mark.filterwarnings("ignore:The solver is making a compromise")
 DRIVEN = (vn.Spider, vn.Walker, vn.Tree)  # legs, a motor and gusts do work on these
 
 
@@ -78,8 +81,20 @@ def test_measure_shows_a_compromise():
     world.step(60)
     assert world.measure()["compromise"] > 0.5
     assert world.measure()["stretch"] > 0.1
-    calm = vn.record(vn.Pendulum(), 2)
-    assert not calm["compromise"].any() and not calm["energy_removed"].any()
+    assert not vn.record(vn.Pendulum(), 2)["compromise"].any()
+
+
+@pytest.mark.filterwarnings("error")
+def test_record_sweep_and_fit_warn_of_a_compromise():
+    world, words = vn.World(), r"trust these numbers less.*First at t = 0\.0167 s"
+    impossible(world)
+    with pytest.warns(UserWarning, match=words):
+        data = vn.record(world, 0.3, every=3)
+    with pytest.warns(UserWarning, match="2 of 2 runs are in doubt. At gravity.*" + words):
+        vn.sweep(world, 0.1, gravity=[1, 2])
+    with pytest.warns(UserWarning) as heard:
+        vn.fit(world, data, "kinetic", "gravity")
+    assert any(re.search(words, str(warning.message)) for warning in heard)
 
 
 @pytest.mark.parametrize("scene", WORLDS)
@@ -116,15 +131,39 @@ def test_corners_of_the_sliders(scene):
         model.picture()
 
 
-@pytest.mark.parametrize(
-    ("spokes", "hub_mass", "steps", "stretch"),
-    [(50, 1, 16, 0.02), (6, 0.01, 64, 0.01), (20, 1e-4, 64, 1)],
-)
-def test_a_free_hub_with_many_spokes_holds_together(spokes, hub_mass, steps, stretch):
-    world = vn.World(walls=False, steps=steps)
-    hub = world.point((0, 0), hub_mass)
-    for turn in np.linspace(0, 2 * np.pi, spokes, endpoint=False):
-        world.link(hub, world.point((np.cos(turn), np.sin(turn))))
-    world.pin(1)
-    run = vn.record(world, 1)
-    assert run["stretch"].max() < stretch and run["energy"].max() < run["energy"][0] + 1e-6
+def test_a_stranger_s_trouble_changes_nothing():
+    alone, together = vn.World(), vn.World()
+    for world in (alone, together):
+        world.link(world.point((7, 4)), world.point((6.5, 4), radius=0.1))
+        world.pin(0)
+    impossible(together)
+    together.point((1, 4), velocity=(0, -40), radius=0.1)
+    alone.step(60), together.step(60)
+    assert together.positions[1] == pytest.approx(alone.positions[1], abs=1e-6)
+
+
+def test_no_contact_is_left_out_however_many_there_are():
+    world = vn.World(walls=False, bounce=0)
+    for turn in np.linspace(np.pi, 2 * np.pi, 40):  # a cup of pegs, which all touch the ball
+        world.disc((0.51 * np.cos(turn), 0.51 * np.sin(turn)), 0.01, friction=0)
+    world.point((0, 0), radius=0.5)
+    world.step(30)
+    assert world.positions[0] == pytest.approx([0, 0], abs=1e-6)
+    assert world.forces(0)["normal"] == pytest.approx((0, 9.81), abs=1e-6)
+
+
+def test_a_link_of_no_length_is_a_hinge():
+    plain, hinged = vn.World(walls=False), vn.World(walls=False)
+    plain.line([(0, 0), (1, 0), (2, 0)])
+    (
+        hinged.line([(0, 0), (1, 0)], mass=0.5),
+        hinged.link(hinged.point((1, 0), 0.5), hinged.point((2, 0))),
+    )
+    hinged.link(1, 2)
+    for world in (plain, hinged):
+        world.pin(0)
+        world.step(60)
+    assert hinged.positions[-1] == pytest.approx(plain.positions[-1], abs=1e-3)
+    assert hinged.tensions[:2] == pytest.approx(plain.tensions, rel=1e-3)
+    halves = [np.sum([*hinged.forces(i).values()], axis=0) for i in (1, 2)]
+    assert halves[0] == pytest.approx(halves[1], rel=1e-3)

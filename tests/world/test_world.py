@@ -281,6 +281,17 @@ def test_a_silly_edit_in_place_is_named_and_reset_mends_it(name, value):
     assert world.positions[-1] == pytest.approx((6, 4), abs=0.01)
 
 
+def test_the_limit_on_speed_holds_for_an_edit_in_place_but_not_for_motion():
+    world = vn.World(walls=False, gravity=1e4)
+    world.point((0, 0))
+    world.velocities[0] = 2e4, 0
+    with pytest.raises(ValueError, match=r"velocities\[0, 0\] is 20000.0.*-10000 to 10000"):
+        world.step()
+    world.velocities[0] = 0
+    world.step(120)
+    assert world.velocities[0, 1] == pytest.approx(-2e4)
+
+
 def test_traced_takes_a_body_s_points_and_is_saved(tmp_path):
     world = hung()
     world.traced = world.bodies[0].points

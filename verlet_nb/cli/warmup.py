@@ -10,8 +10,6 @@ def main() -> None:
         rope = Rope(solver=solver)
         rope.step()
     rope.measure()
-    rope.grab(rope.positions[-1])
-    rope.pose()
     Chain().step()
     if jit.wanted() and not jit.failure() and (folder := jit.cache_folder()):
         (folder / "ready").touch()

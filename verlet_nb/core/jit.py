@@ -15,7 +15,7 @@ import weakref
 from collections.abc import Callable, Iterator
 from importlib import import_module
 from pathlib import Path
-from typing import Annotated, Any, Protocol, TypeVar
+from typing import Annotated, Any, Protocol, TypeVar, overload
 
 import numpy as np
 
@@ -28,11 +28,11 @@ T = TypeVar("T")
 OPTIONS = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
 GIVEN_UP = "running as plain Python, which is slower: "
 # The signs of a file with loops, or with their tables.
-MARKS = (b"@kernel", b"@helper", b"@routine", b"(Row)", b"class Row:", b"class Frame")
+MARKS = (b"@kernel", b"@helper", b"(Row)", b"class Row:", b"class Frame", b"by_reference")
 PACKAGE = Path(__file__).parent.parent
 
 _rows: dict[int, list[Any]] = {}  # tables as Python objects, by id, for as long as they live
-_helpers: list[tuple[Callable[..., Any], bool]] = []  # not yet known to Numba; inline each?
+_helpers: list[Callable[..., Any]] = []  # not yet known to Numba
 _lock = threading.RLock()  # a user's threads may all want the first compilation
 _worker: Any = None  # the process that is compiling, if there is one
 _suspended = False
@@ -44,7 +44,10 @@ class Column(Protocol[T]):
 
     def __len__(self) -> int: ...
     def __iter__(self) -> Iterator[T]: ...
+    @overload
     def __getitem__(self, index: int, /) -> T: ...
+    @overload
+    def __getitem__(self, index: slice, /) -> "Column[T]": ...
     def __setitem__(self, index: int, value: T, /) -> None: ...
 
 
@@ -63,14 +66,13 @@ Scratch = Annotated[Floats, "scratch"]  # a kernel's argument that Python does n
 
 def helper(function: F) -> F:
     """Mark a function that kernels call."""
-    _helpers.append((function, True))
+    _helpers.append(function)
     return function
 
 
-def routine(function: F) -> F:
-    """A helper that is not inlined: a hot loop that needs the registers, or a long, rare one."""
-    _helpers.append((function, False))
-    return function
+def by_reference(fields: T) -> T:
+    """For a kernel's named tuple of arrays, so that helpers get its address and not a copy."""
+    return fields
 
 
 def kernel(function: F) -> F:
@@ -180,9 +182,9 @@ def _attempts(function: Callable[..., Any]) -> Iterator[Callable[[], Any]]:
 
 def _compile(function: Callable[..., Any], folder: Path | None) -> Any:
     numba = _numba()
+    import_module(".references", __package__)
     while _helpers:
-        helper, inline = _helpers[-1]
-        numba.extending.register_jitable(forceinline=inline, **OPTIONS)(helper)
+        numba.extending.register_jitable(**OPTIONS)(_helpers[-1])
         _helpers.pop()
     users_choice, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
     try:
@@ -210,12 +212,16 @@ def cache_folder() -> Path | None:
     """Where compiled loops are kept: in the user's cache, since the install may be read-only.
 
     Numba notices a change only in a kernel's own file, so the name covers all files with loops.
+    It covers the processor too, since several kinds of computer may share a home folder.
     """
     import hashlib
     from importlib.metadata import version
 
     try:
         digest = hashlib.sha256(f"{sys.version} {version('numba')} {__file__}".encode())
+        llvm = import_module("llvmlite.binding")
+        processor = os.environ.get("NUMBA_CPU_NAME") or llvm.get_host_cpu_name()
+        digest.update(f"{processor} {llvm.get_host_cpu_features().flatten()}".encode())
         for path in sorted(PACKAGE.rglob("*.py")):
             source = path.read_bytes()
             if any(mark in source for mark in MARKS):
@@ -248,11 +254,6 @@ def compile_in_background() -> None:
 def compiling() -> bool:
     """Is the background process still at work?"""
     return _worker is not None and _worker.poll() is None
-
-
-def unchanging() -> contextlib.AbstractContextManager[None]:
-    """For a block whose loops leave their work in tables: it must not change over half way."""
-    return uncompiled() if compiling() else contextlib.nullcontext()
 
 
 @contextlib.contextmanager

@@ -47,7 +47,10 @@ def record(
     require_model(model)
     if until is not None:
         checks.function("until", until, "model")
-    return record_in_place(model.copy(), seconds, positions, every, until, points_of(model, points))
+    run = record_in_place(model.copy(), seconds, positions, every, until, points_of(model, points))
+    if run._caveat:
+        notices.say(run._caveat)
+    return run
 
 
 def record_in_place(
@@ -64,6 +67,7 @@ def record_in_place(
     frames, every = frames_in(runner, seconds), int(every)
     start, rows, places, size = snapshot(runner), Rows(frames // every + 1, points=points), [], 0
     switch_undo_off(runner)
+    caveat = ""
     with _watching_class(runner):
         for frame in range(frames + 1):
             is_over = bool(frame and until and until(runner))
@@ -76,10 +80,13 @@ def record_in_place(
             if is_over or frame == frames:
                 break
             runner.step()
+            if not caveat and (words := runner._caveat()):
+                caveat = f"{words} (First at t = {runner.time:.3g} s.)"
     if until and not is_over:
         notices.say(f"`until` was not yet true after seconds={seconds:g}, so the run ends there.")
     _rewind(runner, start, frame)
     run = recorded(runner, rows.columns(), [start])
+    run._caveat = caveat
     if positions:
         run.positions = np.array(places) if len(set(map(len, places))) == 1 else places
     return run

@@ -59,6 +59,8 @@ class Run:
     ([0.0, 2.0, 8.0], 'cm')
     """
 
+    _caveat = ""  # says when the model was first less true than it promises
+
     def __init__(
         self,
         data: Any,

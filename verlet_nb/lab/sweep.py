@@ -217,16 +217,16 @@ class _Row:
     def run(self) -> Run:
         if not self.future:
             return record_in_place(self.make(), *self.how)
-        (columns, positions), model = self.future.result(), self.parcel.model
+        (columns, *others), model = self.future.result(), self.parcel.model
         run = recorded(model, columns, [snapshot(model)])
-        run.positions = positions
+        run.positions, run._caveat = others
         return run
 
 
 def _samples(parcel: Parcel, seconds: float, positions: bool, every: int) -> Any:
     """Only numbers go back: a class that came back would overwrite the notebook's own."""
     run = record_in_place(parcel.model, seconds, positions, every)
-    return {name: run[name] for name in ("time", *run.names)}, run.positions
+    return {name: run[name] for name in ("time", *run.names)}, run.positions, run._caveat
 
 
 def _work(table: Sweep, rows: list[_Row], reduce: Any, executor: Any) -> None:
@@ -255,12 +255,12 @@ def _has_finished(future: Any) -> bool:
 
 
 def _report(table: Sweep, total: int) -> None:
-    failed = [(settings, error) for settings, error in zip(table.settings, table.errors) if error]
-    if failed:
-        where = ", ".join(describe(name, value) for name, value in failed[0][0].items())
-        warnings.warn(
-            f"{len(failed)} of {total} runs failed (see .errors). At {where}: {failed[0][1]}",
-            stacklevel=3,
-        )
+    caveats = ["" if run is None else run._caveat for run in table.runs]
+    for what, words in (("failed (see .errors)", table.errors), ("are in doubt", caveats)):
+        if rows := [k for k in range(len(table)) if words[k]]:
+            where = ", ".join(describe(*setting) for setting in table.settings[rows[0]].items())
+            warnings.warn(
+                f"{len(rows)} of {total} runs {what}. At {where}: {words[rows[0]]}", stacklevel=3
+            )
     if table.interrupted:
         warnings.warn(f"interrupted: kept {len(table)} of {total} runs", stacklevel=3)

@@ -159,6 +159,8 @@ def _world_from_version_2(now: Saved, fresh: Saved) -> tuple[Saved, Saved | None
     has_additions, companions = state.pop("has_additions"), state.pop("companions")
     state.pop("begun", None)
     points, links = state["points"], state["links"]
+    del state["averaged"]
+    state |= {"jerks": np.zeros(len(links)), "memories": np.zeros((0, 3))}
     n, m = len(old["built_pinned"]), len(old["built_lengths"])
 
     def at_start(version: str, points: Any, links: Any) -> State:
@@ -173,6 +175,7 @@ def _world_from_version_2(now: Saved, fresh: Saved) -> tuple[Saved, Saved | None
             "pinned": pinned, "driven": [i for i in fresh.state["driven"] if pinned[i]],
             "links": links, "lengths": lengths, "wound": lengths.copy(), "bodies": bodies,
             "cut": np.zeros(len(links), bool), "tensions": np.zeros(len(links)),
+            "jerks": np.zeros(len(links)),
         }  # fmt: skip
 
     built = at_start("built", points[:n], links[:m]) | {"traced": old["built_traced"]}

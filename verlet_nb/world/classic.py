@@ -8,7 +8,7 @@ import math
 import numpy as np
 
 from ..core.checks import Array
-from ..core.jit import Column, Floats, Pairs, Scratch, Vectors, helper, kernel, routine
+from ..core.jit import Column, Floats, Pairs, Scratch, Vectors, helper, kernel
 from . import forces
 from .frame import NO_PAIRS, Fields, Frame, near_pairs, solid_points
 from .geometry import direction, joint_error
@@ -19,7 +19,7 @@ from .obstacles import (
     Piece,
     box_round,
     box_round_link,
-    facing,
+    face,
     first_to_stop,
     frictions,
     gap_to,
@@ -196,7 +196,7 @@ def nearest_piece(pieces: Column[Piece], x: float, y: float, within: float) -> t
     box, chosen, found = box_round((x, y, x, y), max(within, 0.0)), -1, (0.0, 1.0, 0.0)
     k = next_piece(pieces, 0, box)
     while k >= 0:
-        line = facing(pieces[k], x, y)
+        line = face(pieces[k], x, y)[0]
         if gap_to(line, x, y) < within:
             within, chosen, found = gap_to(line, x, y), k, line
         k = next_piece(pieces, k + 1, box)
@@ -209,14 +209,14 @@ def part_pairs(x: Floats, y: Floats, before: Vectors, radii: Floats, pairs: Pair
     for k in range(len(pairs)):
         i, j = pairs[k, 0], pairs[k, 1]
         path = (before[i, 0] - before[j, 0], before[i, 1] - before[j, 1], x[i] - x[j], y[i] - y[j])
-        met, nx, ny = meeting(path, radii[i] + radii[j])
+        share, nx, ny = meeting(path, radii[i] + radii[j])
         depth = radii[i] + radii[j] - nx * path[2] - ny * path[3]
-        if met and depth > 0:
+        if share <= 1 and depth > 0:
             x[i], y[i] = x[i] + nx * depth / 2, y[i] + ny * depth / 2
             x[j], y[j] = x[j] - nx * depth / 2, y[j] - ny * depth / 2
 
 
-@routine
+@helper
 def push_out(x: Floats, y: Floats, before: Vectors, radii: Floats, pieces: Column[Piece]) -> None:
     """Slide each point along the obstacles in its way. If that does not clear them, it stops."""
     for i, radius in enumerate(radii):
@@ -240,7 +240,7 @@ def push_out(x: Floats, y: Floats, before: Vectors, radii: Floats, pieces: Colum
             x[i], y[i] = x[i] + line[0] * depth, y[i] + line[1] * depth
 
 
-@routine
+@helper
 def lift_links(
     x: Floats, y: Floats, before: Vectors, radii: Floats, pieces: Column[Piece], links: Pairs[int]
 ) -> None:

@@ -54,3 +54,13 @@ def crossed(starts: Array, ends: Array, p: XY, q: XY) -> Array:
 
     splits_ends = side(p, q, starts) != side(p, q, ends)
     return splits_ends & (side(starts, ends, p) != side(starts, ends, q))
+
+
+def components(count: int, a: Array, b: Array) -> Array:
+    """For each of `count` things, the first that it is joined to, if each a is joined to its b."""
+    root = np.arange(count)
+    while (root[a] != root[b]).any():
+        np.minimum.at(root, np.maximum(root[a], root[b]), np.minimum(root[a], root[b]))
+        while (root != root[root]).any():
+            root = root[root]
+    return root

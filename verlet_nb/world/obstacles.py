@@ -5,8 +5,8 @@ import math
 import numpy as np
 
 from ..core.checks import Array
-from ..core.jit import Column, helper, routine
-from .geometry import direction
+from ..core.jit import Column, helper
+from .geometry import components, direction
 from .parts import Row, table
 
 # Lay the obstacles out for the solvers: as smooth tracks, in a tree of boxes.
@@ -34,6 +34,11 @@ class Piece(Row):
     cy: float
     friction: float  # as in an Obstacle
     static_friction: float
+    track: int  # is the same for pieces that run on smoothly into each other
+    p_runs_on: bool
+    q_runs_on: bool
+    p_is_peg: bool  # of the ends in one place, only one is
+    q_is_peg: bool
 
 
 def make_pieces(obstacles: Array) -> Array:
@@ -41,31 +46,46 @@ def make_pieces(obstacles: Array) -> Array:
     if len(obstacles) == 0:
         return table(Piece, 0)
     ends = np.column_stack([obstacles[f"{end}x"] + 1j * obstacles[f"{end}y"] for end in "pq"])
-    cut, middle, center = _fillets(ends, obstacles["radius"])
+    i, j, turn = _smooth_joints(ends, obstacles["radius"])
+    bent = turn > LEAST_TURN
+    cut, middle, center = _fillets(ends, obstacles["radius"], i[bent], j[bent], turn[bent])
+    runs_on = np.isin(np.arange(ends.size), i).reshape(-1, 2)
     # Each obstacle becomes half a fillet, what is left of its line, and half a fillet.
     p, q = np.column_stack([middle[:, 0], cut]), np.column_stack([cut, middle[:, 1]])
     c = np.column_stack([center[:, 0], cut[:, 0], center[:, 1]])
     keep = np.abs(p - q) > 1e-12
     keep[:, 1] |= ~keep.any(axis=1)  # a disc
-    p, q, c, owner = p[keep], q[keep], c[keep], obstacles[np.nonzero(keep)[0]]
+    p, q, c, owner = p[keep], q[keep], c[keep], np.nonzero(keep)[0]
     clockwise = ((q - c) * (p - c).conjugate()).imag < 0
-    p, q = np.where(clockwise, q, p), np.where(clockwise, p, q)
+    both, onward = np.array([p, q]), np.array([runs_on[:, [0, k, 1]][keep] for k in (0, 1)])
+    (p, q), onward = (np.where(clockwise, pair[::-1], pair) for pair in (both, onward))
     shape = {"px": p.real, "py": p.imag, "qx": q.real, "qy": q.imag, "cx": c.real, "cy": c.imag}
-    surface = {name: owner[name] for name in ("radius", "friction", "static_friction")}
-    return _in_boxes(table(Piece, len(p), bend=np.abs(p - c), **shape, **surface))
+    surface = {name: obstacles[name][owner] for name in ("radius", "friction", "static_friction")}
+    pieces = table(Piece, len(p), bend=np.abs(p - c), **shape, **surface)
+    pieces["track"] = components(len(obstacles), i // 2, j // 2)[owner]
+    pegs = np.column_stack([np.append(p, q).round(SAME_PLACE), np.tile(surface["radius"], 2)])
+    firsts = np.unique(pegs.view(float), axis=0, return_index=True)[1]
+    pieces["p_is_peg"], pieces["q_is_peg"] = np.isin(np.arange(len(pegs)), firsts).reshape(2, -1)
+    pieces["p_runs_on"], pieces["q_runs_on"] = onward
+    return _in_boxes(pieces)
 
 
-def _fillets(ends: Array, radii: Array) -> tuple[Array, Array, Array]:
+def _smooth_joints(ends: Array, radii: Array) -> tuple[Array, Array, Array]:
+    """The ends that run on into another, those others, and the turn (radians) between the two."""
+    inwards, radius = (ends[:, ::-1] - ends).ravel(), radii.repeat(2)
+    i, j = _joints(ends.ravel(), np.abs(inwards) > 0)
+    turn = np.abs(np.angle(-inwards[i] / inwards[j]))
+    smooth = (turn < MOST_TURN) & (radius[i] == radius[j])
+    return i[smooth], j[smooth], turn[smooth]
+
+
+def _fillets(ends: Array, radii: Array, i: Array, j: Array, turn: Array) -> tuple[Array, ...]:
     """For each end: where its arc begins, and the arc's middle and centre. All are x + iy.
 
-    They are the end itself if it has no arc.
+    They are the end itself if it is not one of i, which turn into j.
     """
     corner, radius = ends.ravel(), radii.repeat(2)
     inwards = ends[:, ::-1].ravel() - corner
-    i, j = _joints(corner, np.abs(inwards) > 0)
-    turn = np.abs(np.angle(-inwards[i] / inwards[j]))
-    smooth = (turn > LEAST_TURN) & (turn < MOST_TURN) & (radius[i] == radius[j])
-    i, j, turn = i[smooth], j[smooth], turn[smooth]
     # An arc strays by reach × turn / 4. Short segments stand for a curve, and are all arc if that
     # is within their radius. Long ones are meant to be straight, and give a quarter of it.
     half = np.minimum(abs(inwards[i]), abs(inwards[j])) / 2
@@ -119,6 +139,7 @@ Box = tuple[float, float, float, float]  # left, bottom, right, top
 
 NEVER = 2.0  # in place of the share of a path, from 0 to 1, at which it touches
 TOUCH = 1e-7  # m: a smaller gap is none
+SEAM = 10.0**-SAME_PLACE  # m between two pieces of a track
 LINK_REACH = 0.95  # of a peg's radius. A link cuts in a little, so a fine rope rides on its points.
 
 
@@ -149,19 +170,29 @@ def next_piece(pieces: Column[Piece], k: int, box: Box) -> int:
 
 
 @helper
-def facing(piece: Piece, x: float, y: float) -> Line:
-    """The piece's tangent line that faces (x, y)."""
+def face(piece: Piece, x: float, y: float) -> tuple[Line, float, bool]:
+    """The piece's tangent line that faces (x, y), and half the curvature (1/m) of a path round it.
+
+    Last comes whether that face is an end which is buried in the next piece.
+    """
     ex, ey = piece.qx - piece.px, piece.qy - piece.py
     along = ((x - piece.px) * ex + (y - piece.py) * ey) / (ex * ex + ey * ey + 1e-30)
+    at_end, runs_on = not 0 < along < 1, piece.q_runs_on if along > 0.5 else piece.p_runs_on
     along = min(max(along, 0.0), 1.0) if piece.bend == 0 else 1.0 * (along > 0.5)
-    near_x, near_y = piece.px + along * ex, piece.py + along * ey
+    near_x, near_y, curve = piece.px + along * ex, piece.py + along * ey, 0.0
     if piece.bend > 0:
-        dx, dy, _ = direction(x - piece.cx, y - piece.cy)
+        dx, dy, far = direction(x - piece.cx, y - piece.cy)
         past_p = (piece.px - piece.cx) * dy >= (piece.py - piece.cy) * dx
-        if past_p and (piece.qx - piece.cx) * dy <= (piece.qy - piece.cy) * dx:
+        at_end = not (past_p and (piece.qx - piece.cx) * dy <= (piece.qy - piece.cy) * dx)
+        ex, ey = piece.cy - near_y, near_x - piece.cx
+        if not at_end:
             near_x, near_y = piece.cx + piece.bend * dx, piece.cy + piece.bend * dy
-    nx, ny, _ = direction(x - near_x, y - near_y)
-    return nx, ny, nx * near_x + ny * near_y + piece.radius
+            curve = math.copysign(0.5 / (far + 1e-12), far - piece.bend)
+    nx, ny, far = direction(x - near_x, y - near_y)
+    ex, ey, _ = direction(ex, ey)
+    buried = at_end and runs_on and abs(nx * ex + ny * ey) > LEAST_TURN + SEAM / (far + 1e-12)
+    curve = 0.5 / (far + 1e-12) if at_end and not runs_on else curve
+    return (nx, ny, nx * near_x + ny * near_y + piece.radius), curve, buried
 
 
 @helper
@@ -170,7 +201,7 @@ def gap_to(line: Line, x: float, y: float) -> float:
     return line[0] * x + line[1] * y - line[2]
 
 
-@routine
+@helper
 def first_touch(piece: Piece, path: Path, radius: float) -> tuple[float, Line]:
     """The share of its path at which a point of this radius touches, and the tangent line there.
 
@@ -180,7 +211,7 @@ def first_touch(piece: Piece, path: Path, radius: float) -> tuple[float, Line]:
     share, line = 0.0, (0.0, 1.0, 0.0)
     for _ in range(16):
         here_x, here_y = x0 + share * (x - x0), y0 + share * (y - y0)
-        line = facing(piece, here_x, here_y)
+        line = face(piece, here_x, here_y)[0]
         gap, end_gap = gap_to(line, here_x, here_y) - radius, gap_to(line, x, y) - radius
         if gap <= TOUCH:
             break
@@ -193,7 +224,7 @@ def first_touch(piece: Piece, path: Path, radius: float) -> tuple[float, Line]:
     return share, line
 
 
-@routine
+@helper
 def first_to_stop(
     pieces: Column[Piece], path: Path, radius: float, reach: float
 ) -> tuple[float, Line]:
@@ -212,15 +243,15 @@ def first_to_stop(
 
 
 @helper
-def meeting(path: Path, reach: float) -> tuple[bool, float, float]:
-    """Does one point's path, as seen from another, come within `reach`? And along which normal?"""
+def meeting(path: Path, reach: float) -> tuple[float, float, float]:
+    """The share of a point's path, as seen from another, until it is in `reach`; and the normal."""
     x, y, dx, dy = path[0], path[1], path[2] - path[0], path[3] - path[1]
     apart, closing = x * x + y * y - reach * reach, -(x * dx + y * dy)
     square, share = closing * closing - (dx * dx + dy * dy) * apart, 0.0
     if apart > 0:
         share = apart / (closing + math.sqrt(square)) if closing > 0 and square > 0 else NEVER
     nx, ny, _ = direction(x + share * dx, y + share * dy)
-    return share <= 1, nx, ny
+    return share, nx, ny
 
 
 @helper

@@ -18,7 +18,7 @@ from ..core.copying import Shared
 # Tables: NumPy arrays with named columns, whose rows are declared as annotated classes.
 # Python reads a column, as `links["a"]`. A loop reads a row, as `link.a`, which mypy can check.
 Index = Annotated[int, "unsigned"]  # so that Numba need not allow for -1, which takes time
-STORED: dict[Any, str] = {float: "f8", int: "i4", Index: "u4", bool: "?"}  # widest first: no gaps
+STORED: dict[Any, str] = {float: "f8", int: "i4", Index: "u4", bool: "?"}
 
 
 class Row:
@@ -28,8 +28,7 @@ class Row:
 @functools.cache
 def dtype_of(row: type[Row]) -> np.dtype:
     kinds = get_type_hints(row, include_extras=True)
-    fields = [(name, STORED[kind]) for kind in STORED for name in kinds if kinds[name] == kind]
-    return np.dtype(fields, align=True)
+    return np.dtype([(name, STORED[kind]) for name, kind in kinds.items()], align=True)
 
 
 def table(row: type[Row], count: int, /, **columns: Any) -> Array:

@@ -2,6 +2,7 @@
 
 import copy
 import functools
+import math
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,19 @@ from ..core.checks import FAR, TINY, XY, Array, brief, require_within
 from ..core.jit import Column, Pairs, kernel
 from ..core.state import Bundle
 from . import additions
-from .parts import MAX_FRICTION, MAX_MASS, Angle, Applied, Body, Link, Obstacle, Point, Room, table
+from .parts import (
+    MAX_FRICTION,
+    MAX_MASS,
+    MAX_SPEED,
+    Angle,
+    Applied,
+    Body,
+    Link,
+    Obstacle,
+    Point,
+    Room,
+    table,
+)
 
 MOST = {"points": 250_000, "links": 500_000, "obstacles": 1000}
 HUGE = 1e15  # m or m/s: motion may pass the limits on input, but only a slip goes past this
@@ -20,12 +33,12 @@ HUGE = 1e15  # m or m/s: motion may pass the limits on input, but only a slip go
 # Each table, and the arrays that have a row for each of its rows
 STATE = {
     "points": ("positions", "velocities", "anchors", "pinned"),
-    "links": ("lengths", "wound", "cut", "tensions"),
+    "links": ("lengths", "wound", "cut", "tensions", "jerks"),
     "angles": (),
     "obstacles": (),
 }
 ARRAYS = [name for kind, names in STATE.items() for name in (kind, *names)]
-SAVED = [*ARRAYS, "bodies", "traced", "driven", "averaged", "substeps", "compromise"]
+SAVED = [*ARRAYS, "bodies", "traced", "driven", "memories", "substeps", "compromise"]
 SAVED += ["energy_removed", "thermal", "work", "booked", "relaxed"]
 
 
@@ -49,9 +62,12 @@ class Structure(Bundle):
         self.drives: tuple[Applied, ...] = ()
         self.driven: list[int] = []  # the pins that still follow their drives; never edited
 
-        # What the solver reported of the last frame. `averaged` says that tensions are its means.
-        self.tensions, self.averaged = np.zeros(0), False
+        # What the accurate solver left of the last frame; never edited. It begins the next with the
+        # `tensions` and with the `memories` of other forces. `jerks` are the mean tensions (N) with
+        # which the links took up a new speed of a pin or a winch.
+        self.tensions, self.jerks, self.memories = np.zeros(0), np.zeros(0), np.zeros((0, 3))
         self.substeps, self.compromise = 0, 0.0
+        self.fastest = 0.0  # m/s along an axis: motion may pass the limit that holds for an edit
 
         # The energy balance; see `balance`.
         self.thermal = self.work = self.energy_removed = 0.0
@@ -130,8 +146,8 @@ class Structure(Bundle):
 
     def add_links(self, links: Array) -> range:
         vars(self).pop("can_tear", None)
-        lengths = links["length"]
-        return self.add("links", links, lengths=lengths, wound=lengths, cut=False, tensions=0)
+        state = dict.fromkeys(("lengths", "wound"), links["length"])
+        return self.add("links", links, **state, cut=False, tensions=0, jerks=0)
 
     def add_force(self, force: Applied) -> None:
         self.forces += (force._replace(maker=self.maker),)
@@ -189,14 +205,13 @@ class Structure(Bundle):
             else (self.work + gained, self.energy_removed)
         )
 
-    def book(self, before: float, after: float, work: float, heat: float, removed: float) -> None:
+    def book(self, before: float, after: float, work: float, heat: float) -> None:
         """Book a frame of the accurate solver. All are in joules."""
         if before != self.booked:
             self.work, self.energy_removed = self.balance(before)
         self.booked, self.relaxed = after, False
-        if work or heat or removed:
-            self.work, self.thermal = self.work + work, self.thermal + heat
-            self.energy_removed += removed
+        self.work, self.thermal = self.work + work, self.thermal + heat
+        self.energy_removed += before + work - heat - after
 
     def book_relaxed(self, work: float, heat: float) -> None:
         """Book a frame of the classic solver."""
@@ -240,19 +255,24 @@ class Structure(Bundle):
     # Checking it
 
     def is_sane(self) -> bool:
-        return _all_sane(self.positions, self.velocities, self.lengths)
+        return _fastest(self.positions, self.velocities, self.lengths) <= HUGE
+
+    def note_speed(self) -> None:
+        self.fastest = _fastest(self.positions, self.velocities, self.lengths)
 
     def require_sane(self) -> None:
         """Users can edit the arrays in place, so look before the loops do."""
-        if _all_sane(self.positions, self.velocities, self.lengths):
+        speed = min(max(MAX_SPEED, self.fastest), HUGE)
+        if _fastest(self.positions, self.velocities, self.lengths) <= speed:
             return
-        for name, least in (("positions", -HUGE), ("velocities", -HUGE), ("lengths", 0)):
+        limits = {"positions": (-HUGE, HUGE), "velocities": (-speed, speed), "lengths": (0, HUGE)}
+        for name, (least, most) in limits.items():
             array = getattr(self, name)
-            if len(wrong := np.argwhere(~((array >= least) & (array <= HUGE)))):
+            if len(wrong := np.argwhere(~((array >= least) & (array <= most)))):
                 where = tuple(wrong[0].tolist())
                 raise ValueError(
                     f"{name}{list(where)} is {array[where]}: give it a finite value from "
-                    f"{least:g} to {HUGE:g}, or reset()"
+                    f"{least:g} to {most:g}, or reset()"
                 )
 
     def require_consistent(self) -> None:
@@ -277,6 +297,10 @@ class Structure(Bundle):
             require_within(f"a link's {column}", self.links[column], 0, 1e9)
         for column in ("friction", "static_friction"):
             require_within(f"an obstacle's {column}", self.obstacles[column], -1, MAX_FRICTION)
+        self.fastest = float(np.abs(self.velocities).max(initial=0))
+        if self.memories.shape[1:] != (3,):
+            raise ValueError(f"memories has shape {self.memories.shape}, not (any, 3)")
+        require_within("a point in memories", self.memories[:, 0], 0, n - 1)
         if self.booked is not None:
             self.booked = checks.number("booked", self.booked)
         drivable = {drive.point for drive in self.drives} & {*np.flatnonzero(self.pinned).tolist()}
@@ -298,12 +322,17 @@ def require_room(kind: str, total: int) -> None:
 
 
 @kernel
-def _all_sane(positions: Pairs[float], velocities: Pairs[float], lengths: Column[float]) -> bool:
-    """Is all within HUGE? NumPy would take longer to say than a small world takes to step."""
-    sane = 0  # a NaN fails every comparison
+def _fastest(positions: Pairs[float], velocities: Pairs[float], lengths: Column[float]) -> float:
+    """The greatest speed along an axis; or infinity, unless all is within HUGE.
+
+    NumPy would take longer to say than a small world takes to step.
+    """
+    sane, fastest = 0, 0.0  # a NaN fails every comparison
     for i in range(len(positions)):
         for axis in range(2):
-            sane += (abs(positions[i, axis]) <= HUGE) & (abs(velocities[i, axis]) <= HUGE)
+            speed = abs(velocities[i, axis])
+            sane += (abs(positions[i, axis]) <= HUGE) & (speed <= HUGE)
+            fastest = speed if speed > fastest else fastest
     for k in range(len(lengths)):
         sane += (lengths[k] >= 0) & (lengths[k] <= HUGE)
-    return sane == 2 * len(positions) + len(lengths)
+    return fastest if sane == 2 * len(positions) + len(lengths) else math.inf

@@ -131,9 +131,10 @@ class World(Model):
             self._move_held_pin(0 if self.solver == "classic" else dt)
         if own["solver"] == "classic" and not s.relaxed:  # which cannot open the books itself
             energy = World.measure(self)["energy"]
-            s.book(energy, energy, 0, 0, 0)
+            s.book(energy, energy, 0, 0)
         self._solver_named(own["solver"]).step(s, self._next_frame(dt), own["time"])
-        if s.forces and not s.is_sane():
+        s.note_speed()
+        if s.forces and s.fastest == math.inf:
             raise FloatingPointError(forces.BLOWN_UP)
         if s.can_tear and len(torn := s.overstrained()):
             self.unlink(torn)
@@ -440,13 +441,14 @@ class World(Model):
 
     @property
     def tensions(self) -> Array:
-        """The force in each link and spring in the last frame, N. Negative is a push."""
+        """The force in each link and spring now, N. Negative is a push."""
         return read_only(np.where(self._tables.cut, 0, self._link_tensions()))
 
     def _link_tensions(self) -> Array:
         if self.solver == "classic":  # which has no forces, and so estimates them
             return self._solver_named("classic").tensions(self._tables, self.steps, self.dt)
-        return self._tables.tensions
+        frame = self._next_frame(self.dt)
+        return self._solver_named("accurate").solve_forces(self._tables, frame, self.time)[0]
 
     def forces(self, point: int) -> dict[str, XY]:
         """Every force (N) on a point now, by name. They add up to its mass × its acceleration.
@@ -470,7 +472,7 @@ class World(Model):
         of the last frame's substeps in which the solver was out by more than it promises.
         """
         s, own = self._tables, self.__dict__
-        tensions = s.tensions if own["solver"] == "accurate" else self._link_tensions()
+        tensions = self._link_tensions() if len(s.links) else s.tensions
         found = self._solver_named("accurate").survey(s, tensions, own["gravity"])
         kinetic, gravitational, elastic, stretch, tension = found
         energy = kinetic + (potential := gravitational + elastic)
@@ -582,8 +584,9 @@ class World(Model):
     def _caveat(self) -> str:
         if not self._tables.compromise:
             return ""
-        remedy = "the accurate solver" if self.solver == "classic" else "more steps"
-        return f"The solver is making a compromise, so trust these numbers less. Try {remedy}."
+        remedy = "Check that the parts fit together, or try more steps."
+        remedy = "Try the accurate solver." if self.solver == "classic" else remedy
+        return f"The solver is making a compromise, so trust these numbers less. {remedy}"
 
 
 # What the pointer does to a Structure, outside the solvers.

@@ -159,6 +159,7 @@ def _solved(
             search.run()
             result = Fit(problem, data, search.best)
             verdict = Verdict(problem, result.values)
+            caveat = problem.run(search.best, problem.span)._caveat
         except KeyboardInterrupt:
             result = Fit(problem, data, search.best)
             result.interrupted = True
@@ -167,7 +168,7 @@ def _solved(
             ]
             return result
     result.errors = dict(zip(result.values, verdict.errors.tolist()))
-    result.notes += verdict.notes
+    result.notes += verdict.notes + [caveat] * bool(caveat)
     if not search.has_settled:
         result.notes.append("The search had not settled. Fit again, starting from result.model.")
     return result

@@ -1,154 +1,110 @@
-"""Keep the accurate solver's books: the work that is done on each island, and the heat made in it.
+"""Energy: what a World has, the work that is done on an island, and the heat that is made in it.
 
-Work, and the heat of drag and of dampers, are added up as force × distance. The heat of hits,
-rubbing and soft parts is what else the island has lost in a frame that had some.
+Work and heat are impulse × mean velocity. So neither holds any of the solver's own error.
 """
 
-import math
-
-from ...core.jit import helper, routine
-from ..frame import Frame
-from ..geometry import direction
-from .energy import add_up
-from .rows import BENDING, DRAG, FRICTION, HAND, NORMAL, PUSH, Node, Workspace
-
-LEAKY = 0.01  # of an island's kinetic energy: a frame that loses more to the solver is a compromise
+from ...core.jit import Column, Floats, Vectors, helper, kernel
+from ..geometry import direction, joint_offset
+from .rows import rate_of, stored
+from .tables import ANGLE, DAMPER, LINK, Joint, Point, Workspace
 
 
 @helper
-def open_books(work: Workspace, frame: Frame) -> float:
-    """Note the energy that each island starts with. Returns their sum, J."""
-    now = work.progress[0]
-    kinetic, gravitational, elastic, now.blown = add_up(
-        work, work.lengths, work.tensions, frame.gravity, frame.wind
-    )
-    for island in work.islands:
-        island.start = island.energy
-    return kinetic + (gravitational + elastic)
+def book(work: Workspace, h: float, sudden: bool) -> None:
+    """Book the impulses of a solve, which was for a move of h seconds, or for velocities."""
+    island = work.island[0]
+    for row in work.rows[: island.rows]:
+        if sudden or row.one_sided or row.damping > 0 or row.speed != 0:  # others do no work
+            rate = rate_of(work, row, h)
+            done, row.before = row.impulse * (row.before + rate) / 2, rate
+            if row.speed != 0:
+                island.work += done
+            elif row.k > 0 and h > 0:
+                island.heat -= done + stored(row, row.gap + h * rate) - stored(row, row.gap)
+            else:
+                island.heat -= done
+    for term in work.terms[: island.terms if island.driven else 0]:
+        if not term.moves:
+            p, row = work.nodes[term.node], work.rows[term.row]
+            way = 1.0 if term.node == row.a else -1.0
+            gx, gy = (way * row.nx, way * row.ny) if row.plain else (term.gx, term.gy)
+            island.work -= row.impulse * (gx * (p.vx + p.vx0) + gy * (p.vy + p.vy0)) / 2
 
 
 @helper
-def credit_pushes(work: Workspace, frame: Frame, h: float) -> None:
-    """The work of the hand and of added forces over half of a substep, at its mean velocity."""
-    now, own = work.progress[0], work.exchange
-    if frame.held >= 0:
-        p = work.nodes[frame.held]
-        work.islands[p.island].work += (now.hand_fx * p.vx + now.hand_fy * p.vy) * h / 2
-    for i in range(len(own)):
-        p = work.nodes[i]
-        if p.w > 0:
-            island = work.islands[p.island]
-            island.work += (own[i, PUSH] * p.vx + own[i, PUSH + 1] * p.vy) * h / 2
-            island.heat -= (own[i, DRAG] * p.vx + own[i, DRAG + 1] * p.vy) * h / 2
+def heat_of(work: Workspace) -> float:
+    """The joules that the impulses of a hit take."""
+    heat = 0.0
+    for row in work.rows[: work.island[0].rows]:
+        heat -= row.impulse * ((row.before + rate_of(work, row, 0.0)) / 2 + row.speed)
+    return heat
 
 
 @helper
-def open_tally(work: Workspace, frame: Frame, h: float) -> None:
-    """Start a substep's tally, with the pull that the hand began it with."""
-    for i in range(len(work.tally)):
-        for column in range(HAND + 2):
-            work.tally[i, column] = 0.0
-    if frame.held >= 0:
-        note(work, frame.held, HAND, work.progress[0].hand_fx * h, work.progress[0].hand_fy * h)
-
-
-@routine
-def credit_reactions(work: Workspace, h: float) -> None:
-    """Go through a substep's impulses, for the work of pins and winches, and for the tally."""
-    nodes, now = work.nodes, work.progress[0]
-    for link in work.links:
-        credit_link(work, link.a, link.b, link.ux, link.uy, link.multiplier / h, link.rate)
-        link.length += link.rate * h
-        if link.k == 0:  # `note_tensions` makes a force of this
-            work.tensions[link.index] += link.multiplier / h
-    for spring in work.springs:
-        a, b = nodes[spring.a], nodes[spring.b]
-        nx, ny, size = direction((b.x + b.x0 - a.x - a.x0) / 2, (b.y + b.y0 - a.y - a.y0) / 2)
-        pull = spring.k * (size - work.lengths[spring.index]) * work.softening * h
-        credit_pin(work, a, pull * nx, pull * ny)
-        credit_pin(work, b, -pull * nx, -pull * ny)
-    for angle in work.angles:
-        turn = -angle.multiplier / h
-        note(work, angle.a, BENDING, turn * angle.ax, turn * angle.ay)
-        note(work, angle.b, BENDING, -turn * (angle.ax + angle.cx), -turn * (angle.ay + angle.cy))
-        note(work, angle.c, BENDING, turn * angle.cx, turn * angle.cy)
-    for k in range(now.contacts):
-        c = work.contacts[k]
-        for i, share in ((c.a, c.share_a / h), (c.b, c.share_b / h)):
-            if c.normal > 0:
-                note(work, i, NORMAL, share * c.normal * c.gx, share * c.normal * c.gy)
-                note(work, i, FRICTION, -share * c.tangent * c.gy, share * c.tangent * c.gx)
-    for i, p in enumerate(nodes):
-        work.velocities[i, 0], work.velocities[i, 1] = (
-            (p.x - p.x0 + p.lag_x) / h,
-            (p.y - p.y0 + p.lag_y) / h,
-        )
-
-
-@routine
-def credit_alignment(work: Workspace) -> None:
-    """The work of pins and winches in the impulses that `align_strand` has just given."""
-    for link in work.links:
-        credit_link(work, link.a, link.b, link.ux, link.uy, link.change, link.rate)
+def book_pulls(work: Workspace, seconds: float) -> None:
+    """The work of the hand, and of the moving pins against their springs."""
+    island = work.island[0]
+    if island.held >= 0:
+        p = work.nodes[island.held]
+        island.work += (island.hand_x * p.vx + island.hand_y * p.vy) * seconds
+    for spring in work.springs[: island.springs if island.driven else 0]:
+        for p, way in ((work.nodes[spring.a], -seconds), (work.nodes[spring.b], seconds)):
+            if p.w == 0:
+                island.work += way * spring.force * (spring.nx * p.vx + spring.ny * p.vy)
 
 
 @helper
-def credit_link(
-    work: Workspace, a: int, b: int, ux: float, uy: float, impulse: float, rate: float
-) -> None:
-    """The work that a link's winch and its pins do with this impulse (N·s) of tension."""
-    work.islands[work.nodes[a].island].work -= impulse * rate
-    note(work, a, -1, impulse * ux, impulse * uy)
-    note(work, b, -1, -impulse * ux, -impulse * uy)
+def island_energy(work: Workspace) -> tuple[float, float]:
+    """Its kinetic energy, and all its energy with the heat and less the work: that should stay."""
+    island, kinetic, potential = work.island[0], 0.0, 0.0
+    for p in work.nodes[: island.nodes]:
+        kinetic += p.mass * (p.vx * p.vx + p.vy * p.vy) / 2
+        potential -= p.steady_x * p.x + p.steady_y * p.y
+    for spring in work.springs[: island.springs]:
+        potential += stored(spring, spring.gap)
+    for row in work.rows[: 0 if island.simple else island.joints]:
+        potential += stored(row, row.gap)
+    return kinetic, kinetic + potential + island.heat - island.work
 
 
 @helper
-def note(work: Workspace, i: int, column: int, jx: float, jy: float) -> None:
-    """An impulse on point i, between this substep's move and the last. Column -1 is no tally's."""
-    p = work.nodes[i]
-    if p.w == 0:
-        vx, vy = (p.vx + work.velocities[i, 0]) / 2, (p.vy + work.velocities[i, 1]) / 2
-        work.islands[p.island].work -= jx * vx + jy * vy
-    if column >= 0 and len(work.tally):
-        work.tally[i, column] += jx
-        work.tally[i, column + 1] += jy
+def add_up(
+    points: Column[Point], joints: Column[Joint], positions: Vectors, velocities: Vectors,
+    lengths: Floats, gravity: float, with_stretch: bool,
+) -> tuple[float, float, float, float]:  # fmt: skip
+    """A World's kinetic, gravitational and elastic energy (J), and the worst strain of a link.
 
-
-@helper
-def credit_pin(work: Workspace, p: Node, jx: float, jy: float) -> None:
-    """If `p` is a pin, the work that it does against this impulse in this substep's move."""
-    if p.w == 0:
-        work.islands[p.island].work -= jx * p.vx + jy * p.vy
-
-
-@helper
-def drag_heat(friction: float, h: float) -> float:
-    """The joules that air drag takes in a substep, for each kg × (m/s)²."""
-    return 2 * math.tanh(friction * h / 2)
-
-
-@helper
-def close_books(work: Workspace, frame: Frame) -> tuple[float, float, float, bool]:
-    """The frame's work, heat and energy removed (J), and whether the last is too much.
-
-    Each island's energy is up to date. In a calm one, the method's own tiny error is not booked.
+    Height counts from y = 0, and pins have no energy.
     """
-    now, leaky = work.progress[0], False
-    done, heat, removed, all_slight = now.blown_after - now.blown, 0.0, 0.0, 0.0
-    for i in range(len(work.nodes) if frame.friction > 0 else 0):
-        p = work.nodes[i]
-        work.islands[p.island].heat += p.mass * p.dragged if p.w > 0 else 0.0
-    for island in work.islands:
-        lost = island.start + island.work - island.heat - island.removed - island.energy
-        slight = LEAKY * max(island.kinetic, abs(island.work)) + 1e-4 * island.mass
-        calm = not island.rough and abs(lost) < 1e-4 * (island.kinetic + island.mass)
-        if lost > -slight and (island.warming or (island.jolted and not island.stepped)):
-            island.heat += lost
-        elif island.stepped and not island.rough:  # a pin or a winch changed speed in an instant
-            island.work -= lost
-        elif not calm:
-            island.removed += lost
-            leaky |= island.rough and abs(island.removed) > slight
-        done, heat, removed = done + island.work, heat + island.heat, removed + island.removed
-        all_slight += slight
-    return done, heat, removed + now.projected, leaky or abs(now.projected) > all_slight
+    kinetic = gravitational = elastic = stretch = 0.0
+    for i, point in enumerate(points):
+        if point.body >= 0:
+            vx, vy = velocities[i, 0], velocities[i, 1]
+            kinetic += point.mass * (vx * vx + vy * vy) / 2
+            gravitational += point.mass * gravity * positions[i, 1]
+    for joint in joints:
+        if joint.k > 0 or (with_stretch and joint.kind == LINK):
+            x, y = positions[joint.b, 0], positions[joint.b, 1]
+            ux, uy = positions[joint.a, 0] - x, positions[joint.a, 1] - y
+            if joint.kind == ANGLE:
+                vx, vy = positions[joint.c, 0] - x, positions[joint.c, 1] - y
+                excess = joint.side * joint_offset(joint, ux, uy, vx, vy) - joint.play
+            else:
+                excess = direction(ux, uy)[2] - lengths[joint.index]
+            excess = max(excess, 0.0) if joint.one_sided else excess
+            elastic += joint.k * excess * excess / 2
+            if joint.kind == LINK and lengths[joint.index] > 0:
+                stretch = max(stretch, abs(excess) / lengths[joint.index])
+    return kinetic, gravitational, elastic, stretch
+
+
+@kernel
+def survey(
+    points: Column[Point], joints: Column[Joint], positions: Vectors, velocities: Vectors,
+    lengths: Floats, tensions: Floats, gravity: float,
+) -> tuple[float, float, float, float, float]:  # fmt: skip
+    """What `add_up` gives, and the greatest of the tensions (N)."""
+    tension = 0.0
+    for joint in joints:
+        tension = max(tension, tensions[joint.index] if joint.kind < DAMPER else 0.0)
+    return add_up(points, joints, positions, velocities, lengths, gravity, True) + (tension,)

@@ -1,84 +1,118 @@
-"""The accurate solver's forces: weight, wind, springs, the hand and added forces."""
+"""Apply the forces of springs and the hand, which are no rows; and find all forces now."""
 
 import math
 
 from ...core.jit import helper
 from ..frame import Frame
 from ..geometry import direction
-from .books import credit_pin
-from .links import kick_pair
-from .rows import DRAG, PLACE, PUSH, VELOCITY, Node, Workspace
+from .impacts import REDUNDANT, aim_jerk, note_rates, tolerance
+from .rows import bend_of, measure_link, switch
+from .system import SLIP, choose_friction, is_sliding, solve
+from .tables import ANGLE, FRICTION, HINGE, LINK, Constraint, Workspace
 
 HAND_RATE = 30.0  # rad/s: the hand is a critically damped spring of this frequency,
 HAND_STRENGTH = 120.0  # m/s²: and besides bearing the weight, can speed up 20 points by this much
+RESTING = 1e-6  # m: a contact with a smaller gap can bear a force
+STILL = 1e-3  # m/s: one that has a force is not parting or sliding if it is slower than this
+TALLIED = ("normal", "friction", "bending", "hand", "tension")  # each has two columns in a tally
 
 
 @helper
-def accelerate(work: Workspace, frame: Frame, h: float) -> None:
-    """Update the accelerations that depend on where things are: weight and wind do not."""
-    nodes, lengths, tensions, own = work.nodes, work.lengths, work.tensions, work.exchange
-    if len(work.springs) == 0 and len(own) == 0 and frame.held < 0:
+def apply_forces(work: Workspace, frame: Frame) -> None:
+    """Bring each node's force up to date."""
+    island, nodes = work.island[0], work.nodes
+    if island.springs == 0 and island.held < 0:
         return
-    for p in nodes:
-        if p.w > 0:
-            p.ax, p.ay = frame.wind, -frame.gravity
-    for i in range(len(own)):
-        p = nodes[i]
-        p.ax += p.w * (own[i, PUSH] + own[i, DRAG])
-        p.ay += p.w * (own[i, PUSH + 1] + own[i, DRAG + 1])
-    for spring in work.springs:
-        a, b = nodes[spring.a], nodes[spring.b]
-        nx, ny, size = direction(b.x - a.x, b.y - a.y)
-        force = tensions[spring.index] = spring.k * (size - lengths[spring.index]) * work.softening
-        a.ax += a.w * force * nx
-        a.ay += a.w * force * ny
-        b.ax -= b.w * force * nx
-        b.ay -= b.w * force * ny
-    if frame.held >= 0:
-        now = work.progress[0]
-        now.hand_fx, now.hand_fy = pull_by_hand(nodes[frame.held], work.held_mass, frame, h)
+    for p in nodes[: island.nodes]:
+        p.fx, p.fy = p.steady_x, p.steady_y
+    for spring in work.springs[: island.springs]:
+        measure_link(nodes, spring)
+        a, b, spring.force = nodes[spring.a], nodes[spring.b], -spring.k * spring.gap
+        x, y = spring.force * spring.nx, spring.force * spring.ny
+        a.fx, a.fy, b.fx, b.fy = a.fx + x, a.fy + y, b.fx - x, b.fy - y
+    if island.held >= 0:
+        pull_by_hand(work, frame)
 
 
 @helper
-def ask_for_forces(work: Workspace) -> None:
-    """Write down where the points are at the end of this substep, and how fast they will be going.
-
-    Their velocities are those of its middle. Using these would make drag only first order.
-    """
-    own, last, now = work.exchange, work.velocities, work.progress[0]
-    ahead = now.h / (now.h + now.last_h)
-    for i, p in enumerate(work.nodes):
-        own[i, PLACE], own[i, PLACE + 1] = p.x, p.y
-        own[i, VELOCITY] = p.vx + (p.vx - last[i, 0]) * ahead
-        own[i, VELOCITY + 1] = p.vy + (p.vy - last[i, 1]) * ahead
-
-
-@helper
-def pull_by_hand(p: Node, carried: float, frame: Frame, h: float) -> tuple[float, float]:
-    """Draw `p`, and the kilograms `carried`, towards the hand. Returns the force, N."""
-    # The limits keep a light point stable when it carries something heavy.
-    load = carried * p.w
+def pull_by_hand(work: Workspace, frame: Frame) -> None:
+    """Draw the held node, and all that it carries, towards the hand."""
+    island = work.island[0]
+    p, h = work.nodes[island.held], island.pace
+    load = work.bodies[work.points[p.point].body].mass * p.w  # it may be far lighter than its body
     spring = min(load * HAND_RATE**2, 0.25 / (h * h))
     damper = min(2 * load * HAND_RATE, 0.75 / h)
     ax = spring * (frame.hand_x - p.x) - damper * p.vx
     ay = spring * (frame.hand_y - p.y) - damper * p.vy
     nx, ny, size = direction(ax, ay + frame.gravity)
-    size = min(size, min(load, 20.0) * HAND_STRENGTH + 2 * load * abs(frame.gravity))
-    p.ax += nx * size
-    p.ay += ny * size
-    return nx * size * p.mass, ny * size * p.mass
+    size = p.mass * min(size, min(load, 20.0) * HAND_STRENGTH + 2 * load * abs(frame.gravity))
+    island.hand_x, island.hand_y = nx * size, ny * size
+    p.fx, p.fy = p.fx + island.hand_x, p.fy + island.hand_y
 
 
 @helper
-def damp_springs(work: Workspace, h: float) -> None:
-    """Let each spring's damper act for `h` seconds, exactly."""
-    for spring in work.springs:
-        if spring.damping > 0:
-            a, b = work.nodes[spring.a], work.nodes[spring.b]
-            nx, ny, _ = direction(b.x - a.x, b.y - a.y)
-            parting, w = nx * (b.vx - a.vx) + ny * (b.vy - a.vy), a.w + b.w
-            impulse = parting * (1 - math.exp(-spring.damping * w * h)) / w
-            kick_pair(a, b, impulse * nx, impulse * ny)
-            work.islands[a.island].heat += impulse * (parting - impulse * w / 2)
-            credit_pin(work, a, impulse * nx, impulse * ny)
-            credit_pin(work, b, -impulse * nx, -impulse * ny)
+def find_reactions(work: Workspace, frame: Frame) -> None:
+    """Solve the rows for accelerations in place of velocities. Their impulses are then forces."""
+    island, scale = work.island[0], 1e-3
+    note_rates(work, 0)
+    aim_jerk(work)
+    solve(work, 0.0, tolerance(work), False)
+    note_rates(work, 0)
+    for row in work.rows[: island.rows]:
+        aim_force(work, row)
+        scale = max(scale, abs(row.bias) if row.free and row.kind != FRICTION else 0.0)
+    for p in work.nodes[1 : island.nodes]:
+        if p.w > 0:
+            p.vx, p.vy = p.w * p.fx - frame.friction * p.vx, p.w * p.fy - frame.friction * p.vy
+        elif len(work.pushes):  # for a pin, these are its acceleration
+            p.vx, p.vy = work.pushes[p.point, 0], work.pushes[p.point, 1]
+        else:
+            p.vx = p.vy = 0.0
+        scale = max(scale, abs(p.vx) + abs(p.vy))
+    solve(work, 0.0, (1e-4 if island.swept else 1e-10) * scale, True)
+    write_forces(work)
+
+
+@helper
+def aim_force(work: Workspace, row: Constraint) -> None:
+    row.impulse, row.softness, row.bias = row.force, REDUNDANT * row.weight, 0.0
+    if row.damping == 0 and abs(row.before) < (STILL if row.force != 0 else SLIP):
+        row.before = 0.0
+    if row.kind == FRICTION:
+        choose_friction(row)
+        row.bias = row.before * 1e30 if is_sliding(row) else 0.0  # so that it stays at its bound
+    elif row.damping > 0:  # its force is known
+        force = -row.k * row.gap - row.damping * row.before
+        row.impulse = row.low = row.high = max(force, 0.0) if row.one_sided else force
+        row.free = False
+    else:
+        parting = row.before > 0 and not (row.kind == LINK and row.force > 0)  # as on a winch
+        closed = row.gap <= (1e-4 if row.force > 0 else RESTING) and not parting
+        row.bias = 2 * bend_of(work, row, 0.0)
+        switch(row, closed or not row.one_sided)
+    if row.kind > ANGLE:  # where contacts could share a load in many ways, they keep their way
+        row.bias -= row.softness * row.impulse
+
+
+@helper
+def write_forces(work: Workspace) -> None:
+    island, tally = work.island[0], work.tally
+    for spring in work.springs[: island.springs]:
+        work.tensions[work.joints[spring.source].index] = spring.force
+    for row in work.rows[: island.rows]:
+        if row.kind <= HINGE:
+            index = work.joints[row.source].index
+            own = work.jerks[index] if row.kind == LINK else work.tensions[index]  # or its spring's
+            if row.kind == HINGE:  # it has only a size
+                own = math.sqrt(row.impulse * row.impulse + row.ny * own * own) - row.impulse
+            work.tensions[index] = row.impulse + own
+        if row.kind >= HINGE:
+            column = (
+                8 if row.kind == HINGE else 4 if row.kind == ANGLE else 2 * (row.kind == FRICTION)
+            )
+            for term in work.terms[row.first : row.stop]:
+                tally[work.nodes[term.node].point, column] += row.impulse * term.gx
+                tally[work.nodes[term.node].point, column + 1] += row.impulse * term.gy
+    if island.held >= 0:
+        point = work.nodes[island.held].point
+        tally[point, 6], tally[point, 7] = island.hand_x, island.hand_y

@@ -1,62 +1,168 @@
-"""Play out the hits between points one at a time, so that a blow runs along a row.
+"""Changes of velocity that take no time: hits, and jerks on links.
 
-Solved all at once, a Newton's cradle would move off as one lump.
+Both come from a *stop*: the nearest velocities, by kinetic energy, that stretch no link and close
+none of some contacts.
 """
 
-from ...core.jit import helper, routine
+from ...core.jit import helper
 from ..frame import Frame
-from .books import credit_pin
-from .collisions import meet_obstacle
-from .contacts import accumulate_impulse, along_normal, along_surface, inverse_mass, is_hit, overlap
-from .rows import PAIR, Contact, Node, Workspace
+from ..obstacles import TOUCH
+from .books import book, heat_of
+from .rows import bend_of, keep_velocities, push, rate_of, restore_velocities, switch
+from .system import choose_friction, is_pile, solve
+from .tables import FRICTION, PAIR, Constraint, Workspace
 
-MAX_ROUNDS = 32  # in a substep; any hits that are left are taken without a bounce
-
-
-@routine
-def resolve_impacts(work: Workspace, frame: Frame, h: float) -> None:
-    for k in range(len(work.pairs)):  # a wall could throw one of a close pair at the other
-        c = work.contacts[k]
-        a, b = work.nodes[c.a], work.nodes[c.b]
-        moves = (abs(a.vx) + abs(a.vy) + abs(b.vx) + abs(b.vy)) * h
-        if along_normal(c, a.x, a.y, b.x, b.y) < c.surface + moves:
-            a.struck = b.struck = True
-    for _ in range(MAX_ROUNDS):
-        for i in range(len(work.nodes) if len(work.pieces) else 0):
-            if work.nodes[i].struck and work.nodes[i].w > 0:
-                meet_obstacle(work, i, frame, h)
-        hits = 0
-        for k in range(work.progress[0].contacts):
-            c = work.contacts[k]
-            if (c.kind == PAIR or work.nodes[c.a].struck) and resolve_impact(work, c, frame, h):
-                hits += 1
-        if hits == 0:
-            break
+REDUNDANT = 1e-11  # of a row's weight: the softness that shares a load among needless rows
+LEAST_BOUNCE = 1e-5  # m/s
+MOST_REFLECTIONS = 40_000  # × rows, in a span.
 
 
 @helper
-def resolve_impact(work: Workspace, c: Contact, frame: Frame, h: float) -> bool:
-    """Bounce a contact, if it is a hit. Two points do not rub: they cannot be set spinning."""
-    a, b = work.nodes[c.a], work.nodes[c.b]
-    depth = overlap(c, a, b)
-    closing = -along_normal(c, a.vx, a.vy, b.vx, b.vy)
-    if depth <= 0 or frame.bounce == 0 or not is_hit(c, a, b, closing, h):
+def tolerance(work: Workspace) -> float:
+    """The error (m/s) at which a row counts as solved."""
+    return 1e-7 * work.island[0].speed + 1e-10
+
+
+@helper
+def aim_stop(work: Workspace, rubbing: bool) -> None:
+    """For a solve that gives each row that is `struck` at least the rate of its `goal`."""
+    island, rows = work.island[0], work.rows
+    for r, row in enumerate(rows[: island.rows]):
+        row.impulse, row.softness = 0.0, REDUNDANT * row.weight
+        row.bias = row.speed if r < island.joints else -row.goal
+        switch(row, row.struck and row.kind != FRICTION)
+        if row.kind == FRICTION:  # two points that hit do not rub, as they cannot be set spinning
+            choose_friction(row)
+            row.mu = (
+                row.mu if rubbing and not (rows[r - 1].kind == PAIR and rows[r - 1].fast) else 0.0
+            )
+
+
+@helper
+def note_rates(work: Workspace, first: int) -> None:
+    for row in work.rows[first : work.island[0].rows]:
+        row.before = rate_of(work, row, 0.0)
+
+
+@helper
+def choose_rows(work: Workspace) -> None:
+    """For a stop: all that is rigid and has no gap, but for contacts that are about to be hit."""
+    for row in work.rows[: work.island[0].rows]:
+        closed = not row.one_sided or row.gap <= TOUCH or row.force > 0
+        row.struck, row.bounced, row.goal = row.damping == 0 and closed and not row.fast, False, 0.0
+
+
+@helper
+def aim_jerk(work: Workspace) -> None:
+    """For a solve that stops the links stretching. Call `note_rates` first."""
+    find_hits(work)
+    choose_rows(work)
+    aim_stop(work, True)
+
+
+@helper
+def is_fast(work: Workspace, row: Constraint, closing: float) -> bool:
+    """Will it arrive as a hit? What is only pressed on to something, as by its weight, does not."""
+    if closing <= LEAST_BOUNCE or row.kind == FRICTION:
         return False
-    slide = 0.0 if c.kind == PAIR else along_surface(c, a.vx, a.vy, b.vx, b.vy)
-    w, since = inverse_mass(c, a, b), min(depth / closing, h)
-    jx, jy = accumulate_impulse(c, (1 + frame.bounce) * closing / w, slide / w)
-    deflect(a, jx, jy, since, h)
-    deflect(b, jx * c.share_b, jy * c.share_b, since, h)
-    credit_pin(work, a, jx, jy)
-    credit_pin(work, b, jx * c.share_b, jy * c.share_b)
-    work.islands[a.island].rough = work.islands[a.island].warming = True
-    c.normal = c.tangent = c.rebound = 0.0
-    return True
+    a, b = work.nodes[row.a], work.nodes[row.b]
+    on_a, on_b = a.w * (row.nx * a.fx + row.ny * a.fy), b.w * (row.nx * b.fx + row.ny * b.fy)
+    sideways = a.w * (abs(a.fx) + abs(a.fy)) if is_pile(work) else 0.0  # a pile presses all ways
+    least = LEAST_BOUNCE + 4 * max(abs(on_a), abs(on_b), sideways) * work.island[0].longest
+    return (
+        closing * closing - 4 * max(bend_of(work, row, 0.0), 0.0) * max(row.gap, 0.0)
+        > least * least
+    )
 
 
 @helper
-def deflect(p: Node, jx: float, jy: float, since: float, h: float) -> None:
-    """Redo a point's drift, as if it had had an impulse (N·s) `since` seconds before the end."""
-    p.vx, p.vy = p.vx + p.w * jx, p.vy + p.w * jy
-    p.x, p.y = p.x + p.w * jx * since, p.y + p.w * jy * since
-    p.lag_x, p.lag_y, p.struck = p.x0 + p.vx * h - p.x, p.y0 + p.vy * h - p.y, True
+def is_due(work: Workspace, row: Constraint, closing: float) -> bool:
+    return row.gap <= TOUCH + closing * work.island[0].window
+
+
+@helper
+def find_hits(work: Workspace) -> bool:
+    """Mark the contacts that are `fast`. Returns whether any of them is due now."""
+    island, due = work.island[0], False
+    for row in work.rows[island.joints : island.rows]:
+        row.fast = is_fast(work, row, -row.before)
+        due = due or (row.fast and is_due(work, row, -row.before))
+    return due
+
+
+@helper
+def collide(work: Workspace, frame: Frame) -> None:
+    """Play out the hits that are due, with a result between the elastic one and the dead one.
+
+    The elastic one mirrors the velocities in a stop for the contacts that approach, again and
+    again, so that a blow runs along a Newton's cradle. The dead one stops all contacts at once.
+    """
+    island = work.island[0]
+    note_rates(work, 0)
+    keep_velocities(work)
+    choose_rows(work)
+    if frame.bounce > 0:
+        # After the span's allowance, a blow is passed on only once.
+        for _ in range(max(2, MOST_REFLECTIONS // (island.rows + 40) - island.reflections)):
+            if not aim_reflection(work):
+                break
+            solve(work, 0.0, tolerance(work), False)
+            reflect(work)
+    choose_touching(work)
+    if frame.bounce > 0:
+        aim_stop(work, False)
+        solve(work, 0.0, tolerance(work), False)
+        blend(work, frame.bounce)
+    for attempt in range(3):  # with friction, Newton's rule for a bounce can make energy
+        restore_velocities(work)
+        aim_stop(work, attempt == 0)
+        solve(work, 0.0, tolerance(work), False)
+        if heat_of(work) >= -1e-9 * island.mass * island.speed * island.speed:
+            break
+        for row in work.rows[island.joints : island.rows if attempt else 0]:
+            row.goal = 0.0
+    book(work, 0.0, True)
+    island.clearance = 0.0
+    for row in work.rows[island.joints : island.rows]:  # the next substep stops any that is left
+        row.fast = is_fast(work, row, -row.before) and not is_due(work, row, -row.before)
+
+
+@helper
+def aim_reflection(work: Workspace) -> bool:
+    """Returns whether any contact still approaches."""
+    island, hits = work.island[0], 0
+    for row in work.rows[island.joints : island.rows]:
+        closing = -rate_of(work, row, 0.0)
+        hit = is_fast(work, row, closing) and is_due(work, row, closing)
+        resting = row.force > 0 and row.kind != PAIR  # the floor is then part of what is hit
+        row.struck, hits = hit or resting, hits + hit
+    aim_stop(work, False)
+    island.reflections += 1
+    return hits > 0
+
+
+@helper
+def reflect(work: Workspace) -> None:
+    """Give the impulses of a stop once more."""
+    for row in work.rows[: work.island[0].rows]:
+        if row.impulse != 0:
+            push(work, row, row.impulse)
+            row.bounced = True
+
+
+@helper
+def choose_touching(work: Workspace) -> None:
+    """Note the elastic result, and go back to before the hit, for a stop of all that touches."""
+    for row in work.rows[work.island[0].joints : work.island[0].rows]:
+        row.elastic = rate_of(work, row, 0.0)
+        due = row.fast and is_due(work, row, -row.before)
+        row.struck = due or row.gap <= TOUCH or row.force > 0 or row.bounced
+    restore_velocities(work)
+
+
+@helper
+def blend(work: Workspace, bounce: float) -> None:
+    """Set each contact's goal, when the velocities are those of the dead result."""
+    for row in work.rows[work.island[0].joints : work.island[0].rows]:
+        if row.bounced or row.impulse > 0:
+            row.goal = max(0.0, (1 - bounce) * rate_of(work, row, 0.0) + bounce * row.elastic)

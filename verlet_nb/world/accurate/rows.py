@@ -1,263 +1,198 @@
-"""The tables that the accurate solver's loops work on. `plan.py` makes them.
+"""Rows: how fast a gap changes, what an impulse does, and the rows of links and angles."""
 
-A `multiplier` is a Lagrange multiplier: a constraint's force times h², where h is the substep.
-"""
+import math
 
-from typing import NamedTuple
+from ...core.jit import helper
+from ..geometry import direction, joint_offset
+from .tables import ANGLE, GROUND, HINGE, NO_ROWS, PEG, Constraint, Node, Nodes, Workspace
 
-from ...core.jit import Column, Floats, Pairs, Vectors, helper
-from ..frame import Frame
-from ..obstacles import Piece
-from ..parts import Index, Row
-
-SOFT_LAG = 1 / 240  # s: a soft link's or angle's damping is its spring constant times this
-PAIR, WALL, OBSTACLE, PEG = range(4)  # kinds of contact; the last is a link's with an obstacle
-# Where each (x, y) starts in a row of a Workspace's `exchange`, and of its `tally`
-PLACE, VELOCITY, PUSH, DRAG = range(0, 8, 2)
-NORMAL, FRICTION, BENDING, HAND = range(0, 8, 2)
-
-
-class Node(Row):
-    """The solver's copy of a point."""
-
-    w: float  # 1/mass, or 0 if it is pinned
-    x: float
-    y: float
-    vx: float
-    vy: float
-    ax: float
-    ay: float
-    x0: float  # where the substep began
-    y0: float
-    dragged: float  # J/kg that air drag has taken in this frame
-    vx0: float  # its velocity when the substep began, if there are obstacles
-    vy0: float
-    lag_x: float  # after a hit, how much farther its new velocity would have taken it
-    lag_y: float
-    mass: float
-    radius: float
-    island: Index
-    path: int  # the one that drives it, or -1
-    contact: int  # its latest with an obstacle in this substep, or -1
-    struck: bool  # has another point hit it in this substep, or come close?
-
-
-class Link(Row):
-    """A link that is no spring, from a to b along its strand."""
-
-    a: Index
-    b: Index
-    index: Index  # in the Structure
-    slack: bool
-    w: float  # the sum of its ends' 1/mass
-    length: float  # the length to hold now
-    rate: float  # m/s at which a winch changes that
-    inverse: float  # 1/length
-    nx: float  # its direction when the substep began
-    ny: float
-    ux: float  # the direction in which it pulls: nearly always the same
-    uy: float
-    multiplier: float
-    goal: float  # it is solved when its length is goal + compliance × multiplier
-    compliance: float
-    change: float  # these two are for Thomas's algorithm
-    carry: float
-    rigid: bool
-    k: float  # its spring constant; 0 if it is rigid, unless it is in a rope between two pins
-
-
-class Bar(Row):
-    """A link or a spring, as something that an obstacle can stop. The links come first."""
-
-    a: Index
-    b: Index
-    contact: int  # as in a Node
-    solved: int  # the contact that is solved together with it, or -1
-    lifted: bool  # would that one have to pull?
-    along: float  # the changes in its multiplier and in the contact's
-    across: float
-    c11: float  # the carry of Thomas's algorithm
-    c12: float
-    c21: float
-    c22: float
-
-
-class Strand(Row):
-    """A path of links, which is solved all at once."""
-
-    start: Index
-    stop: Index
-    island: Index
-    alone: bool  # if it shares no moving point, it can be solved exactly
-    stiff: bool  # all its links are rigid, and none is slack
-    plain: bool  # and in this frame, all start near their lengths, and none is being wound
-    sweeps: int
-    done: bool
-    strain: float  # the worst that its latest sweep found,
-    turn: float  # and likewise a link's turn in this substep (radians)
-    stress: float  # and its multiplier × w / length
-    mirror: Index  # the strand that takes its turn in every second sweep
-
-
-class Spring(Row):
-    a: Index
-    b: Index
-    index: Index  # among the Structure's links
-    k: float
-    damping: float
-
-
-class Angle(Row):
-    a: Index
-    b: Index  # the joint
-    c: Index
-    rest: float
-    play: float
-    k: float  # N·m per radian, or 0 if it is rigid
-    before: float  # its offset from rest when the substep began,
-    ax: float  # and the directions in which its ends then opened it
-    ay: float
-    cx: float
-    cy: float
-    multiplier: float
-
-
-class Contact(Row):
-    """Keeps n·(share_a × point a + share_b × point b) >= surface."""
-
-    a: Index
-    b: Index
-    share_a: float  # 1 and -1 for two points; 1 and 0 for one; for a link, they add up to 1
-    share_b: float
-    nx: float
-    ny: float
-    gx: float  # the normal of a curved surface where the point has got to
-    gy: float
-    along: float  # likewise, the share along a link at which it touches its peg
-    surface: float
-    kind: int
-    piece: int  # of an obstacle; for a peg, twice that, plus 1 if it is the far end
-    earlier: int  # the same point's, or link's, contact before this one; or -1
-    met: bool  # False for two points that have not been seen to touch
-    hit: bool  # did it arrive with some speed?
-    mu: float
-    static_mu: float
-    normal: float  # the multipliers of the normal force and of friction
-    tangent: float
-    rebound: float  # the speed to leave at
-    crept: float  # m in this frame, although friction was to hold it
-
-
-class Island(Row):
-    """All that is joined together, or can collide."""
-
-    mass: float  # kg, pins left out
-    pinned: bool  # has it any?
-    damped: bool  # has it soft links or angles, slack links or stops, which all make heat?
-    rough: bool  # in this frame: has anything happened that might not conserve energy?
-    warming: bool  # has anything made heat that is not measured?
-    stepped: bool  # has a pin or a winch been given a speed for just this frame?
-    jolted: bool  # did a rigid link start with its ends moving apart or together?
-    start: float  # J: its energy before the frame,
-    energy: float  # and now,
-    kinetic: float  # of which this is motion
-    work: float  # J in this frame
-    heat: float
-    removed: float
-    vx: float  # these three are for taking energy out
-    vy: float
-    slowing: float
-
-
-class Progress(Row):
-    """How far the frame has got. Its table has one row."""
-
-    left: float  # s after the present substep
-    h: float
-    last_h: float
-    longest: float  # the Workspace's, or less if a path is fast
-    most: float  # s: the next substep may be no longer
-    retrying: bool  # was the last one taken back?
-    per_multiplier: float  # newtons of tension for each unit of a link's multiplier
-    count: int  # of substeps,
-    sloppy: int  # and of those that were a compromise
-    contacts: int  # in this substep
-    strain: float  # likewise
-    stepped: bool  # is any island?
-    driven: bool  # can anything do work, or is there a tally to keep?
-    hand_fx: float  # N
-    hand_fy: float
-    energy_before: float  # J
-    energy_after: float
-    projected: float  # lost by moving points into place
-    blown: float  # the wind's work is the change in this
-    blown_after: float
-
-
-Nodes = Column[Node]
-Links = Column[Link]
-
-
-class Plan(NamedTuple):
-    """The tables that follow from a Structure's parts."""
-
-    nodes: Nodes
-    links: Links
-    strands: Column[Strand]
-    springs: Column[Spring]
-    angles: Column[Angle]
-    islands: Column[Island]
-
-
-class Workspace(NamedTuple):
-    """A Plan's tables, and then what may change from frame to frame."""
-
-    nodes: Nodes
-    links: Links
-    strands: Column[Strand]
-    springs: Column[Spring]
-    angles: Column[Angle]
-    islands: Column[Island]
-    pieces: Column[Piece]
-    bars: Column[Bar]
-    progress: Column[Progress]
-    pairs: Pairs[int]  # of points that might collide
-    contacts: Column[Contact]  # room for them
-    longest: float  # substep: dt/steps, or less if the springs are stiff
-    shortest: float  # substep, which bounds the work
-    softening: float  # below 1 if the springs are too stiff even for the shortest substep
-    held_mass: float  # kg of the island in the hand
-    wound: Floats  # each link's length in the Structure before the frame, m,
-    lengths: Floats  # and after it
-    tensions: Floats  # N
-    velocities: Vectors  # of the points: before a driven frame, in its last substep, and after it
-    # The rest have no rows unless they are needed.
-    paths: Vectors  # x and y of each driven pin, at equal times through the frame
-    tally: Vectors  # for each point, the impulses (N·s) in the last substep
-    exchange: Vectors  # for each point, what added forces are told, and what they give
+UNBOUNDED = 1e300
+RIGID = 1e7  # rad/s: how fast a rigid link would make its two points vibrate
+SMALL = 1e-6  # m: a shorter link has no direction to speak of
 
 
 @helper
-def load(work: Workspace, positions: Vectors, anchors: Vectors, frame: Frame) -> None:
-    """Copy a Structure's arrays into the nodes."""
-    for i, p in enumerate(work.nodes):
-        p.x0 = p.x = positions[i, 0]
-        p.y0 = p.y = positions[i, 1]
-        p.vx, p.vy = work.velocities[i, 0], work.velocities[i, 1]
-        p.dragged = p.lag_x = p.lag_y = 0.0
-        p.ax, p.ay = (frame.wind, -frame.gravity) if p.w > 0 else (0.0, 0.0)
-        if p.path >= 0 and len(work.paths):
-            p.x, p.y = work.paths[0, 2 * p.path], work.paths[0, 2 * p.path + 1]
-        elif p.w == 0:  # a pin glides to where it is wanted
-            vx, vy = (anchors[i, 0] - p.x) / frame.dt, (anchors[i, 1] - p.y) / frame.dt
-            if vx != 0 or vy != 0 or p.vx != 0 or p.vy != 0:
-                work.progress[0].stepped = work.islands[p.island].stepped = True
-            p.vx, p.vy = vx, vy
+def rate_of(work: Workspace, row: Constraint, h: float) -> float:
+    """How fast the gap grows, on average, if the nodes keep their velocities for h seconds."""
+    return plain_rate(work.nodes, row, h) if row.plain else general_rate(work, row, h)
 
 
 @helper
-def store(work: Workspace, positions: Vectors, anchors: Vectors) -> None:
-    """Copy the nodes back. A pin goes exactly to its anchor."""
-    for i, p in enumerate(work.nodes):
-        positions[i, 0], positions[i, 1] = (p.x, p.y) if p.w > 0 else (anchors[i, 0], anchors[i, 1])
-        work.velocities[i, 0], work.velocities[i, 1] = p.vx, p.vy
+def plain_rate(nodes: Nodes, row: Constraint, h: float) -> float:
+    a, b = nodes[row.a], nodes[row.b]
+    ux, uy = a.vx - b.vx, a.vy - b.vy
+    across = row.nx * uy - row.ny * ux
+    lean = h * row.curve * across  # half the angle that it turns by
+    return row.nx * ux + row.ny * uy + lean * across * (1 + lean * lean)
+
+
+@helper
+def general_rate(work: Workspace, row: Constraint, h: float) -> float:
+    rate = h * bend_of(work, row, h) if h > 0 else 0.0
+    for t in range(row.first, row.stop):
+        term = work.terms[t]
+        rate += term.gx * work.nodes[term.node].vx + term.gy * work.nodes[term.node].vy
+    return rate
+
+
+@helper
+def bend_of(work: Workspace, row: Constraint, h: float) -> float:
+    """Half the gap's acceleration, if the nodes keep their velocities."""
+    a, b = work.nodes[row.a], work.nodes[row.b]
+    if row.kind == ANGLE:
+        c = work.nodes[work.terms[row.first + 2].node]
+        return work.joints[row.source].side * (arm_bend(a, b, h) - arm_bend(c, b, h))
+    if row.kind == PEG:
+        return 2 * row.curve * (b.vx * a.vy - b.vy * a.vx)
+    across = row.nx * (a.vy - b.vy) - row.ny * (a.vx - b.vx)
+    return row.curve * across * across
+
+
+@helper
+def arm_bend(end: Node, joint: Node, h: float) -> float:
+    """Half the angular acceleration of the arm from a joint to its end."""
+    dx, dy, ux, uy = end.x - joint.x, end.y - joint.y, end.vx - joint.vx, end.vy - joint.vy
+    square = dx * dx + dy * dy + 1e-12
+    turning, growing = (dx * uy - dy * ux) / square, (dx * ux + dy * uy) / square
+    return -turning * (growing / max(0.5, 1 + h * growing) + h * turning * turning / 3)
+
+
+@helper
+def push(work: Workspace, row: Constraint, impulse: float) -> None:
+    """Give the nodes this impulse along the row's gradient."""
+    if row.plain:
+        a, b, x, y = work.nodes[row.a], work.nodes[row.b], impulse * row.nx, impulse * row.ny
+        a.vx, a.vy = a.vx + a.w * x, a.vy + a.w * y
+        b.vx, b.vy = b.vx - b.w * x, b.vy - b.w * y
+    else:
+        for t in range(row.first, row.stop):
+            term = work.terms[t]
+            p = work.nodes[term.node]
+            p.vx, p.vy = p.vx + p.w * impulse * term.gx, p.vy + p.w * impulse * term.gy
+
+
+@helper
+def switch(row: Constraint, on: bool) -> None:
+    """Give a row its natural bounds, or else take it out of the solve. Friction has none yet."""
+    row.low = -UNBOUNDED if on and not row.one_sided else 0.0
+    row.high = UNBOUNDED if on else 0.0
+    row.impulse = min(max(row.impulse, row.low), row.high)
+    row.free = row.impulse > row.low
+
+
+@helper
+def keep_velocities(work: Workspace) -> None:
+    for p in work.nodes[: work.island[0].nodes]:
+        p.vx0, p.vy0 = p.vx, p.vy
+
+
+@helper
+def restore_velocities(work: Workspace) -> None:
+    for p in work.nodes[: work.island[0].nodes]:
+        p.vx, p.vy = p.vx0, p.vy0
+
+
+# Making rows
+
+
+@helper
+def new_row(work: Workspace, kind: int, a: int, b: int) -> Constraint:
+    """Add a rigid row with no terms."""
+    island = work.island[0]
+    if island.rows == len(work.rows):  # the work will be done again, so any row may be spoilt
+        island.full, island.rows = NO_ROWS, island.rows - 1
+        island.terms = work.rows[island.rows].first
+    row, island.rows = work.rows[island.rows], island.rows + 1
+    row.kind, row.a, row.b, row.first, row.stop = kind, a, b, island.terms, island.terms
+    row.k = row.damping = row.speed = row.curve = row.weight = row.gap = 0.0
+    row.onward = row.fast = False
+    return row
+
+
+@helper
+def add_term(work: Workspace, row: Constraint, node: int, gx: float, gy: float) -> None:
+    """Lengthen the newest row. The order of the rows stands for as long as the terms are alike."""
+    island, w = work.island[0], work.nodes[node].w
+    if node != GROUND:
+        term = work.terms[island.terms]
+        if term.node != node or term.row != island.rows - 1 or term.moves != (w > 0):
+            term.node, term.row, term.moves, island.ordered = node, island.rows - 1, w > 0, 0
+        term.gx, term.gy = gx, gy
+        row.stop = island.terms = island.terms + 1
+        row.weight += w * (gx * gx + gy * gy)
+
+
+@helper
+def recall(work: Workspace, point: int, key: float) -> int:
+    """The Memory with this point and key. It is a new one, of no force, if there was none."""
+    island, k = work.island[0], work.points[point].memory
+    while k >= 0 and work.memories[k].key != key:
+        k = work.memories[k].next
+    if k < 0 and island.memories == len(work.memories):
+        island.full, k = NO_ROWS, 0
+    elif k < 0:
+        k, island.memories = island.memories, island.memories + 1
+        new = work.memories[k]
+        new.force, new.rate, new.point, new.key = 0.0, 0.0, point, key
+        new.next, work.points[point].memory = work.points[point].memory, k
+    work.memories[k].used = True
+    return k
+
+
+@helper
+def key_of(kind: int, number: int) -> float:
+    """Tells a row from the others of its point. The next key is that of its friction."""
+    return 32.0 * number + 2 * kind
+
+
+@helper
+def measure_joints(work: Workspace) -> None:
+    """Work out the gaps and gradients of the joints, where the nodes are now."""
+    island, terms = work.island[0], work.terms
+    island.factored, island.stale, with_terms = False, False, not island.swept
+    for row in work.rows[: island.joints]:
+        if row.kind == ANGLE:
+            measure_angle(work, row)
+        elif row.kind == HINGE:
+            a, b = work.nodes[row.a], work.nodes[row.b]
+            row.gap = row.length + row.nx * (a.x - b.x) + row.ny * (a.y - b.y)
+        else:
+            measure_link(work.nodes, row)
+            if with_terms:
+                at_a, at_b = terms[row.first], terms[row.first + 1]
+                at_a.gx, at_a.gy, at_b.gx, at_b.gy = row.nx, row.ny, -row.nx, -row.ny
+
+
+@helper
+def measure_link(nodes: Nodes, row: Constraint) -> None:
+    """A link's gap is how much too short it is, so that its force is a tension."""
+    a, b = nodes[row.a], nodes[row.b]
+    dx, dy = b.x - a.x, b.y - a.y
+    size = math.sqrt(dx * dx + dy * dy)
+    if size > SMALL:
+        scale = 1 / size
+        row.nx, row.ny, row.curve = dx * scale, dy * scale, -0.5 * scale
+    else:
+        row.nx, row.ny, _ = direction(dx, dy)
+        row.curve = 0.0
+    row.gap = row.length - size
+
+
+@helper
+def measure_angle(work: Workspace, row: Constraint) -> None:
+    """An angle's gap is how far it may yet turn towards its `side`."""
+    joint, terms = work.joints[row.source], work.terms
+    at_a, at_b, at_c = terms[row.first], terms[row.first + 1], terms[row.first + 2]
+    a, b, c = work.nodes[at_a.node], work.nodes[at_b.node], work.nodes[at_c.node]
+    ux, uy, vx, vy = a.x - b.x, a.y - b.y, c.x - b.x, c.y - b.y
+    row.gap = row.length - joint.side * joint_offset(joint, ux, uy, vx, vy)
+    u, v = joint.side / (ux * ux + uy * uy + 1e-12), joint.side / (vx * vx + vy * vy + 1e-12)
+    at_a.gx, at_a.gy, at_c.gx, at_c.gy = -uy * u, ux * u, vy * v, -vx * v
+    at_b.gx, at_b.gy = -at_a.gx - at_c.gx, -at_a.gy - at_c.gy
+    row.weight = a.w * abs(u) + c.w * abs(v) + b.w * (at_b.gx * at_b.gx + at_b.gy * at_b.gy) + 1e-30
+
+
+@helper
+def stored(row: Constraint, gap: float) -> float:
+    """The elastic energy (J) of a spring or a soft row at this gap."""
+    return 0.0 if row.one_sided and gap > 0 else row.k * gap * gap / 2

@@ -1,26 +1,24 @@
-"""Hand a Structure to the accurate solver's loops, and take the results back."""
+"""Hand a Structure to the accurate solver's loop, and take the results back."""
 
 import functools
-import math
+from typing import Any
 
 import numpy as np
 
-from ...core import jit
 from ...core.checks import Array
 from .. import forces
-from ..frame import Fields, Frame, near_pairs, solid_points
+from ..forces import Motion
+from ..frame import Frame, near_pairs, solid_points
 from ..obstacles import make_pieces
 from ..parts import table
 from ..structure import Structure
-from . import energy, frames, projection
-from .plan import fastest_spring, make_bars, make_plan, wound_on
-from .rows import BENDING, DRAG, FRICTION, HAND, NORMAL, PLACE, PUSH, VELOCITY, Contact, Progress
+from . import books, frames, tables
+from .forces import TALLIED
+from .islands import most_substeps
+from .plan import make_plan, wound_on
 
-MAX_SUBSTEPS = 1024  # in a frame, unless `steps` itself asks for more
-MAX_WORK = 500_000  # points × substeps in a frame, likewise
-SPRING_STEP = 0.25  # radians of the fastest spring's vibration in a substep
 NO_ROWS = np.zeros((0, 2))
-TALLIED = {"normal": NORMAL, "friction": FRICTION, "bending": BENDING, "hand": HAND}
+STRIDES = 18  # towards the hand, in one pose
 
 
 class AccurateSolver:
@@ -28,157 +26,122 @@ class AccurateSolver:
 
     def __init__(self) -> None:
         self.revision: object = None
-        self.frame: Frame | None = None  # that `prepare` was last called with
         self.obstacles: Array | None = None  # that `pieces` were made of
-        self.contacts, self.progress = table(Contact, 0), table(Progress, 1)
-        self.waiting = False  # for an added force, in the middle of a frame
+        self.room: tuple[Array, ...] = ()  # a Workspace's tables, as far as `remembered`
+        self.rows = self.entries = self.couples = 0  # how many of each they hold
+        self.solved: tuple[object, Array, Array] = (None, NO_ROWS, NO_ROWS)  # see `solve_forces`
+        self.caller = forces.Caller()
 
     def step(self, s: Structure, frame: Frame, time: float) -> None:
         """Move on by one frame, into new arrays."""
-        if frame is not self.frame or self.revision is not s.revision or len(self.solid) > 1:
-            self.prepare(s, frame)
-        wound, paths, followed = s.wound, NO_ROWS, True
-        if s.lengths.tobytes() != wound.tobytes():
-            wound, followed = self.wind(s, frame.dt)
+        self.prepare(s, frame)
+        (wound, followed), paths = self.wind(s, frame.dt), NO_ROWS
         if s.driven:
-            paths, smooth = self.sample(s, frame, time)
+            most = most_substeps(frame.steps, len(s.points))
+            paths, smooth = forces.sample(s.active_drives(), time, frame.dt, frame.steps, most)
             s.set_anchor(s.driven, paths[-1].reshape(-1, 2))
             followed = followed and smooth
-        positions, velocities, tensions = s.positions.copy(), s.velocities.copy(), s.tensions.copy()
-        arrays = s.wound, wound, tensions, velocities, paths, NO_ROWS
-        outcome = self.run(s, time, positions, s.anchors, self.settings, arrays)
-        _, s.substeps, _, compromise, before, after, work, heat, removed, s.averaged = outcome
-        s.positions, s.velocities, s.tensions = positions, velocities, tensions
-        s.wound, s.compromise = wound, compromise if followed else 1.0
-        s.book(before, after, work, heat, removed)
+        move = functools.partial(self.run, frames.MOVE, (s.anchors, s.wound, wound, paths, NO_ROWS))
+        was = Motion(s.positions, s.velocities, s.tensions, np.zeros(len(wound)), s.memories)
+        if s.forces:
+            moved, sums = self.caller.follow(s, frame, time, move, was)
+        else:
+            moved, sums = move(was, NO_ROWS, 0.0, frame.dt)
+        s.positions, s.velocities, s.tensions, s.jerks, s.memories = moved
+        s.wound, s.substeps = wound, max(1, sums[0])
+        s.compromise = sums[1] / s.substeps if followed else 1.0
+        s.book(*sums[2:])
 
     def run(
-        self, s: Structure, time: float, positions: Array, anchors: Array,
-        settings: tuple[float, ...], arrays: tuple[Array, ...],
-    ) -> frames.Outcome:  # fmt: skip
-        """Run a frame's loop. `arrays` are those of a Workspace from `wound` to `tally`."""
-        fields = self.fields + arrays
-        if not s.forces:
-            return frames.advance(positions, anchors, False, settings, *fields, NO_ROWS)
-        return self.run_with_forces(s, time, positions, anchors, settings, fields)
-
-    def run_with_forces(
-        self, s: Structure, time: float, positions: Array, anchors: Array,
-        settings: tuple[float, ...], fields: Fields,
-    ) -> frames.Outcome:  # fmt: skip
-        """The loop stops in each substep, for the added forces to be filled in."""
-        exchange, left, seen = np.zeros((len(positions), DRAG + 2)), settings[0], []
-        x, v, push, drag = (exchange[:, k : k + 2] for k in (PLACE, VELOCITY, PUSH, DRAG))
-        x[:], v[:], given, revision = s.positions, s.velocities, exchange[:, PUSH:], s.revision
-        try:
-            self.waiting = True
-            with jit.unchanging():
-                while left >= 0:
-                    given.fill(0)
-                    for force in s.forces:
-                        total = drag if force.dissipative else push
-                        total += forces.newtons(force, x, v, time + settings[0] - left, s.pinned)
-                    if s.revision is not revision:
-                        raise RuntimeError(forces.MEDDLING)
-                    seen.append(given.copy())
-                    resume = len(seen) > 1
-                    outcome = frames.advance(
-                        positions, anchors, resume, settings, *fields, exchange
-                    )
-                    left = outcome[0]
-        finally:
-            self.waiting = False
-        masses = np.where(s.pinned, np.inf, s.points["mass"])
-        if forces.too_quick(seen, masses, s.velocities, settings[0]):
-            return (*outcome[:3], 1.0, *outcome[4:])
-        return outcome
+        self, task: int, given: tuple[Array, ...], was: Motion, pushes: Array,
+        start: float = 0.0, stop: float = 0.0,
+    ) -> tuple[Motion, Any]:  # fmt: skip
+        """Returns new arrays, and the Outcome's sums. `given` is a Workspace's from `anchors`."""
+        while len(was.memories) > self.rows:
+            self.make_room(2 * self.rows, self.entries)
+        while True:
+            if count := len(was.memories):
+                self.room[-1][:count] = was.memories
+            arrays = was[0].copy(), was[1].copy(), was[2].copy(), was[3].copy()
+            fields = *self.room, self.pairs, *arrays, *given, pushes
+            full, count, *sums = frames.run(task, start, stop, count, self.settings, *fields)
+            if not full:
+                return Motion(*arrays, self.room[-1][:count].copy()), sums
+            more_rows, given[-1][:] = full == tables.NO_ROWS, 0  # the tally must begin again
+            self.make_room(self.rows * (1 + more_rows), self.entries * (1 if more_rows else 4))
 
     def wind(self, s: Structure, dt: float) -> tuple[Array, bool]:
         """The lengths after `dt`, and whether they are those wanted. The first are just taken."""
+        if s.lengths.tobytes() == s.wound.tobytes():
+            return s.wound, True
         if s.substeps == 0:
             s.wound = s.lengths.copy()
-        return wound_on(self.plan, s.wound, s.lengths, dt)
+        return wound_on(self.plan[1], s.wound, s.lengths, dt)
 
-    def sample(self, s: Structure, frame: Frame, time: float) -> tuple[Array, bool]:
-        least, most = (round(frame.dt / h) for h in self.limits[:2])
-        return forces.sample(s.active_drives(), time, frame.dt, least, most)
+    def solve_forces(self, s: Structure, frame: Frame, time: float) -> tuple[Array, Array]:
+        """The tensions now, and the tally of other forces. They are kept until anything changes."""
+        if self.caller.is_calling:  # an added force asks for what depends on itself
+            return s.tensions, np.zeros((len(s.points), 2 * len(TALLIED)))
+        v, pushes = self.caller.now(s, time) if s.forces or s.driven else (s.velocities, NO_ROWS)
+        state = s.positions, v, s.lengths, s.tensions, s.jerks, pushes
+        key = frame, s.revision, [array.tobytes() for array in state]
+        if key != self.solved[0]:
+            self.prepare(s, frame)
+            lengths, tally = self.wind(s, 0)[0], np.zeros((len(v), 2 * len(TALLIED)))
+            now = Motion(s.positions, v, s.tensions * self.acts, s.jerks, s.memories)
+            given = s.positions, lengths, lengths, NO_ROWS, tally
+            self.solved = key, self.run(frames.FORCES, given, now, pushes)[0].tensions, tally
+        return self.solved[1:]
 
     def reactions(self, s: Structure, frame: Frame, time: float, known: Array) -> forces.Forces:
-        """The forces of links, contacts and the hand, from trial substeps that change nothing.
-
-        The first substep only finishes a kick. So go back to now from two later ones.
-        """
-        self.prepare(s, frame)
-        (early, first), (late, second) = (self.trial(s, frame, time, count) for count in (2, 4))
-        tensions, *tallied = (_back(*two, early / (late - early)) for two in zip(first, second))
-        return forces.of_links(s, tensions[:, 0]) | dict(zip(TALLIED, tallied))
-
-    def trial(
-        self, s: Structure, frame: Frame, time: float, count: int
-    ) -> tuple[float, list[Array]]:
-        """When (s from now) the last of `count` substeps begins; its tensions and tally."""
-        frame = frame._replace(dt=count * self.limits[0])
-        paths = self.sample(s, frame, time)[0] if s.driven else NO_ROWS
-        anchors, tally = s.positions + s.velocities * frame.dt, np.zeros((len(s.points), HAND + 2))
-        lengths, tensions = self.wind(s, 0)[0], s.tensions.copy()
-        arrays = s.wound, lengths, tensions, s.velocities.copy(), paths, tally
-        h = self.run(s, time, s.positions.copy(), anchors, tuple(frame), arrays)[2]
-        tallied = [tally[:, column : column + 2] / h for column in TALLIED.values()]
-        return frame.dt - h, [tensions[:, None], *tallied]
+        """The forces of links, contacts and the hand."""
+        tensions, tally = self.solve_forces(s, frame, time)
+        tallied = {name: tally[:, 2 * k : 2 * k + 2] for k, name in enumerate(TALLIED)}
+        pulls = forces.of_links(s, tensions)
+        return pulls | tallied | {"tension": pulls["tension"] + tallied["tension"]}
 
     def pose(self, s: Structure, frame: Frame) -> None:
         """Bring the held point or pin to the hand, with no time passing. What moves is at rest."""
         self.prepare(s, frame)
-        positions, lengths = s.positions.copy(), self.wind(s, 0)[0]
-        arrays = s.wound, lengths, s.tensions, s.velocities, NO_ROWS, NO_ROWS, NO_ROWS
-        projection.pose(positions, s.anchors, self.settings, *self.fields, *arrays)
-        s.velocities[np.hypot(*(positions - s.positions).T) > 1e-3] = 0
-        s.positions = positions
+        x, stride = np.where(s.pinned[:, None], s.anchors, s.positions), frame.width / 40  # m
+        given = s.anchors, *[self.wind(s, 0)[0]] * 2, NO_ROWS, NO_ROWS
+        for _ in range(STRIDES if frame.held >= 0 else 1):
+            way = np.subtract((frame.hand_x, frame.hand_y), x[frame.held]) * (frame.held >= 0)
+            x[frame.held] += way * stride / max(np.hypot(*way), stride)
+            now = Motion(x, s.velocities, s.tensions, s.jerks, s.memories)
+            x = self.run(frames.EASE, given, now, NO_ROWS)[0].positions
+        s.velocities[np.hypot(*(x - s.positions).T) > 1e-3] = 0
+        s.positions = x
 
     def survey(self, s: Structure, tensions: Array, gravity: float) -> tuple[float, ...]:
         """The three energies, stretch and tension. It serves for either solver."""
-        if self.waiting:  # an added force is asking, and these tables are in use
-            return AccurateSolver().survey(s, tensions, gravity)
-        if self.revision is not s.revision:
-            self.replan(s)
-        return energy.survey(s.positions, s.velocities, s.lengths, tensions, gravity, *self.plan)
+        self.replan(s)
+        return books.survey(*self.plan[:2], s.positions, s.velocities, s.lengths, tensions, gravity)
 
     def replan(self, s: Structure) -> None:
-        self.plan, self.solid = make_plan(s), solid_points(s)
-        self.bars = make_bars(s, self.plan)
-        nodes, _, _, springs, _, islands = self.plan
-        self.fastest, points = fastest_spring(nodes, springs), len(nodes)
-        self.carried = islands["mass"][nodes["island"]]  # kg, by a hand that holds each point
-        self.fixed_contacts = 3 * points + 4 * (points + len(self.bars)) * (len(s.obstacles) > 0)
-        self.frame = None
-        self.revision = s.revision
+        if self.revision is not s.revision:
+            self.plan, self.solid, self.room = make_plan(s), solid_points(s), ()
+            self.acts = ~s.cut & ~s.pinned[s.ends()].all(axis=1)  # of each link
+            self.revision = s.revision
 
     def prepare(self, s: Structure, frame: Frame) -> None:
-        """Make the `fields` of a Workspace, as far as `held_mass`."""
-        if self.revision is not s.revision:
-            self.replan(s)
+        self.replan(s)
         if self.obstacles is not s.obstacles:
-            self.pieces, self.obstacles = make_pieces(s.obstacles), s.obstacles
-        pairs = near_pairs(s, self.solid, frame)
-        if len(self.contacts) < self.fixed_contacts + len(pairs):
-            self.contacts = table(Contact, self.fixed_contacts + 2 * len(pairs))
-        held_mass = float(self.carried[frame.held]) if frame.held >= 0 else 1.0
-        self.limits = _substep_limits(frame.dt, frame.steps, len(s.points), self.fastest)
-        tables = self.pieces, self.bars, self.progress, pairs, self.contacts
-        self.fields = *self.plan, *tables, *self.limits, held_mass
-        self.settings, self.frame = tuple(frame), frame
+            self.room, self.pieces, self.obstacles = (), make_pieces(s.obstacles), s.obstacles
+        self.pairs, self.settings = near_pairs(s, self.solid, frame), tuple(frame)
+        if len(self.pairs) > self.couples:
+            self.room, self.couples = (), 2 * len(self.pairs)
+        if not self.room:
+            rows = max(self.rows, len(self.plan[1]) + 16)
+            self.make_room(rows, max(self.entries, 2 * rows))
 
-
-def _back(first: Array, second: Array, steps: float) -> Array:
-    """The rows as they were some `steps` before `first`, wherever they are changing smoothly."""
-    change = (second - first) * steps
-    smooth = np.linalg.norm(change, axis=1) < 0.05 * np.linalg.norm(first, axis=1)
-    return first - change * smooth[:, None]
-
-
-@functools.lru_cache
-def _substep_limits(dt: float, steps: int, points: int, fastest: float) -> tuple[float, ...]:
-    """A Workspace's `longest`, `shortest` and `softening`."""
-    most = max(steps, min(MAX_SUBSTEPS, MAX_WORK // (points or 1)))
-    wanted = max(steps, math.ceil(dt * fastest / SPRING_STEP))
-    return dt / min(wanted, most), dt / most, 1 / max(1.0, (dt / most * fastest) ** 2)
+    def make_room(self, rows: int, entries: int) -> None:
+        springs = int(np.count_nonzero(self.plan[1]["kind"] == tables.SPRING))
+        sizes = [
+            (tables.Island, 1), (tables.Node, len(self.plan[0]) + 1), (tables.Constraint, springs),
+            (tables.Constraint, rows), (tables.Term, 3 * rows), (tables.Pivot, rows),
+            (tables.Entry, entries), (tables.Memory, rows), (tables.Couple, self.couples),
+        ]  # fmt: skip
+        scratch = (table(row, count) for row, count in sizes)
+        self.room = *self.plan, self.pieces, *scratch, np.zeros((rows, 3))
+        self.rows, self.entries = rows, entries

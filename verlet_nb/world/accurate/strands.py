@@ -7,17 +7,15 @@ import numpy as np
 
 from ...core.checks import Array
 from ...core.jit import Column, kernel
-from ..parts import table
 from ..structure import Structure
-from .rows import Link, Strand
 
 Indices = Column[int]
 
 HUB = 8  # ends at one point are compared in groups of this many, so that a hub is not quadratic
 
 
-def thread(s: Structure, chosen: Array) -> tuple[Array, Array]:
-    """The solver's links and strands, for the `chosen` links of a Structure."""
+def thread(s: Structure, chosen: Array) -> tuple[Array, ...]:
+    """The `chosen` links, strand by strand: each one's index, its two points, and its strand."""
     at = s.ends()[chosen].ravel()  # each end's point
     onward = np.full(len(at), -1)
     pair_up(*_meetings(s, at), onward)
@@ -25,9 +23,7 @@ def thread(s: Structure, chosen: Array) -> tuple[Array, Array]:
     beginnings = np.append(np.flatnonzero(onward < 0), np.arange(len(at)))
     ends, strand_of = np.zeros(len(chosen), int), np.full(len(chosen), -1)
     walk(at, onward, beginnings, s.pinned, np.full(len(s.points), -1), strand_of, ends)
-    sizes = np.bincount(strand_of)
-    links = table(Link, len(ends), a=at[ends], b=at[ends ^ 1], index=chosen[ends // 2])
-    return links, table(Strand, len(sizes), start=sizes.cumsum() - sizes, stop=sizes.cumsum())
+    return chosen[ends // 2], at[ends], at[ends ^ 1], strand_of[ends // 2]
 
 
 def _meetings(s: Structure, at: Array) -> tuple[Array, Array]:

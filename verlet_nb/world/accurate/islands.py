@@ -1,0 +1,246 @@
+"""Sort the bodies into islands, and copy one at a time into the Workspace and back.
+
+An island is all that can touch within a span of time. Each takes substeps of its own.
+"""
+
+import math
+
+from ...core.jit import helper
+from ..frame import Frame
+from .collide import SKIN
+from .factor import root
+from .paths import on_path, pin_velocity
+from .rows import SMALL, add_term, key_of, measure_joints, new_row, recall, switch
+from .step import INSTANT
+from .tables import ANGLE, GROUND, HINGE, LINK, SPRING, Constraint, Joint, Node, Workspace
+
+MAX_SUBSTEPS = 1024  # in a frame, unless `steps` itself asks for more
+MAX_WORK = 500_000  # points × substeps in a frame, likewise
+SPRING_STEP = 0.25  # radians of the fastest spring's vibration in a substep
+SOFT_LAG = 1 / 240  # s: a soft link's or angle's damping is its spring constant times this
+BATCH = 32  # lone points that make one island, as each island has its cost
+WEAK_NET = 64  # joints: fewer cost little to solve at once, however soft they are
+PACE = -1.0  # the key under which an island's first point remembers its substep
+
+
+@helper
+def most_substeps(steps: int, points: int) -> int:
+    return max(steps, min(MAX_SUBSTEPS, MAX_WORK // max(points, 1)))
+
+
+@helper
+def begin_span(work: Workspace, frame: Frame, start: float, stop: float) -> float:
+    """Form islands for as long as they can stay small. Returns when (s) that ends."""
+    fastest, smallest, left, work.island[0].begun = 0.0, 1e300, stop - start, start
+    for i in range(len(work.points) if len(work.pairs) and left > 0 else 0):
+        vx, vy, point = work.velocities[i, 0], work.velocities[i, 1], work.points[i]
+        if point.radius > 0 and point.body < 0:
+            vx = pin_velocity(work, frame, i, 0, start, left)
+            vy = pin_velocity(work, frame, i, 1, start, left)
+        if point.radius > 0:
+            fastest, smallest = (
+                max(fastest, math.sqrt(vx * vx + vy * vy)),
+                min(smallest, point.radius),
+            )
+    most = math.ceil(frame.steps * left / frame.dt / 2 - 1e-6)
+    spans = max(1, min(most, math.ceil(3 * fastest * left / smallest)))
+    group_bodies(work, frame, left / spans, fastest)
+    return stop if spans == 1 else start + left / spans
+
+
+@helper
+def group_bodies(work: Workspace, frame: Frame, span: float, fastest: float) -> None:
+    """Give each island's first body the list of the others, and of their couples."""
+    bodies, points, x, pairs = work.bodies, work.points, work.positions, work.pairs
+    for k, body in enumerate(bodies):
+        body.group, body.next, body.couple = k, -1, -1
+    # One that lies still now may be struck, and leave at twice the speed of the fastest.
+    reach = 3 * SKIN + (3 * fastest + (abs(frame.gravity) + abs(frame.wind)) * span) * span
+    for joining in (True, False):
+        for k in range(len(pairs)):
+            i, j = pairs[k, 0], pairs[k, 1]
+            dx, dy = x[i, 0] - x[j, 0], x[i, 1] - x[j, 1]
+            if math.sqrt(dx * dx + dy * dy) < points[i].radius + points[j].radius + reach:
+                a, b = points[i].body, points[j].body
+                a, b = root(bodies, a if a >= 0 else b), root(bodies, b if b >= 0 else a)
+                if joining:
+                    bodies[max(a, b)].group = min(a, b)
+                else:
+                    work.couples[k].next, bodies[a].couple = bodies[a].couple, k
+    batch, size = 0, BATCH
+    for k, body in enumerate(bodies):
+        if body.group == k and body.couple < 0 and body.first_joint == body.stop_joint:
+            batch, size = (batch, size + 1) if size < BATCH else (k, 1)
+            body.group = batch
+    for k in range(len(bodies) - 1, -1, -1):
+        first = root(bodies, k)
+        if first != k:
+            bodies[k].next, bodies[first].next = bodies[first].next, k
+
+
+@helper
+def load(work: Workspace, frame: Frame, first: int) -> None:
+    """Copy in the island of this body."""
+    island, k, fastest = work.island[0], first, 0.0
+    island.nodes, island.springs, island.rows, island.terms = GROUND + 1, 0, 0, 0
+    island.time, island.window, island.held, work.nodes[GROUND].point = (
+        island.begun,
+        INSTANT,
+        -1,
+        -1,
+    )
+    island.mass = island.speed = island.owed = 0.0
+    island.count = island.cuts = island.sloppy = island.calm = island.reflections = 0
+    island.clearance = island.work = island.heat = island.misfit = 0.0
+    island.simple = island.weak = True
+    island.driven = island.stepped = island.swept = False
+    while k >= 0:
+        body = work.bodies[k]
+        for listed in work.points[body.first : body.stop]:
+            add_node(work, frame, listed.member)
+        island.mass, fastest, k = island.mass + body.mass, max(fastest, body.fastest), body.next
+    island.speed = math.sqrt(island.speed / island.mass)
+    limit_substeps(work, frame, fastest)
+    k = first
+    while k >= 0:
+        for j in range(work.bodies[k].first_joint, work.bodies[k].stop_joint):
+            add_joint(work, frame, j)
+        k = work.bodies[k].next
+    island.joints, island.joint_terms = island.rows, island.terms
+    k = island.couple = work.bodies[first].couple
+    while k >= 0:
+        couple, i, j = work.couples[k], work.pairs[k, 0], work.pairs[k, 1]
+        couple.a, couple.b = node_of(work, frame, min(i, j)), node_of(work, frame, max(i, j))
+        k = couple.next
+    island.simple = island.simple and not (island.driven or island.stepped)
+    island.weak = island.weak and island.joints > WEAK_NET and island.couple < 0
+    measure_joints(work)
+
+
+@helper
+def limit_substeps(work: Workspace, frame: Frame, fastest: float) -> None:
+    """`fastest` is the frequency of the springs, rad/s."""
+    island = work.island[0]
+    most = most_substeps(frame.steps, island.nodes - 1)
+    wanted = max(frame.steps, math.ceil(frame.dt * fastest / SPRING_STEP), len(work.paths) - 1)
+    island.longest, island.shortest = frame.dt / min(wanted, most), frame.dt / most
+    island.softening = 1 / max(1.0, island.shortest * fastest * island.shortest * fastest)
+    last = work.memories[recall(work, work.nodes[1].point, PACE)].force
+    island.pace = min(last, island.longest) if last > 0 else island.longest
+
+
+@helper
+def add_node(work: Workspace, frame: Frame, i: int) -> Node:
+    island, point = work.island[0], work.points[i]
+    p, point.node, island.nodes = work.nodes[island.nodes], island.nodes, island.nodes + 1
+    p.point, p.radius, p.load = i, point.radius, 0.0
+    island.held = point.node if i == frame.held else island.held
+    p.x, p.y = work.positions[i, 0], work.positions[i, 1]
+    p.vx, p.vy = work.velocities[i, 0], work.velocities[i, 1]
+    p.mass, p.w = (point.mass, 1 / point.mass) if point.body >= 0 else (0.0, 0.0)
+    p.fx, p.fy = p.mass * frame.wind, -p.mass * frame.gravity
+    if len(work.pushes) and p.w > 0:
+        p.fx, p.fy = p.fx + work.pushes[i, 0], p.fy + work.pushes[i, 1]
+    p.steady_x, p.steady_y = p.fx, p.fy
+    island.speed += p.mass * (p.vx * p.vx + p.vy * p.vy)
+    return p
+
+
+@helper
+def node_of(work: Workspace, frame: Frame, i: int) -> int:
+    """A pin has a node in each island that needs it."""
+    island, node = work.island[0], work.points[i].node
+    if node >= island.nodes or work.nodes[node].point != i:
+        add_pin(work, frame, i)
+    return work.points[i].node
+
+
+@helper
+def add_pin(work: Workspace, frame: Frame, i: int) -> None:
+    island, p, path = work.island[0], add_node(work, frame, i), work.points[i].path
+    if path >= 0 and len(work.paths):
+        p.x = on_path(work.paths, 2 * path, island.time / frame.dt)
+        p.y = on_path(work.paths, 2 * path + 1, island.time / frame.dt)
+    elif p.x != work.anchors[i, 0] or p.y != work.anchors[i, 1] or p.vx != 0 or p.vy != 0:
+        island.driven = island.stepped = True
+    island.driven = island.driven or path >= 0
+
+
+@helper
+def add_joint(work: Workspace, frame: Frame, j: int) -> None:
+    island, joint = work.island[0], work.joints[j]
+    a, b = node_of(work, frame, joint.a), node_of(work, frame, joint.b)
+    if joint.kind == SPRING:
+        row, island.springs = work.springs[island.springs], island.springs + 1
+        row.a, row.b, row.source = a, b, j
+        row.k, row.length = joint.k * island.softening, work.lengths[joint.index]
+        return
+    rigid = joint.kind == LINK and joint.k == 0 and not joint.one_sided
+    hinge = rigid and max(work.lengths[joint.index], work.wound[joint.index]) <= SMALL
+    for axis in range(2 if hinge else 1):  # a link of no length holds x and y
+        row = new_row(work, HINGE if hinge else joint.kind, a, b)
+        row.nx, row.ny, row.impulse = 1.0 - axis, 1.0 * axis, 0.0
+        add_term(work, row, a, row.nx, row.ny)
+        add_term(work, row, b, -row.nx, -row.ny)
+        row.source, row.one_sided, row.plain = j, joint.one_sided, joint.kind != ANGLE
+        row.k, row.damping = joint.k, joint.damping + joint.k * max(SOFT_LAG, island.longest)
+        switch(row, True)
+        if joint.kind == ANGLE:
+            add_term(work, row, node_of(work, frame, joint.c), 1.0, 0.0)
+        if row.kind >= HINGE:
+            row.length, row.memory = joint.play, recall(work, joint.b, key_of(ANGLE, j) + axis)
+            row.force = work.memories[row.memory].force
+        else:
+            row.onward = j + 1 < len(work.joints) and work.joints[j + 1].strand == joint.strand
+            set_length(work, row, joint, frame)
+        island.weak &= row.plain and 0 < row.damping * row.weight * island.longest < 0.6
+    island.simple = island.simple and rigid and not hinge
+
+
+@helper
+def set_length(work: Workspace, row: Constraint, joint: Joint, frame: Frame) -> None:
+    """A rigid link is wound to its new length through the frame. Others take theirs at once."""
+    row.memory, row.length = -1, work.lengths[joint.index]
+    row.force = work.tensions[joint.index] if joint.kind == LINK else 0.0
+    if row.damping == 0 and abs(row.length - work.wound[joint.index]) > 1e-12:
+        row.speed = (row.length - work.wound[joint.index]) / frame.dt
+        row.length = work.wound[joint.index] + row.speed * work.island[0].time
+        work.island[0].stepped = True
+
+
+@helper
+def store(work: Workspace, frame: Frame) -> None:
+    """Copy the island back, but for its pins."""
+    island, x, v = work.island[0], work.positions, work.velocities
+    for p in work.nodes[1 : island.nodes]:
+        if p.w > 0:
+            i = p.point
+            pushed_x, pushed_y = p.steady_x, p.steady_y + p.mass * frame.gravity
+            island.work += pushed_x * (p.x - x[i, 0]) + pushed_y * (p.y - x[i, 1])
+            x[i, 0], x[i, 1], v[i, 0], v[i, 1] = p.x, p.y, p.vx, p.vy
+    for row in work.rows[: island.joints]:
+        if row.kind == LINK:
+            work.tensions[work.joints[row.source].index] = row.force
+    pace = island.pace if island.pace < island.longest else 0.0
+    work.memories[recall(work, work.nodes[1].point, PACE)].force = pace
+
+
+@helper
+def load_memories(work: Workspace, count: int) -> None:
+    work.island[0].memories = work.island[0].full = 0
+    for point in work.points:
+        point.memory = -1
+    for k in range(count):
+        memory = work.memories[recall(work, int(work.remembered[k, 0]), work.remembered[k, 1])]
+        memory.force, memory.used = work.remembered[k, 2], False
+
+
+@helper
+def store_memories(work: Workspace) -> int:
+    """Returns how many are worth keeping."""
+    count, out = 0, work.remembered
+    for memory in work.memories[: work.island[0].memories]:
+        if memory.used and memory.force != 0:
+            out[count, 0], out[count, 1] = float(memory.point), memory.key
+            out[count, 2], count = memory.force, count + 1
+    return count

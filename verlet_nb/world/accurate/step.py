@@ -1,0 +1,202 @@
+"""The accurate solver's method: velocity Verlet with constraints (RATTLE), for one island.
+
+A substep is half a kick and a solve, a drift, and another half kick and solve. It is as long as is
+safe, and ends early at a hit.
+"""
+
+import math
+
+from ...core.jit import helper
+from ..frame import Frame
+from ..obstacles import TOUCH
+from .books import book, book_pulls
+from .collide import DEPTH, find_contacts, first_hit, follow_track
+from .forces import apply_forces
+from .impacts import collide, find_hits, note_rates, tolerance
+from .paths import steer
+from .rows import RIGID, measure_joints, restore_velocities, switch
+from .system import choose_friction, solve
+from .tables import FRICTION, OBSTACLE, Workspace
+
+MAX_TURN = 0.1  # radians that a link or a contact may turn in a substep
+MAX_SHAKE = 1.0  # radians of a taut string's fastest vibration in a substep; it is unstable at 2
+BRISK = 20.0  # rad/s: links that swing faster than this, on average, get shorter substeps
+GROWTH = 1.02  # from one substep to the next; a seesawing one would shake a taut string
+INSTANT = 1e-6  # s
+MENDING = 2e-3  # m/s at which an overlap in a large pile is undone
+
+
+@helper
+def move_island(work: Workspace, frame: Frame, stop: float) -> None:
+    """Take substeps until `stop` seconds into the frame, or until none is short enough."""
+    island = work.island[0]
+    allowed = (stop - island.time) / island.shortest
+    while island.time < stop:
+        if island.rows > island.joints:
+            note_rates(work, island.joints)
+            if find_hits(work):
+                collide(work, frame)
+        # A whip may have very short substeps for a moment, but their number is limited.
+        left = stop - island.time
+        least = INSTANT if island.count < allowed / 2 else left / max(1.0, allowed - island.count)
+        h = begin_substep(work, frame, left, min(least, island.longest))
+        if h == 0:
+            return
+        drift(work, frame, h)
+        island.time = island.time + h if h < left else stop
+        find_contacts(work, frame, 0.0)
+        apply_forces(work, frame)
+        book_pulls(work, h / 2)
+        # The next substep's impulses have the same directions, so often one solve does for both.
+        merging = island.simple and island.rows == island.joints and island.time < stop
+        island.owed, island.stale = h / 2 if merging else 0.0, merging and island.swept
+        if not island.stale:
+            measure_joints(work)
+        if not merging:
+            kick(work, frame, h / 2, 0.0, 0.0)
+        if island.rows and not merging:
+            aim(work, h / 2, h, False)
+            solve(work, 0.0, tolerance(work), False)
+            keep_forces(work, h / 2, 0.0)
+
+
+@helper
+def begin_substep(work: Workspace, frame: Frame, left: float, least: float) -> float:
+    """Begin the longest substep that is safe and passes no hit. Returns its length, or 0."""
+    island, cut = work.island[0], False
+    h = left / max(1, math.ceil(left / max(island.pace, least) - 1e-6))
+    while True:
+        kick(work, frame, island.owed, h / 2, h)
+        aim(work, island.owed + h / 2, h, True)
+        solved = island.rows == 0 or solve(work, h, tolerance(work), False)
+        stable, wanted = find_pace(work, h) if solved else (h / 2, h / 2)
+        share = first_hit(work, frame, h) if h <= 1.5 * stable else 1.0
+        if h > 1.5 * stable:
+            if h <= least or stable < 0:
+                restore_velocities(work)
+                return 0.0
+            island.pace = max(stable, h / 8)
+            h = left / math.ceil(left / island.pace) if island.pace > least else least
+        elif share < 1 and h > INSTANT / 10:
+            h, cut = max(h * share, INSTANT / 10), True
+        else:
+            break
+        restore_velocities(work)
+    island.pace = min(max(wanted, island.pace / 2), GROWTH * island.pace, island.longest)
+    island.count, island.cuts = island.count + 1, island.cuts + cut
+    crowding = island.cuts * (island.nodes + 2) / 2000  # a crowd cannot stop for each of its hits
+    island.window = max(INSTANT, island.longest * min(1.0, crowding * crowding))
+    return h
+
+
+@helper
+def kick(work: Workspace, frame: Frame, closing: float, opening: float, h: float) -> None:
+    """Let the forces act for the `closing` seconds of one substep and the `opening` of the next.
+
+    The pins get their mean velocities for a move of h seconds; or for 0, their velocities now.
+    """
+    kept = math.exp(-frame.friction * (closing + opening)) if frame.friction > 0 else 1.0
+    for p in work.nodes[: work.island[0].nodes]:
+        p.vx0, p.vy0 = p.vx, p.vy
+        if p.w > 0:
+            gain = p.w * (closing * kept + opening)
+            p.vx, p.vy = p.vx * kept + gain * p.fx, p.vy * kept + gain * p.fy
+    if work.island[0].driven:
+        steer(work, frame, h)
+
+
+@helper
+def aim(work: Workspace, lever: float, h: float, moving: bool) -> None:
+    """For a solve after which the rows hold: once `moving` for h seconds, or else in velocity.
+
+    Their forces will act for `lever` seconds, and begin from what they were.
+    """
+    island, repair = work.island[0], 1 / max(h, work.island[0].shortest)
+    give = repair / (RIGID * RIGID * lever)
+    island.give, island.repair, simple = give, repair, island.simple
+    guess = 0.0 if island.swept and not island.weak else lever  # a guess would shake a stiff net
+    for row in work.rows[: 0 if island.stale else island.joints]:
+        row.impulse, row.softness = row.force * guess, row.weight * give
+        row.bias = row.gap * repair if moving else -row.softness * row.impulse
+        if simple:
+            continue
+        row.bias = row.speed + (
+            row.gap / h if moving and row.one_sided and row.gap > 0 else row.bias
+        )
+        if row.damping > 0:  # it takes the mean of the rates before and after, unless it is stiff
+            stiff = row.damping * row.weight * lever
+            after = row.damping * (1 + stiff) / (2 + stiff)
+            row.bias = (row.k * row.gap + (row.damping - after) * row.before) / after
+            row.softness = 1 / (lever * after)
+        switch(row, moving or row.force > 0 or row.damping > 0 or not row.one_sided)
+    for row in work.rows[island.joints : island.rows]:
+        row.impulse, row.softness = row.force * lever, row.weight * give
+        if row.kind == FRICTION:
+            choose_friction(row)
+        else:
+            switch(row, not row.fast if moving else row.force > 0)
+        # Its softness acts only on a change of its force, so that nothing creeps.
+        row.bias = (row.gap / h if moving and row.gap > TOUCH else 0.0) - row.softness * row.impulse
+        if moving and island.swept and row.gap < -DEPTH:  # or the sweeps' errors would add up
+            row.bias += max(0.1 * (row.gap + DEPTH) * repair, -MENDING)
+        if moving and row.kind == OBSTACLE and not row.fast:
+            follow_track(work, row, h)
+
+
+@helper
+def drift(work: Workspace, frame: Frame, h: float) -> None:
+    island, twice_kinetic, fastest = work.island[0], 0.0, 0.0
+    if not island.stale:
+        keep_forces(work, island.owed + h / 2, h)
+    book_pulls(work, h / 2)
+    for p in work.nodes[: island.nodes]:
+        p.x, p.y = p.x + p.vx * h, p.y + p.vy * h
+        square = p.vx * p.vx + p.vy * p.vy
+        twice_kinetic += p.mass * square
+        fastest = square if square > fastest else fastest
+    island.heat += 2 * math.tanh(frame.friction * h / 2) * twice_kinetic if frame.friction else 0.0
+    island.speed = math.sqrt(twice_kinetic / island.mass)
+    island.clearance -= math.sqrt(fastest) * h
+    for row in work.rows[: 0 if island.simple else island.joints]:
+        row.length += row.speed * h
+
+
+@helper
+def keep_forces(work: Workspace, lever: float, h: float) -> None:
+    """Book the impulses, and keep them as the first guess for the next solve."""
+    island, per_second = work.island[0], 1 / lever
+    if not island.simple or island.rows > island.joints:
+        book(work, h, False)
+    for row in work.rows[: island.rows]:
+        row.force = row.impulse * per_second
+        if row.memory >= 0:
+            work.memories[row.memory].force, work.memories[row.memory].rate = row.force, row.before
+
+
+@helper
+def find_pace(work: Workspace, h: float) -> tuple[float, float]:
+    """The longest substep that is stable, or -1 if none will be; and the one that is wanted."""
+    island, nodes, turning, swinging, taut = work.island[0], work.nodes, 0.0, 0.0, 0.0
+    per_second, bare = 1 / (island.owed + h / 2), island.simple and island.rows == island.joints
+    if island.calm > 0 and bare:
+        island.calm -= 1
+        return island.longest, island.longest
+    for row in work.rows[: island.rows]:
+        if row.impulse != 0 and row.curve != 0:
+            a, b, curvature = nodes[row.a], nodes[row.b], 2 * abs(row.curve)
+            across = row.nx * (a.vy - b.vy) - row.ny * (a.vx - b.vx)
+            load = abs(row.impulse) * per_second * curvature
+            a.load, b.load = a.load + load, b.load + load
+            if bare or row.damping == 0:
+                turning = max(turning, abs(across) * curvature)
+                swinging += 0.0 if row.one_sided else load * across * across
+    for p in nodes[: island.nodes]:
+        taut, p.load = max(taut, 2 * p.w * p.load), 0.0
+    if math.sqrt(taut) * island.shortest > 1.5 * MAX_SHAKE and h <= island.shortest:
+        return -1.0, -1.0
+    stable = 1 / max(turning / MAX_TURN, math.sqrt(taut) / MAX_SHAKE, 1e-9)
+    # The error in the energy is about (h × this rate)² of the kinetic energy.
+    rate = math.sqrt(swinging / (island.mass * (island.speed * island.speed + 0.01)))
+    if stable > 3 * island.longest and rate < BRISK / 2:
+        island.calm = 7 if island.swept else 3
+    return stable, min(stable, island.longest * BRISK / max(rate, BRISK))
