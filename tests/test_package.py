@@ -60,6 +60,16 @@ def test_compiling_is_announced_cached_and_leaves_the_install_alone(tmp_path):
     assert "compiling" in python(code, NUMBA_CACHE_DIR=str(tmp_path / "a file")).stderr
 
 
+@needs_numba
+def test_another_kind_of_processor_has_a_cache_of_its_own(tmp_path):
+    code = "from verlet_nb.core import jit; print(jit.cache_folder())"
+    own, again, other = (
+        python(code, NUMBA_CACHE_DIR=str(tmp_path), **more).stdout
+        for more in ({}, {}, {"NUMBA_CPU_NAME": "generic"})
+    )
+    assert own == again != other
+
+
 CHAIN = "import verlet_nb as vn; c = vn.Chain(); c.step(3); print(c.positions.tolist())"
 
 

@@ -34,6 +34,12 @@ def table():
             for make in (setups.knot, setups.hub, setups.swinging_truss, setups.linkage)
         ),
         "string of 40, 150, 600 links: ripple": map(errors.ripple, (40, 150, 600)),
+        "tethered ball: energy kept": (
+            abs(errors.tethered_bounce(e)[0] / e**2 - 1) for e in (0.3, 0.8, 1)
+        ),
+        "ladder, pyramid, string: creep (m)": map(
+            errors.creep, (setups.ladder, setups.pyramid, setups.string_on_a_peg)
+        ),
         "catenary: sag": [errors.catenary()],
         "hanging chain: modes 1, 2, 3": map(errors.chain_mode, (1, 2, 3)),
         "folded chain of 21, 41, 101 links: time": map(errors.folded_chain, (21, 41, 101)),

@@ -76,6 +76,21 @@ def energy_range(world, seconds):
     return np.ptp(run["energy"]) / run["kinetic"].max()
 
 
+def tethered_bounce(bounce):
+    """The shares of a pendulum's energy that are kept and that turn to heat, at the floor."""
+    world = vn.World(bounce=bounce, ground_friction=0)
+    world.link(world.point((4, 0.9)), world.point((5, 0.9)))
+    world.pin(0)
+    run = vn.record(world, 0.7)
+    return run["energy"][-1] / (G * 0.9), run["thermal"][-1] / (G * 0.9)
+
+
+def creep(make):
+    """Metres in a minute, above y = 0. Weights that hang below that may sway."""
+    places = vn.record(make(), 60, positions=True, every=60).positions
+    return np.abs(places - places[0])[:, places[0, :, 1] >= 0].max()
+
+
 def ripple(links):
     """The root mean square of the tension's error, as a block is pulled over a peg for 0.5 s."""
     world, block = setups.block_on_a_table(links), links - 1

@@ -39,12 +39,8 @@ def test_a_cracking_chain_keeps_its_energy(make, seconds):
 
 @pytest.mark.parametrize("bounce", [0, 0.3, 0.8, 1])
 def test_a_tethered_ball_bounces_as_a_free_one_does(bounce):
-    world = vn.World(bounce=bounce, ground_friction=0)
-    world.link(world.point((4, 0.9)), world.point((5, 0.9)))
-    world.pin(0)
-    run = vn.record(world, 0.7)
-    assert run["energy"][-1] == pytest.approx(bounce**2 * G * 0.9, rel=1e-3, abs=1e-6)
-    assert run["thermal"][-1] == pytest.approx((1 - bounce**2) * G * 0.9, rel=1e-3, abs=1e-6)
+    right = bounce**2, 1 - bounce**2
+    assert errors.tethered_bounce(bounce) == pytest.approx(right, rel=1e-3, abs=1e-7)
 
 
 @pytest.mark.parametrize(("bounce", "speeds"), [(1, (0, 1)), (0.3, (0.35, 0.65)), (0, (0.5, 0.5))])
@@ -91,18 +87,9 @@ def test_an_elastic_ball_comes_out_of_a_wedge(off_center):
 # Static friction
 
 
-@pytest.mark.parametrize("make", [setups.ladder, setups.pyramid])
+@pytest.mark.parametrize("make", [setups.ladder, setups.pyramid, setups.string_on_a_peg])
 def test_what_static_friction_holds_does_not_creep(make):
-    world = make()
-    start = world.positions
-    world.step(3600)
-    assert np.abs(world.positions - start).max() < 1e-4
-
-
-def test_a_light_string_does_not_creep_over_a_rough_peg():
-    run = vn.record(setups.string_on_a_peg(), 60, positions=True, every=60)
-    on_top = run.positions[0, :, 1] > 0  # the weights sway a little, as they did not hang plumb
-    assert np.abs(run.positions - run.positions[0])[:, on_top].max() < 1e-4
+    assert errors.creep(make) < 1e-4
 
 
 @pytest.mark.parametrize(("share", "stands"), [(1.01, True), (0.99, False)])

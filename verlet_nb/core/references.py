@@ -1,7 +1,7 @@
 """Teach Numba `jit.by_reference`. This is imported only when a loop is to be compiled.
 
 Numba hands a named tuple of arrays to each function as hundreds of separate numbers. Handing on
-its address instead halves the time to compile, and makes each call cheap.
+its address instead saves a quarter of the time to compile, and makes each call cheap.
 """
 
 from typing import Any

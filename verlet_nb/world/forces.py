@@ -23,15 +23,29 @@ class Solver(Protocol):
         """The forces of links, contacts and the hand. `known` is the sum of all others."""
 
 
-def on_all_points(s: Structure, solver: Solver, frame: Frame, time: float) -> Forces:
-    s.require_sane()
+def on_all_points(
+    s: Structure, solver: Solver, frame: Frame, time: float, kept: dict[str, Any]
+) -> Forces:
+    """They are `kept` until anything changes, so that asking for each point costs one solve."""
+    own = [(f.name, newtons(f, s.positions, s.velocities, time, s.pinned)) for f in s.forces]
+    arrays = s.positions, s.velocities, s.lengths, s.tensions, *(pushes for _, pushes in own)
+    ahead = [drive.place(time + frame.dt) for drive in s.active_drives()]
+    key = solver, frame, time, s.revision, s.forces, ahead, [array.tobytes() for array in arrays]
+    if kept.get("forces", (None,))[0] != key:
+        s.require_sane()
+        kept["forces"] = key, _found(s, solver, frame, time, own)
+    return kept["forces"][1]
+
+
+def _found(
+    s: Structure, solver: Solver, frame: Frame, time: float, own: list[tuple[str, Array]]
+) -> Forces:
     masses = s.points["mass"][:, None]
     found = {name: np.zeros_like(s.positions) for name in ALWAYS} | {
         "weight": masses * (0, -frame.gravity),
         "wind": masses * (frame.wind, 0),
         "drag": -frame.friction * masses * s.velocities,
     }
-    own = [(f.name, newtons(f, s.positions, s.velocities, time, s.pinned)) for f in s.forces]
     found |= solver.reactions(
         s, frame, time, sum([*found.values(), *(f for _, f in own)], masses * 0)
     )

@@ -463,7 +463,7 @@ class World(Model):
 
     def _all_forces(self) -> Forces:
         solver, frame = self._solver_named(self.solver), self._next_frame(self.dt)
-        return forces.on_all_points(self._tables, solver, frame, self.time)
+        return forces.on_all_points(self._tables, solver, frame, self.time, cache(self))
 
     def measure(self) -> dict[str, float]:
         """Energies (J), the worst stretch and tension, and how hard the solver had to work.
