@@ -29,9 +29,15 @@ def table():
         "coupled pendulums, cloth: energy": map(
             errors.energy_range, (setups.coupled_pendulums(), setups.cloth()), (30, 10)
         ),
-        "knot, hub, truss, linkage: energy": (
+        "knot, flail, hub, truss, linkage: energy": (
             max(errors.energy_range(make(ratio), 10) for ratio in (1, 30, 1000))
-            for make in (setups.knot, setups.hub, setups.swinging_truss, setups.linkage)
+            for make in (
+                setups.knot,
+                setups.flail,
+                setups.hub,
+                setups.swinging_truss,
+                setups.linkage,
+            )
         ),
         "string of 40, 150, 600 links: ripple": map(errors.ripple, (40, 150, 600)),
         "tethered ball: energy kept": (

@@ -25,6 +25,13 @@ def knot(ratio):
     return world
 
 
+def flail(ratio):
+    """A weight is let go level, on three rods whose joints are light."""
+    world = vn.World(walls=False)
+    world.pin(world.rope((0, 0), (1.5, 0), 3, mass=1 / ratio, end_mass=1).points[0])
+    return world
+
+
 def hub(ratio, spokes=50):
     world = vn.World(walls=False)
     center = world.point((0, 0), 1 / ratio)

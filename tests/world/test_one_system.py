@@ -20,7 +20,9 @@ def test_two_pendulums_on_one_string_keep_their_swing():
 
 
 @pytest.mark.parametrize("ratio", [1, 30, 1000])
-@pytest.mark.parametrize("make", [setups.knot, setups.hub, setups.swinging_truss, setups.linkage])
+@pytest.mark.parametrize(
+    "make", [setups.knot, setups.flail, setups.hub, setups.swinging_truss, setups.linkage]
+)
 def test_a_frame_keeps_its_energy(make, ratio):
     assert errors.energy_range(make(ratio), 10) < 1e-3
 

@@ -228,8 +228,9 @@ def _judge(s: Structure, a: Array, h: float, last: float, time: float | None) ->
         return True, worst
     # For a sine wave, second differences are (ωh)² times the values.
     swinging = (bends > 0.002 * abs(a).max(axis=(0, 3)) + 1e-5 / h).mean(axis=0) > 0.5
-    sudden = bends.max(axis=0) * h / 2 > 1e-3 * (abs(s.velocities).max(axis=1) + 1)  # m/s
     jumps = abs(worst - last) < 0.1 * worst  # more parts make no jump smaller
+    speeds = 1 + abs(s.velocities).max(axis=1) + jumps * h * abs(a.sum(axis=0)).max(axis=2)  # m/s
+    sudden = bends.max(axis=0) * h / 2 > 1e-3 * speeds
     if time is None:
         return not sudden.any() and (jumps or not swinging.any()), worst
     for which, point in np.argwhere(sudden & (swinging | (not jumps))):

@@ -175,5 +175,5 @@ def substitute(work: Workspace) -> None:
     for row in rows[: island.rows]:
         row.change *= row.inverse
     for k in range(island.entries - 1, -1, -1):
-        entry = entries[k]
+        entry = entries[max(k, 0)]  # the compiler then knows that it is not negative
         rows[entry.column].change -= entry.value * rows[entry.row].change

@@ -15,6 +15,7 @@ HAND_STRENGTH = 120.0  # m/s²: and besides bearing the weight, can speed up 20 
 RESTING = 1e-6  # m: a contact with a smaller gap can bear a force
 STILL = 1e-3  # m/s: one that has a force is not parting or sliding if it is slower than this
 TALLIED = ("normal", "friction", "bending", "hand", "tension")  # each has two columns in a tally
+COLUMNS = (8, 4, 0, 0, 0, 0, 2)  # the first of them, for each kind of row from HINGE on
 
 
 @helper
@@ -107,9 +108,7 @@ def write_forces(work: Workspace) -> None:
                 own = math.sqrt(row.impulse * row.impulse + row.ny * own * own) - row.impulse
             work.tensions[index] = row.impulse + own
         if row.kind >= HINGE:
-            column = (
-                8 if row.kind == HINGE else 4 if row.kind == ANGLE else 2 * (row.kind == FRICTION)
-            )
+            column = COLUMNS[row.kind - HINGE]
             for term in work.terms[row.first : row.stop]:
                 tally[work.nodes[term.node].point, column] += row.impulse * term.gx
                 tally[work.nodes[term.node].point, column + 1] += row.impulse * term.gy

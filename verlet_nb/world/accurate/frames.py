@@ -91,10 +91,9 @@ def judge(work: Workspace, share: float) -> None:
     gain = max(0.0, energy - island.eased) if island.sloppy or island.swept else 0.0
     kept = math.sqrt(max(0.0, 1 - gain / (kinetic + 1e-300)))
     for p in work.nodes[: island.nodes if kept < 1 or island.held >= 0 else 0]:
-        most = (
-            HELD_SPEED / (math.sqrt(p.vx * p.vx + p.vy * p.vy) + 1e-9) if island.held >= 0 else 1.0
-        )
-        p.vx, p.vy = p.vx * min(kept, most), p.vy * min(kept, most)
+        speed = math.sqrt(p.vx * p.vx + p.vy * p.vy) if island.held >= 0 else 0.0
+        slowed = min(kept, HELD_SPEED / (speed + 1e-9))
+        p.vx, p.vy = p.vx * slowed, p.vy * slowed
     is_net = island.swept and not is_pile(work)
     slight = (LEAKY_NET * share if is_net else LEAKY) * (kinetic + 0.1 * island.mass)
     leaky = abs(energy - island.given) > slight + 0.05 * (abs(island.heat) + abs(island.work))

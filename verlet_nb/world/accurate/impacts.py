@@ -14,7 +14,7 @@ from .tables import FRICTION, PAIR, Constraint, Workspace
 
 REDUNDANT = 1e-11  # of a row's weight: the softness that shares a load among needless rows
 LEAST_BOUNCE = 1e-5  # m/s
-MOST_REFLECTIONS = 40_000  # × rows, in a span.
+MOST_REFLECTIONS = 40_000  # × rows, in a span
 
 
 @helper
@@ -33,9 +33,7 @@ def aim_stop(work: Workspace, rubbing: bool) -> None:
         switch(row, row.struck and row.kind != FRICTION)
         if row.kind == FRICTION:  # two points that hit do not rub, as they cannot be set spinning
             choose_friction(row)
-            row.mu = (
-                row.mu if rubbing and not (rows[r - 1].kind == PAIR and rows[r - 1].fast) else 0.0
-            )
+            row.mu *= rubbing and not (rows[r - 1].kind == PAIR and rows[r - 1].fast)
 
 
 @helper
@@ -69,10 +67,8 @@ def is_fast(work: Workspace, row: Constraint, closing: float) -> bool:
     on_a, on_b = a.w * (row.nx * a.fx + row.ny * a.fy), b.w * (row.nx * b.fx + row.ny * b.fy)
     sideways = a.w * (abs(a.fx) + abs(a.fy)) if is_pile(work) else 0.0  # a pile presses all ways
     least = LEAST_BOUNCE + 4 * max(abs(on_a), abs(on_b), sideways) * work.island[0].longest
-    return (
-        closing * closing - 4 * max(bend_of(work, row, 0.0), 0.0) * max(row.gap, 0.0)
-        > least * least
-    )
+    swerve = 4 * max(bend_of(work, row, 0.0), 0.0) * max(row.gap, 0.0)  # it may only skim past
+    return closing * closing - swerve > least * least
 
 
 @helper

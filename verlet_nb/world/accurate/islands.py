@@ -14,8 +14,7 @@ from .rows import SMALL, add_term, key_of, measure_joints, new_row, recall, swit
 from .step import INSTANT
 from .tables import ANGLE, GROUND, HINGE, LINK, SPRING, Constraint, Joint, Node, Workspace
 
-MAX_SUBSTEPS = 1024  # in a frame, unless `steps` itself asks for more
-MAX_WORK = 500_000  # points × substeps in a frame, likewise
+MAX_SUBSTEPS = 16_384  # in a frame, for one or two points
 SPRING_STEP = 0.25  # radians of the fastest spring's vibration in a substep
 SOFT_LAG = 1 / 240  # s: a soft link's or angle's damping is its spring constant times this
 BATCH = 32  # lone points that make one island, as each island has its cost
@@ -25,7 +24,8 @@ PACE = -1.0  # the key under which an island's first point remembers its substep
 
 @helper
 def most_substeps(steps: int, points: int) -> int:
-    return max(steps, min(MAX_SUBSTEPS, MAX_WORK // max(points, 1)))
+    """In a frame: about 1,000 for 32 to 500 points, and fewer for more, unless `steps` asks."""
+    return max(steps, 2 * MAX_SUBSTEPS // max(points, 2), min(1024, 500_000 // max(points, 1)))
 
 
 @helper
@@ -38,10 +38,8 @@ def begin_span(work: Workspace, frame: Frame, start: float, stop: float) -> floa
             vx = pin_velocity(work, frame, i, 0, start, left)
             vy = pin_velocity(work, frame, i, 1, start, left)
         if point.radius > 0:
-            fastest, smallest = (
-                max(fastest, math.sqrt(vx * vx + vy * vy)),
-                min(smallest, point.radius),
-            )
+            fastest = max(fastest, math.sqrt(vx * vx + vy * vy))
+            smallest = min(smallest, point.radius)
     most = math.ceil(frame.steps * left / frame.dt / 2 - 1e-6)
     spans = max(1, min(most, math.ceil(3 * fastest * left / smallest)))
     group_bodies(work, frame, left / spans, fastest)
@@ -83,12 +81,8 @@ def load(work: Workspace, frame: Frame, first: int) -> None:
     """Copy in the island of this body."""
     island, k, fastest = work.island[0], first, 0.0
     island.nodes, island.springs, island.rows, island.terms = GROUND + 1, 0, 0, 0
-    island.time, island.window, island.held, work.nodes[GROUND].point = (
-        island.begun,
-        INSTANT,
-        -1,
-        -1,
-    )
+    island.time, island.window = island.begun, INSTANT
+    island.held = work.nodes[GROUND].point = -1
     island.mass = island.speed = island.owed = 0.0
     island.count = island.cuts = island.sloppy = island.calm = island.reflections = 0
     island.clearance = island.work = island.heat = island.misfit = 0.0
@@ -126,7 +120,7 @@ def limit_substeps(work: Workspace, frame: Frame, fastest: float) -> None:
     island.longest, island.shortest = frame.dt / min(wanted, most), frame.dt / most
     island.softening = 1 / max(1.0, island.shortest * fastest * island.shortest * fastest)
     last = work.memories[recall(work, work.nodes[1].point, PACE)].force
-    island.pace = min(last, island.longest) if last > 0 else island.longest
+    island.pace = island.wanted = min(last, island.longest) if last > 0 else island.longest
 
 
 @helper

@@ -35,9 +35,8 @@ def make_plan(s: Structure) -> tuple[Array, Array, Array]:
         first_joint=counts.cumsum() - counts, stop_joint=counts.cumsum(),
         mass=np.bincount(body[moves], masses[moves]),
     )  # fmt: skip
-    k = sum(
-        np.bincount(end, joints["k"] * (joints["kind"] == SPRING), len(moves)) for end in ends[:2]
-    )
+    springs = joints["k"] * (joints["kind"] == SPRING)
+    k = sum(np.bincount(end, springs, len(moves)) for end in ends[:2])
     np.maximum.at(bodies["fastest"], body[moves], np.sqrt(2 * k / masses)[moves])
     return points, joints[np.argsort(body[moving], kind="stable")], bodies
 
@@ -68,9 +67,8 @@ def _angles(s: Structure) -> Array:
     w = 1 / (a["mass"] * arm_a**2) + 1 / (c["mass"] * arm_c**2)
     w += (1 / arm_a + 1 / arm_c) ** 2 / b["mass"]
     own = _take(made, "a b c rest play") | {"k": _squared_frequency(made["stiffness"]) / w}
-    return table(
-        Joint, len(made), kind=ANGLE, side=sides, one_sided=made["play"] > 0, strand=-1, **own
-    )
+    own |= {"side": sides, "one_sided": made["play"] > 0}
+    return table(Joint, len(made), kind=ANGLE, strand=-1, **own)
 
 
 def _take(rows: Array, names: str) -> dict[str, Array]:

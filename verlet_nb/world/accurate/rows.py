@@ -65,10 +65,14 @@ def push(work: Workspace, row: Constraint, impulse: float) -> None:
         a.vx, a.vy = a.vx + a.w * x, a.vy + a.w * y
         b.vx, b.vy = b.vx - b.w * x, b.vy - b.w * y
     else:
-        for t in range(row.first, row.stop):
-            term = work.terms[t]
-            p = work.nodes[term.node]
-            p.vx, p.vy = p.vx + p.w * impulse * term.gx, p.vy + p.w * impulse * term.gy
+        general_push(work, row, impulse)
+
+
+@helper
+def general_push(work: Workspace, row: Constraint, impulse: float) -> None:
+    for term in work.terms[row.first : row.stop]:
+        p = work.nodes[term.node]
+        p.vx, p.vy = p.vx + p.w * impulse * term.gx, p.vy + p.w * impulse * term.gy
 
 
 @helper

@@ -20,8 +20,10 @@ from .tables import FRICTION, OBSTACLE, Workspace
 
 MAX_TURN = 0.1  # radians that a link or a contact may turn in a substep
 MAX_SHAKE = 1.0  # radians of a taut string's fastest vibration in a substep; it is unstable at 2
-BRISK = 20.0  # rad/s: links that swing faster than this, on average, get shorter substeps
-GROWTH = 1.02  # from one substep to the next; a seesawing one would shake a taut string
+GROWTH = 1.1  # from one substep to the next; a seesawing one would shake a taut string
+# Rates (rad/s) above which the substeps shorten in proportion, to keep the energy:
+BRISK = 6.0, 20.0  # the links' mean swing: with two links; and with one, or many, which cost more
+FLICK = 70.0  # a link's turn × √(heaviest mass / its own): a light joint straightens abruptly
 INSTANT = 1e-6  # s
 MENDING = 2e-3  # m/s at which an overlap in a large pile is undone
 
@@ -38,7 +40,8 @@ def move_island(work: Workspace, frame: Frame, stop: float) -> None:
                 collide(work, frame)
         # A whip may have very short substeps for a moment, but their number is limited.
         left = stop - island.time
-        least = INSTANT if island.count < allowed / 2 else left / max(1.0, allowed - island.count)
+        spare = max(1.0, allowed - island.count)
+        least = INSTANT / 10 if spare > allowed / 2 else left / spare
         h = begin_substep(work, frame, left, min(least, island.longest))
         if h == 0:
             return
@@ -82,7 +85,10 @@ def begin_substep(work: Workspace, frame: Frame, left: float, least: float) -> f
         else:
             break
         restore_velocities(work)
-    island.pace = min(max(wanted, island.pace / 2), GROWTH * island.pace, island.longest)
+    # Look ahead: a pace that lagged would lose energy each time that it fell and rose again.
+    trend = wanted / island.wanted if max(wanted, island.wanted) < island.longest else 1.0
+    ahead, island.wanted = wanted * min(max(trend, 0.7), 1.4), wanted
+    island.pace = min(max(ahead, island.pace / 2), GROWTH * island.pace, island.longest)
     island.count, island.cuts = island.count + 1, island.cuts + cut
     crowding = island.cuts * (island.nodes + 2) / 2000  # a crowd cannot stop for each of its hits
     island.window = max(INSTANT, island.longest * min(1.0, crowding * crowding))
@@ -120,9 +126,8 @@ def aim(work: Workspace, lever: float, h: float, moving: bool) -> None:
         row.bias = row.gap * repair if moving else -row.softness * row.impulse
         if simple:
             continue
-        row.bias = row.speed + (
-            row.gap / h if moving and row.one_sided and row.gap > 0 else row.bias
-        )
+        is_open = moving and row.one_sided and row.gap > 0
+        row.bias = row.speed + (row.gap / h if is_open else row.bias)
         if row.damping > 0:  # it takes the mean of the rates before and after, unless it is stiff
             stiff = row.damping * row.weight * lever
             after = row.damping * (1 + stiff) / (2 + stiff)
@@ -176,7 +181,8 @@ def keep_forces(work: Workspace, lever: float, h: float) -> None:
 @helper
 def find_pace(work: Workspace, h: float) -> tuple[float, float]:
     """The longest substep that is stable, or -1 if none will be; and the one that is wanted."""
-    island, nodes, turning, swinging, taut = work.island[0], work.nodes, 0.0, 0.0, 0.0
+    island, nodes = work.island[0], work.nodes
+    turning = swinging = flick = taut = heaviest = 0.0
     per_second, bare = 1 / (island.owed + h / 2), island.simple and island.rows == island.joints
     if island.calm > 0 and bare:
         island.calm -= 1
@@ -188,15 +194,20 @@ def find_pace(work: Workspace, h: float) -> tuple[float, float]:
             load = abs(row.impulse) * per_second * curvature
             a.load, b.load = a.load + load, b.load + load
             if bare or row.damping == 0:
-                turning = max(turning, abs(across) * curvature)
-                swinging += 0.0 if row.one_sided else load * across * across
+                turn = across * across * curvature * curvature
+                turning = turn if turn > turning else turning
+                if not row.one_sided:
+                    swinging, turn = swinging + load * across * across, turn * row.weight
+                    flick = turn if turn > flick else flick
     for p in nodes[: island.nodes]:
-        taut, p.load = max(taut, 2 * p.w * p.load), 0.0
+        taut, heaviest, p.load = max(taut, 2 * p.w * p.load), max(heaviest, p.mass), 0.0
     if math.sqrt(taut) * island.shortest > 1.5 * MAX_SHAKE and h <= island.shortest:
         return -1.0, -1.0
-    stable = 1 / max(turning / MAX_TURN, math.sqrt(taut) / MAX_SHAKE, 1e-9)
+    stable = 1 / max(math.sqrt(turning) / MAX_TURN, math.sqrt(taut) / MAX_SHAKE, 1e-9)
     # The error in the energy is about (h × this rate)² of the kinetic energy.
     rate = math.sqrt(swinging / (island.mass * (island.speed * island.speed + 0.01)))
-    if stable > 3 * island.longest and rate < BRISK / 2:
+    brisk = min(BRISK[0] + island.joints / 3, BRISK[1]) if island.joints > 1 else BRISK[1]
+    haste = max(rate / brisk, math.sqrt(flick * heaviest) / FLICK)
+    if stable > 3 * island.longest and haste < 0.6:
         island.calm = 7 if island.swept else 3
-    return stable, min(stable, island.longest * BRISK / max(rate, BRISK))
+    return stable, min(stable, island.longest / max(haste, 1.0))

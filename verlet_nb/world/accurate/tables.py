@@ -127,8 +127,8 @@ class Constraint(Row):
     mu: float  # of friction: the coefficient in use, which is one of the next two
     sliding_mu: float
     static_mu: float
-    first: int  # of its terms
-    stop: int
+    first: Index  # of its terms
+    stop: Index
     source: int  # its joint, or its piece of an obstacle
     memory: int  # where its force is kept; -1 for a link, which has a tension
     fast: bool  # will this contact be a hit?
@@ -154,8 +154,8 @@ class Pivot(Row):
     value: float
     row: Index  # this column lists the rows in their order of elimination,
     place: int  # and this is the row's own place in that order
-    first: int  # of the entries below it
-    stop: int
+    first: Index  # of the entries below it
+    stop: Index
     left: int  # the first of those to its left, or -1
     mark: int
 
@@ -214,7 +214,8 @@ class Island(Row):
     begun: float  # and the time at which the span began
     longest: float  # substep
     shortest: float
-    pace: float  # the substep that it wants
+    wanted: float  # for the last substep,
+    pace: float  # and for the next
     window: float  # s: a hit that is this near is taken now
     owed: float  # s of the last substep's closing kick that have not been given
     give: float  # a rigid row's softness, over its weight
