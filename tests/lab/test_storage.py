@@ -81,7 +81,7 @@ EXACT = ("time", "lengths", "pinned", "intact", "traced", "held", "bodies")
 # tests/world holds such motion to the right values.
 CORRECTED = {"Bridge", "Ragdoll", "Shapes", "Spider", "Tree", "Walker", "HangingRope"}
 CORRECTED |= {"game-in-play", "parts-added-in-motion", "world-by-hand"}
-CORRECTED |= {"world-changed-in-motion", "scene-paid-out"}
+CORRECTED |= {"world-changed-in-motion", "scene-paid-out", "scene-cut-and-held"}
 
 
 def allowed_error(case, stage, name):

@@ -107,7 +107,7 @@ def test_a_ladder_needs_the_textbook_s_friction(share, stands):
 
 def test_the_tension_of_a_light_string_on_a_peg_is_steadier_with_shorter_links():
     ripples = [errors.ripple(links) for links in (40, 150, 600)]
-    assert ripples == sorted(ripples, reverse=True) and ripples[-1] < 0.03
+    assert ripples[0] > 2 * ripples[1] > 4 * ripples[2] and ripples[2] < 0.05
 
 
 @pytest.mark.parametrize("frames", [0, 30])

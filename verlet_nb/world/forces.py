@@ -3,7 +3,7 @@
 import contextlib
 import math
 from collections.abc import Callable, Iterator
-from typing import Any, NamedTuple, Protocol
+from typing import Any, Protocol
 
 import numpy as np
 
@@ -121,16 +121,7 @@ def newtons(force: Applied, x: Array, v: Array, time: float, pinned: Array) -> A
     return pushes
 
 
-class Motion(NamedTuple):
-    """The arrays of a Structure that the accurate solver makes anew."""
-
-    positions: Array
-    velocities: Array
-    tensions: Array
-    jerks: Array
-    memories: Array
-
-
+Motion = tuple[Array, ...]  # a Structure's positions, velocities, tensions, jerks and memories
 # From a Motion, the added forces (N), and two times in the frame (s), to a new Motion and its sums.
 # The last two of those are the work and the heat.
 Move = Callable[[Motion, Array, float, float], tuple[Motion, Any]]
@@ -203,7 +194,7 @@ def _in_parts(
         moved, outcome = move(
             moved, pushes, part * h, (part + 1) * h if part + 1 < count else frame.dt
         )
-        x, v, gain = moved.positions, moved.velocities, moved.velocities - v
+        x, v, gain = moved[0], moved[1], moved[1] - v
         places.append(x)
         sums.append(outcome)
     ask(x, v, frame.dt)

@@ -107,11 +107,11 @@ def write_forces(work: Workspace) -> None:
             if row.kind == HINGE:  # it has only a size
                 own = math.sqrt(row.impulse * row.impulse + row.ny * own * own) - row.impulse
             work.tensions[index] = row.impulse + own
-        if row.kind >= HINGE:
+        if row.kind >= HINGE and len(tally):
             column = COLUMNS[row.kind - HINGE]
             for term in work.terms[row.first : row.stop]:
                 tally[work.nodes[term.node].point, column] += row.impulse * term.gx
                 tally[work.nodes[term.node].point, column + 1] += row.impulse * term.gy
-    if island.held >= 0:
+    if island.held >= 0 and len(tally):
         point = work.nodes[island.held].point
         tally[point, 6], tally[point, 7] = island.hand_x, island.hand_y

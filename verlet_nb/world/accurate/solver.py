@@ -1,6 +1,6 @@
 """Hand a Structure to the accurate solver's loop, and take the results back."""
 
-import functools
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -29,7 +29,6 @@ class AccurateSolver:
         self.obstacles: Array | None = None  # that `pieces` were made of
         self.room: tuple[Array, ...] = ()  # a Workspace's tables, as far as `remembered`
         self.rows = self.entries = self.couples = 0  # how many of each they hold
-        self.solved: tuple[object, Array, Array] = (None, NO_ROWS, NO_ROWS)  # see `solve_forces`
         self.caller = forces.Caller()
 
     def step(self, s: Structure, frame: Frame, time: float) -> None:
@@ -41,34 +40,43 @@ class AccurateSolver:
             paths, smooth = forces.sample(s.active_drives(), time, frame.dt, frame.steps, most)
             s.set_anchor(s.driven, paths[-1].reshape(-1, 2))
             followed = followed and smooth
-        move = functools.partial(self.run, frames.MOVE, (s.anchors, s.wound, wound, paths, NO_ROWS))
-        was = Motion(s.positions, s.velocities, s.tensions, np.zeros(len(wound)), s.memories)
+        given = s.anchors, s.wound, wound, paths, NO_ROWS
+        was = s.positions, s.velocities, s.tensions, self.no_jerks, s.memories
         if s.forces:
-            moved, sums = self.caller.follow(s, frame, time, move, was)
+            moved, sums = self.caller.follow(s, frame, time, partial(self.move, given), was)
         else:
-            moved, sums = move(was, NO_ROWS, 0.0, frame.dt)
+            moved, sums = self.move(given, was, NO_ROWS, 0.0, frame.dt)
         s.positions, s.velocities, s.tensions, s.jerks, s.memories = moved
         s.wound, s.substeps = wound, max(1, sums[0])
         s.compromise = sums[1] / s.substeps if followed else 1.0
         s.book(*sums[2:])
 
-    def run(
-        self, task: int, given: tuple[Array, ...], was: Motion, pushes: Array,
-        start: float = 0.0, stop: float = 0.0,
+    def move(
+        self, given: tuple[Array, ...], was: Motion, pushes: Array, start: float, stop: float,
+        task: int = frames.MOVE,
     ) -> tuple[Motion, Any]:  # fmt: skip
         """Returns new arrays, and the Outcome's sums. `given` is a Workspace's from `anchors`."""
-        while len(was.memories) > self.rows:
-            self.make_room(2 * self.rows, self.entries)
         while True:
-            if count := len(was.memories):
-                self.room[-1][:count] = was.memories
-            arrays = was[0].copy(), was[1].copy(), was[2].copy(), was[3].copy()
-            fields = *self.room, self.pairs, *arrays, *given, pushes
-            full, count, *sums = frames.run(task, start, stop, count, self.settings, *fields)
-            if not full:
-                return Motion(*arrays, self.room[-1][:count].copy()), sums
-            more_rows, given[-1][:] = full == tables.NO_ROWS, 0  # the tally must begin again
-            self.make_room(self.rows * (1 + more_rows), self.entries * (1 if more_rows else 4))
+            new = was[0].copy(), was[1].copy(), was[2].copy(), was[3].copy()
+            if outcome := self.run(task, start, stop, was[4], (*new, *given, pushes)):
+                return (*new, self.room[-1][: outcome[1]].copy()), outcome[2:]
+
+    def run(
+        self, task: int, start: float, stop: float, memories: Array, arrays: tuple[Array, ...]
+    ) -> frames.Outcome | None:
+        """None means that a table was too small. It is larger now, so begin again."""
+        full, count = tables.NO_ROWS, len(memories)
+        if count <= self.rows:
+            if count:
+                self.room[-1][:count] = memories
+            outcome = frames.run(
+                task, start, stop, count, self.settings, *self.room, self.pairs, *arrays
+            )
+            if not (full := outcome[0]):
+                return outcome
+        more_rows = full == tables.NO_ROWS
+        self.make_room(self.rows * (2 if more_rows else 1), self.entries * (1 if more_rows else 4))
+        return None
 
     def wind(self, s: Structure, dt: float) -> tuple[Array, bool]:
         """The lengths after `dt`, and whether they are those wanted. The first are just taken."""
@@ -78,24 +86,25 @@ class AccurateSolver:
             s.wound = s.lengths.copy()
         return wound_on(self.plan[1], s.wound, s.lengths, dt)
 
-    def solve_forces(self, s: Structure, frame: Frame, time: float) -> tuple[Array, Array]:
-        """The tensions now, and the tally of other forces. They are kept until anything changes."""
-        if self.caller.is_calling:  # an added force asks for what depends on itself
-            return s.tensions, np.zeros((len(s.points), 2 * len(TALLIED)))
-        v, pushes = self.caller.now(s, time) if s.forces or s.driven else (s.velocities, NO_ROWS)
-        state = s.positions, v, s.lengths, s.tensions, s.jerks, pushes
-        key = frame, s.revision, [array.tobytes() for array in state]
-        if key != self.solved[0]:
+    def solve_forces(
+        self, s: Structure, frame: Frame, time: float, tallied: bool = False
+    ) -> tuple[Array, Array]:
+        """The tensions now; and if it is wanted, the tally of other forces."""
+        asks_itself, x, v, pushes = self.caller.is_calling, s.positions, s.velocities, NO_ROWS
+        self.replan(s)
+        if not asks_itself:  # as an added force might
+            v, pushes = self.caller.now(s, time) if s.forces or s.driven else (v, pushes)
             self.prepare(s, frame)
-            lengths, tally = self.wind(s, 0)[0], np.zeros((len(v), 2 * len(TALLIED)))
-            now = Motion(s.positions, v, s.tensions * self.acts, s.jerks, s.memories)
-            given = s.positions, lengths, lengths, NO_ROWS, tally
-            self.solved = key, self.run(frames.FORCES, given, now, pushes)[0].tensions, tally
-        return self.solved[1:]
+        while True:
+            tensions, lengths = s.tensions * self.acts, self.wind(s, 0)[0]
+            tally = np.zeros((len(x), 2 * len(TALLIED))) if tallied else NO_ROWS
+            arrays = x, v, tensions, s.jerks, x, lengths, lengths, NO_ROWS, tally, pushes
+            if asks_itself or self.run(frames.FORCES, 0.0, 0.0, s.memories, arrays):
+                return tensions, tally
 
     def reactions(self, s: Structure, frame: Frame, time: float, known: Array) -> forces.Forces:
         """The forces of links, contacts and the hand."""
-        tensions, tally = self.solve_forces(s, frame, time)
+        tensions, tally = self.solve_forces(s, frame, time, True)
         tallied = {name: tally[:, 2 * k : 2 * k + 2] for k, name in enumerate(TALLIED)}
         pulls = forces.of_links(s, tensions)
         return pulls | tallied | {"tension": pulls["tension"] + tallied["tension"]}
@@ -108,8 +117,8 @@ class AccurateSolver:
         for _ in range(STRIDES if frame.held >= 0 else 1):
             way = np.subtract((frame.hand_x, frame.hand_y), x[frame.held]) * (frame.held >= 0)
             x[frame.held] += way * stride / max(np.hypot(*way), stride)
-            now = Motion(x, s.velocities, s.tensions, s.jerks, s.memories)
-            x = self.run(frames.EASE, given, now, NO_ROWS)[0].positions
+            now = x, s.velocities, s.tensions, s.jerks, s.memories
+            x = self.move(given, now, NO_ROWS, 0.0, 0.0, frames.EASE)[0][0]
         s.velocities[np.hypot(*(x - s.positions).T) > 1e-3] = 0
         s.positions = x
 
@@ -121,7 +130,8 @@ class AccurateSolver:
     def replan(self, s: Structure) -> None:
         if self.revision is not s.revision:
             self.plan, self.solid, self.room = make_plan(s), solid_points(s), ()
-            self.acts = ~s.cut & ~s.pinned[s.ends()].all(axis=1)  # of each link
+            self.acts = 1.0 * (~s.cut & ~s.pinned[s.ends()].all(axis=1))  # of each link
+            self.no_jerks = np.zeros(len(s.links))
             self.revision = s.revision
 
     def prepare(self, s: Structure, frame: Frame) -> None:

@@ -207,7 +207,7 @@ def find_pace(work: Workspace, h: float) -> tuple[float, float]:
     # The error in the energy is about (h × this rate)² of the kinetic energy.
     rate = math.sqrt(swinging / (island.mass * (island.speed * island.speed + 0.01)))
     brisk = min(BRISK[0] + island.joints / 3, BRISK[1]) if island.joints > 1 else BRISK[1]
-    haste = max(rate / brisk, math.sqrt(flick * heaviest) / FLICK)
+    haste = max(rate / brisk, math.sqrt(flick * heaviest) / FLICK if island.simple else 0.0)
     if stable > 3 * island.longest and haste < 0.6:
         island.calm = 7 if island.swept else 3
     return stable, min(stable, island.longest / max(haste, 1.0))
