@@ -309,7 +309,7 @@ def test_a_driven_pin_is_on_its_path_until_it_is_pinned_or_let_go(solver):
     assert world.positions[0] == pytest.approx([np.cos(0.5), np.sin(0.5)], abs=1e-12)
 
 
-@pytest.mark.parametrize(("solver", "frequency"), [("accurate", 50_001), ("classic", 50)])
+@pytest.mark.parametrize(("solver", "frequency"), [("accurate", 47_000), ("classic", 50)])
 def test_a_path_too_fast_to_follow_is_a_compromise(solver, frequency):
     world = vn.Pendulum(solver=solver)
     world.drive(0, lambda t: (0, 1 + 1e-4 * np.sin(2 * np.pi * frequency * t)))
