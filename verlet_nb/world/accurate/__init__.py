@@ -1,1 +1,1 @@
-"""The solver that keeps energy and lengths. Start at `substeps.py`."""
+"""The solver that keeps energy and lengths. Start at `step.py`."""
