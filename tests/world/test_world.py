@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import verlet_nb as vn
+from verlet_nb.core import jit
 from verlet_nb.scenes.catalog import SCENES
 
 from ..models import fingerprint, link_lengths
@@ -279,6 +280,16 @@ def test_a_silly_edit_in_place_is_named_and_reset_mends_it(name, value):
     world.reset()
     world.step()
     assert world.positions[-1] == pytest.approx((6, 4), abs=0.01)
+
+
+@pytest.mark.parametrize("scene", [vn.Ragdoll, vn.Atwood])
+def test_a_world_with_a_nan_can_still_be_measured(scene):
+    world = scene()
+    world.add_force(lambda x, v, t: 0 * x)
+    world.link(0, 1)
+    world.positions[1] = np.nan
+    with jit.uncompiled():
+        assert np.isnan(world.measure()["energy"])
 
 
 def test_the_limit_on_speed_holds_for_an_edit_in_place_but_not_for_motion():

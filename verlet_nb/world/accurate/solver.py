@@ -90,16 +90,18 @@ class AccurateSolver:
         self, s: Structure, frame: Frame, time: float, tallied: bool = False
     ) -> tuple[Array, Array]:
         """The tensions now; and if it is wanted, the tally of other forces."""
-        asks_itself, x, v, pushes = self.caller.is_calling, s.positions, s.velocities, NO_ROWS
+        # If an added force is asking, or an edit has left a NaN, the last frame's have to do.
+        solvable = not self.caller.is_calling and s.is_sane()
+        x, v, pushes = s.positions, s.velocities, NO_ROWS
         self.replan(s)
-        if not asks_itself:  # as an added force might
+        if solvable:
             v, pushes = self.caller.now(s, time) if s.forces or s.driven else (v, pushes)
             self.prepare(s, frame)
         while True:
             tensions, lengths = s.tensions * self.acts, self.wind(s, 0)[0]
             tally = np.zeros((len(x), 2 * len(TALLIED))) if tallied else NO_ROWS
             arrays = x, v, tensions, s.jerks, x, lengths, lengths, NO_ROWS, tally, pushes
-            if asks_itself or self.run(frames.FORCES, 0.0, 0.0, s.memories, arrays):
+            if not solvable or self.run(frames.FORCES, 0.0, 0.0, s.memories, arrays):
                 return tensions, tally
 
     def reactions(self, s: Structure, frame: Frame, time: float, known: Array) -> forces.Forces:

@@ -32,7 +32,7 @@ class Joint(Row):
     a: Index
     b: Index
     c: Index
-    index: int  # among the Structure's links; for an angle, its own among the joints
+    index: int  # among the Structure's links; an angle has none
     strand: int
     one_sided: bool  # a slack link, or a stop
     k: float  # N/m or N·m per radian; 0 if it is rigid
