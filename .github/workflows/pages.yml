@@ -28,7 +28,7 @@ jobs:
           gh release download "$version" --repo pyodide/pyodide --pattern "pyodide-$version.tar.bz2"
           tar -xjf "pyodide-$version.tar.bz2"
       - run: verlet-nb --site verlet-site --runtime pyodide
-      - uses: actions/upload-pages-artifact@v4
+      - uses: actions/upload-pages-artifact@v5
         with:
           path: verlet-site
 
@@ -43,4 +43,4 @@ jobs:
       url: ${{ steps.deploy.outputs.page_url }}
     steps:
       - id: deploy
-        uses: actions/deploy-pages@v4
+        uses: actions/deploy-pages@v5

@@ -113,6 +113,7 @@ def g_from_slope(slope):
 course.check(g_from_slope)
 
 # %% planet
+planet.name = planet.name or "teacher"
 swings = vn.sweep(planet.copy(angle=5), seconds=20, reduce=swing_time, length=[0.5, 1, 2])
 my_g = g_from_slope(np.polyfit(swings["length"], swings["period"] ** 2, 1)[0])
 planet.check(my_g)

@@ -48,7 +48,9 @@ def first_picture(browser, address):
 
 def play(browser, address, only=""):
     """`only` is a pattern for the names of the views."""
-    with Visit(browser.new_context(**WINDOW), f"{address}lab/index.html?path=blank.ipynb") as visit:
+    with Visit(
+        browser.new_context(**WINDOW), f"{address}notebooks/index.html?path=blank.ipynb"
+    ) as visit:
         visit.ready()
         for name, definitions, code in (view for view in views() if re.search(only, view[0])):
             visit.python("0", definitions)

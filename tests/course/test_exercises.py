@@ -5,9 +5,10 @@ import pytest
 from nbconvert.filters import markdown2html
 
 import verlet_nb as vn
-from verlet_nb import course, simple
+from verlet_nb import cli, course, simple
 from verlet_nb.course import lessons
 from verlet_nb.course.exercises import EXERCISES
+from verlet_nb.course.planet import STUDENT, gravity_of
 
 from ..models import link_lengths
 
@@ -147,14 +148,47 @@ def test_the_demos_do_what_the_lessons_say():
 
 
 def test_the_mystery_planet_can_be_measured_and_shows_no_g():
-    assert [course.MysteryPlanet(seed=seed).reveal() for seed in (1, 2)] == [4.42, 19.21]
+    assert course.MysteryPlanet(seed=1).check(4.42) and course.MysteryPlanet(seed=2).check(19.21)
     planet = course.MysteryPlanet(seed=7)
-    assert str(planet.reveal()) not in str(vars(planet))
+    assert not hasattr(planet, "reveal") and str(gravity_of(7)) not in str(vars(planet))
     g = 4 * np.pi**2 / vn.record(planet, 10).period("angle") ** 2
     assert planet.check(g) and "there and back" in repr(planet.check(4 * g))
     assert not planet.check(9.81) and planet.check(...).mark == "…"
     misses = [g * ratio for ratio in np.geomspace(0.1, 10, 200) if abs(ratio - 1) > 0.02]
     assert len({repr(planet.check(guess)) for guess in misses}) == 1  # so no guess leads to g
+
+
+def test_each_name_has_its_own_planet(monkeypatch, capsys):
+    assert course.MysteryPlanet(name=" ").check(4.42).mark == "…"
+    assert len({gravity_of(f"student {number}") for number in range(30)}) > 27
+    planet = course.MysteryPlanet(name="José  Pérez", angle=2)
+    g = 4 * np.pi**2 / vn.record(planet, 10).period("angle") ** 2
+    assert cli.main(["--planets", "jose_perez"]) == 0
+    assert float(capsys.readouterr().out.split()[1]) == pytest.approx(g, rel=1e-3)
+    for student, earns in {
+        "jose": True,
+        "JosePerez": True,
+        "perez.jose": True,
+        "jo": False,
+    }.items():
+        monkeypatch.setenv(STUDENT, student)
+        assert bool(planet.check(g)) == earns
+    assert not course.MysteryPlanet(seed=1).check(4.42)
+
+
+@pytest.mark.parametrize(
+    ("code", "reply"),
+    [
+        ("def pair_count(n): raise SystemExit(1)", "✗ pair_count(n=2) stopped with SystemExit"),
+        ("def pair_count(n): return str(n * (n - 1) / 2)", "✗ pair_count gives the text '1.0'"),
+        ("def pairs_count(n): return 1\nanswer = pairs_count", "Did you mean pair_count?"),
+        ("pair_count = lambda n: n * (n - 1) / 2", "✓"),
+        ("def mine(n): return n * (n - 1) / 2\npair_count = mine", "✓"),
+    ],
+)
+def test_an_odd_answer_gets_a_reply(code, reply):
+    exec(code, names := {})
+    assert reply in repr(course.check(names.get("answer") or names["pair_count"]))
 
 
 def kinetic(mass, speed):

@@ -9,9 +9,11 @@ import sysconfig
 
 import nbformat
 import pytest
+from nbformat.v4 import new_code_cell, new_notebook
 
 from verlet_nb import cli
-from verlet_nb.course import homework, lessons
+from verlet_nb.course import Exercise, homework, lessons
+from verlet_nb.course.planet import gravity_of
 
 pytest.importorskip("nbgrader")
 LESSON = "07_build_your_own"
@@ -24,6 +26,7 @@ def nbgrader(folder, *arguments, home):
     private["PATH"] = sysconfig.get_path("scripts") + os.pathsep + os.environ["PATH"]  # for alembic
     result = subprocess.run(command, cwd=folder, env=os.environ | private, capture_output=True)
     assert result.returncode == 0, result.stderr.decode()
+    return result.stderr.decode()
 
 
 @pytest.fixture(scope="module")
@@ -68,6 +71,30 @@ STUDENTS = {
 }
 
 
+def hand_in(course, student, lesson, notebook, up_to=None):
+    if up_to:
+        del notebook.cells[[cell.id for cell in notebook.cells].index(up_to) :]
+    (course / "submitted" / student / lesson).mkdir(parents=True)
+    nbformat.write(notebook, course / "submitted" / student / lesson / f"{lesson}.ipynb")
+
+
+def test_a_copied_planet_earns_nothing(course):
+    lesson = "03_pendulum_lab"
+    answer = f'planet = course.MysteryPlanet(name="One")\nmy_g = {gravity_of("one")}'
+    notebook = new_notebook(cells=[new_code_cell(f"from verlet_nb import course\n{answer}")])
+    for student in ("one", "two"):
+        hand_in(course, student, lesson, notebook)
+    said = nbgrader(course, "autograde", lesson, home=course.parent)
+    assert "two gets 0 for planet-test: ✗ This is the planet of 'One'" in said
+    assert "one gets 0 for planet-test" not in said and "one gets 0 for period-test" in said
+
+
+def test_a_teacher_s_hint_is_printed_for_the_feedback(monkeypatch, capsys):
+    monkeypatch.setenv("NBGRADER_EXECUTION", "autograde")
+    assert not Exercise(lambda x: x / 2, [3], {"Halve it.": lambda x: x}).check(lambda x: x)
+    assert capsys.readouterr().out == "✗ Halve it.\n"
+
+
 def test_from_release_to_grades(course):
     home = course.parent
     nbgrader(course, "release_assignment", LESSON, home=home)
@@ -90,16 +117,19 @@ def test_from_release_to_grades(course):
         handed_in = path.parent if student == "right" else course / "submitted" / student / LESSON
         handed_in.mkdir(parents=True, exist_ok=True)
         nbformat.write(notebook, handed_in / path.name)
+    hand_in(course, "site", LESSON, nbformat.reads(lessons.solved(path.name), 4), "cell-14")
     nbgrader(desk, "submit", LESSON, *where, "--student", "right", home=home)
     nbgrader(course, "collect", LESSON, home=home)
     nbgrader(course, "autograde", LESSON, "--student=endless", "--Execute.timeout=8", home=home)
-    nbgrader(course, "autograde", LESSON, home=home)  # the others
+    said = nbgrader(course, "autograde", LESSON, home=home)  # the others
+    assert "blank gets 0 for rebound-test: … rebound returns nothing yet" in said
     nbgrader(course, "export", "--assignment", f"['{LESSON}']", home=home)
     with (course / "grades.csv").open(encoding="utf-8") as file:
         grades = {
             row["student_id"]: (row["score"], row["max_score"]) for row in csv.DictReader(file)
         }
-    assert grades == {name: (f"{points}.0", "2.0") for name, (_, points) in STUDENTS.items()}
+    assert grades["site"] == ("2.0", "2.0")
+    assert all(grades[name] == (f"{points}.0", "2.0") for name, (_, points) in STUDENTS.items())
     marked = (course / "autograded" / "wrong" / LESSON / path.name).read_text(encoding="utf-8")
     assert "loses the sign, so a falling ball" in marked
 
@@ -108,4 +138,5 @@ def test_a_teacher_s_changes_are_kept(tmp_path, capsys):
     (tmp_path / "nbgrader_config.py").write_text("# mine")
     assert cli.main([str(tmp_path), "--nbgrader"]) == 0
     assert (tmp_path / "nbgrader_config.py").read_text() == "# mine"
-    assert "10 files written, 1 left" in capsys.readouterr().out
+    said = capsys.readouterr().out
+    assert f"{len(lessons.names())} files written, 1 left" in said and "marking.AddTests" in said

@@ -17,6 +17,7 @@ RUN = """async code => {
   future.onIOPub = message => { printed += message.content.text ?? "" };
   return {...(await future.done).content, printed};
 }"""
+CELLS = "jupyterapp.shell.currentWidget.content.model.toJSON().cells"
 
 
 @contextlib.contextmanager
@@ -41,12 +42,21 @@ class Visit(Notebook):
     """A page of the site, in a browser profile of its own."""
 
     def __init__(self, context, address):
+        """A second Visit in the same context is a second tab."""
         self.context, self.errors, self.addresses = context, [], []
         context.add_init_script(SPY)
         context.on("request", lambda request: self.addresses.append(request.url))
         self.page = context.new_page()
         self.page.on("pageerror", lambda error: self.errors.append(str(error)))
         self.page.goto(address)
+
+    def open(self, home, path):
+        self.page.goto(f"{home}notebooks/index.html?path={path}")
+        return self.loaded()
+
+    def loaded(self):
+        self.page.locator(".jp-CodeCell .cm-content").first.wait_for(timeout=60_000)
+        return self
 
     def ready(self):
         self.page.locator("#vn-start").wait_for(state="detached", timeout=120_000)

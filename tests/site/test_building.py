@@ -56,7 +56,7 @@ def test_the_site_has_the_lessons_and_a_package_that_runs(tmp_path):
     assert sorted(path.name for path in (site / "files").iterdir()) == lessons.names()
     for name in lessons.names():
         assert (site / "files" / name).read_bytes() == (lessons.SOURCE / name).read_bytes()
-        assert f"lab/index.html?path={name}" in front
+        assert f"notebooks/index.html?path={name}" in front
     settings, script = kernel_settings(site), site / "extensions" / building.KERNEL / "static"
     first = settings["loadPyodideOptions"]["packages"]
     assert "pyodideUrl" not in settings and "matplotlib" not in first

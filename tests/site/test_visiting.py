@@ -9,14 +9,13 @@ from verlet_nb.course import lessons
 
 from ..browser.jupyter import chromium, find_chromium, says, wait_for
 from . import runtime
-from .lite import Visit, served, write_blank
+from .lite import CELLS, Visit, served, write_blank
 
 pytest.importorskip("jupyterlite_pyodide_kernel")
 pytestmark = pytest.mark.skipif(
     len(runtime.wheels("pillow", "matplotlib")) < 2 or not find_chromium(),
     reason="needs Chromium, and VERLET_NB_RUNTIME with wheels of Pillow and matplotlib",
 )
-CELLS = "jupyterapp.shell.currentWidget.content.model.toJSON().cells"
 
 
 @pytest.fixture(scope="module")
@@ -74,6 +73,9 @@ def test_the_gallery_its_exports_and_its_links(visit):
     visit.press("Link")
     link = page.locator(".vn-open").get_attribute("href")
     assert link == f"{visit.home}gallery/index.html#scene=Pendulum&length=1.75"
+    visit.context.grant_permissions(["clipboard-read"])
+    visit.press("Copy")
+    assert page.evaluate("navigator.clipboard.readText()").strip() == link
     page.goto("about:blank")
     page.goto(link)
     visit.ready()
@@ -85,8 +87,24 @@ def test_an_address_cannot_run_code(visit):
     code = "print('ran'*2)"
     visit.page.goto(f'{visit.home}gallery/index.html?code={code}#scene=Rope&gravity=");{code}#')
     visit.ready()
-    says(visit.page.locator(".vn-messages"), "gravity must be a number")
+    says(visit.page.locator(".vn-refusal"), "gravity must be a number")
     assert "ranran" not in visit.page.locator("body").text_content()
+    visit.sleep(2)
+    visit.press("Close")
+    visit.moves()
+
+
+def test_a_long_link_opens_at_its_top_and_leads_home(visit):
+    page = visit.page
+    page.goto(f"{visit.home}gallery/index.html#scene=Pendulum&scene=Pendulum&view.graph=angle")
+    visit.ready()
+    visit.moves()
+    visit.sleep(1.5)
+    assert page.get_by_label("scene").bounding_box()["y"] >= 0
+    page.locator(".vn-caption").first.click(button="right")
+    assert not page.locator(".lm-Menu").count()
+    page.get_by_role("link", name="Home").click()
+    page.get_by_role("link", name="Open the gallery").wait_for()
 
 
 def test_a_student_s_work_survives_a_reload_and_can_be_downloaded(visit):
@@ -105,18 +123,15 @@ def test_a_student_s_work_survives_a_reload_and_can_be_downloaded(visit):
     page.reload()
     visit.ready()
     says(page.locator(".jp-CodeCell").first, "# my own work")
+    assert page.locator(".vn-still img").is_visible()
+    assert not page.get_by_text("Loading widget").is_visible()
     button = page.locator(".jp-NotebookPanel-toolbar").get_by_text("Download")
     assert "# my own work" in str(json.loads(downloaded(visit, button.click))["cells"])
-
-    page.goto(visit.home)
-    page.get_by_role("link", name="0. Start here").click()
-    visit.ready()
-    assert page.locator(".jp-NotebookPanel").count() == 1  # and so only one Python
 
 
 @pytest.mark.parametrize("name", lessons.names())
 def test_a_solved_lesson_runs_unchanged(visit, name):
-    visit.page.goto(f"{visit.home}lab/index.html?path=solutions/{name}")
+    visit.page.goto(f"{visit.home}notebooks/index.html?path=solutions/{name}")
     visit.ready()
     visit.page.evaluate("jupyterapp.commands.execute('notebook:run-all-cells').then(() => 0)")
     cells = [cell for cell in visit.page.evaluate(CELLS) if cell["cell_type"] == "code"]
@@ -131,7 +146,7 @@ def test_a_solved_lesson_runs_unchanged(visit, name):
 
 
 def test_advice_suits_a_browser(visit):
-    visit.page.goto(f"{visit.home}lab/index.html?path=blank.ipynb")
+    visit.page.goto(f"{visit.home}notebooks/index.html?path=blank.ipynb")
     visit.ready()
     visit.python("0", "import verlet_nb as vn")
     with pytest.raises(AssertionError, match="an MP4 cannot be made inside a browser"):
@@ -139,6 +154,16 @@ def test_advice_suits_a_browser(visit):
     visit.show("vn.View(vn.Walker(), speed=2)")
     says(visit.page.locator(".vn-status"), "Too much to compute")
     assert "Numba" not in visit.page.locator(".vn-status").inner_text()
+
+
+def test_a_library_that_does_not_arrive_gives_one_line(visit):
+    visit.context.route("**/matplotlib-3*", lambda route: route.abort())
+    visit.open(visit.home, "blank.ipynb").page.locator(".cm-content").first.click()
+    visit.page.keyboard.insert_text("import verlet_nb as vn; vn.plot(vn.Rope())")
+    visit.page.keyboard.press("Shift+Enter")
+    visit.ready()
+    says(visit.page.locator(".jp-OutputArea").first, "could not be downloaded")
+    assert "Traceback" not in visit.page.locator(".jp-OutputArea").first.inner_text()
 
 
 def test_the_default_site_with_a_stand_in_for_the_cdn(site, browser, tmp_path):

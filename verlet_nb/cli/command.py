@@ -10,7 +10,7 @@ import sys
 from pathlib import Path
 
 from .. import __version__
-from ..course import homework, lessons
+from ..course import homework, lessons, planet
 from . import doctor
 
 LESSONS, SITE = "verlet-lessons", "verlet-site"  # the folders, if none is given
@@ -28,6 +28,10 @@ def main(arguments: list[str] | None = None) -> int:
         parser.error("--runtime goes with --site")
     if options.check:
         return doctor.report()
+    if options.planets:
+        for name in options.planets:
+            print(f"{name}: {planet.gravity_of(name)} m/s²")
+        return 0
     if options.projector:
         notebook = str(lessons.SOURCE / lessons.PROJECTOR)
         return _launch("voila", "projector", [notebook, *for_jupyter])
@@ -62,6 +66,7 @@ def _parser() -> argparse.ArgumentParser:
     add("--projector", action="store_true", help="open the gallery as a page with no code")
     add("--site", action="store_true", help="build a web site, where students install nothing")
     add("--nbgrader", action="store_true", help="write the lessons as an nbgrader course")
+    add("--planets", nargs="+", metavar="NAME", help="print the mystery planets' gravity")
     add("--check", action="store_true", help="report what is missing on this machine")
     return parser
 
@@ -75,6 +80,9 @@ def _lessons(folder: Path, options: argparse.Namespace) -> int:
 def _homework(folder: Path, options: argparse.Namespace) -> int:
     written, kept = lessons.write_new(homework.course_files(folder))
     print(f"The course is in {folder}: {written} files written, {kept} left as they are.")
+    if "verlet_nb.course.marking" not in (folder / "nbgrader_config.py").read_text("utf-8"):
+        lines = "\n".join(homework.SETTINGS.splitlines()[-2:])
+        print(f"Add this to your nbgrader_config.py, or lessons from the site get 0:\n{lines}")
     print(f"In that folder, begin with: nbgrader generate_assignment {lessons.names()[0][:-6]}")
     return 0
 

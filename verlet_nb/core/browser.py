@@ -27,6 +27,12 @@ def how_to_get(package: str) -> str:
     return "this site was built without it" if INSIDE else f"pip install {package}"
 
 
+class NotFetched(ConnectionError):
+    def _render_traceback_(self) -> list[str]:
+        """What IPython shows. The lines of code that led here are no help."""
+        return [str(self)]
+
+
 class Fetcher:
     """The last resort of `import`: it fetches a large library when that is first needed.
 
@@ -68,7 +74,8 @@ def _fetch(address: str) -> bytes:
             return request.response.to_bytes()
     except importlib.import_module("pyodide.ffi").JsException:
         pass
-    raise ConnectionError(f"cannot fetch {address}. Check the network, and try again.")
+    name = address.rpartition("/")[2].partition("-")[0]
+    raise NotFetched(f"{name} could not be downloaded. Check the network, and reload this page.")
 
 
 def fetch_on_demand() -> None:

@@ -2,10 +2,13 @@
 
 import copy
 import dataclasses
+import difflib
 import dis
 import html
 import inspect
 import itertools
+import os
+import sys
 from collections.abc import Callable, Mapping
 from typing import Any
 
@@ -60,8 +63,14 @@ def _judge(answer: Callable[..., Any], asker: str) -> tuple[Verdict, bool]:
         raise TypeError(
             f"{asker} takes the function itself, as in {asker}(relax), not {checks.brief(answer)}"
         )
-    name = checks.choice("the function's name", getattr(answer, "__name__", ""), EXERCISES)
-    return judge(answer, EXERCISES[name])
+    # A lambda, or a function with a second name, is known by the variable that holds it.
+    variables = vars(sys.modules["__main__"]) | getattr(answer, "__globals__", {})
+    names = [_name(answer), *(name for name in EXERCISES if variables.get(name) is answer)]
+    if name := next(filter(EXERCISES.__contains__, names), None):
+        return judge(answer, EXERCISES[name])
+    near = difflib.get_close_matches(names[0], EXERCISES, 1)
+    advice = f"Did you mean {near[0]}?" if near else "Keep the name that the lesson gives it."
+    return Verdict("✗", f"No exercise is called {names[0]}. {advice}"), False
 
 
 def judge(answer: Callable[..., Any], exercise: Key) -> tuple[Verdict, bool]:
@@ -70,12 +79,14 @@ def judge(answer: Callable[..., Any], exercise: Key) -> tuple[Verdict, bool]:
     for case in exercise.cases:
         try:
             results.append(answer(*copy.deepcopy(case)))
-        except Exception as error:
+        except (Exception, SystemExit) as error:
             words = f"{_call(name, exercise, case)} stopped with {type(error).__name__}: {error}"
             hint = CARET if _has_caret(answer) else TIMES if "not callable" in words else ""
             return Verdict("✗", f"{hint} {words}".lstrip()), False
     if any(result is None or result is ... for result in results):
         return _no_result(answer, exercise, results), False
+    for text in filter(_has_text, results):
+        return Verdict("✗", f"{name} gives the text {_show(text)}. It must give numbers."), False
     wanted = _on_all(exercise.right, exercise)
     shapes = (_shape(got) == _shape(right) for got, right in zip(results, wanted))
     return _compare(answer, exercise, results), all(shapes)
@@ -141,6 +152,14 @@ def _on_all(function: Callable[..., Any], exercise: Key) -> list[Any]:
 
 def _name(answer: Callable[..., Any]) -> str:
     return getattr(answer, "__name__", "answer").replace("<lambda>", "answer")
+
+
+def _has_text(result: Any) -> bool:
+    """NumPy would take "9.0" for a number."""
+    if isinstance(result, (tuple, list)):
+        return any(map(_has_text, result))
+    kind = result.dtype.kind if isinstance(result, np.ndarray) else ""
+    return isinstance(result, (str, bytes)) or kind in ("U", "S")
 
 
 def _shape(result: Any) -> tuple[int, ...] | None:
@@ -218,7 +237,10 @@ class Exercise:
         """Judge a student's function, and reply with a tick or a hint."""
         if not callable(answer):
             raise TypeError(f"check takes the function itself, without (), not {brief(answer)}")
-        return judge(answer, self._key)[0]
+        verdict = judge(answer, self._key)[0]
+        if not verdict and os.environ.get("NBGRADER_EXECUTION"):
+            print(verdict)  # for the feedback, since `assert` shows nothing of it
+        return verdict
 
 
 def _results(name: str, function: Function, cases: list[tuple[Any, ...]]) -> list[Array]:

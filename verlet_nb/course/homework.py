@@ -15,6 +15,10 @@ SETTINGS = """c = get_config()
 c.CourseDirectory.course_id = "verlet"
 c.ClearSolutions.code_stub = {"python": "# Your answer goes here."}  # raises nothing in Run All
 c.Execute.timeout = 60  # seconds for a cell, after which it is stopped
+
+# So that a lesson from the site earns its marks too, and each 0 is explained
+c.Autograde.sanitize_preprocessors.prepend(["verlet_nb.course.marking.AddTests"])
+c.Autograde.autograde_preprocessors.append("verlet_nb.course.marking.TellWhy")
 """
 
 

@@ -81,7 +81,7 @@ class Controls:
             # The browser rounds what it is sent, and sends that back: keep the exact value.
             near = abs(value - self._sent[name]) < 0.501 * widget.step
             value = self._sent[name] if near else float(f"{value:.12g}")
-        if value != OWN:
+        if value != OWN and not same(value, self._shown[name]):  # or it is only an echo
             self._shown[name] = value
             self._set({name: value})
 

@@ -88,7 +88,7 @@ class Front:
         self._watcher = notices.Watcher(session.models, self.controls.sync)
 
         stage = box("vn-stage", self.stage.box, self.messages.box, self.transport.box, self.status)
-        hidden = box("vn-hidden", self.clock.ping, page.script())
+        hidden = box("vn-hidden", self.clock.ping, page.script(), page.hide_still(root))
         root.children = [self.toolbar.box, box("vn-main", stage, self.controls.box), hidden]
         first = self.stage.screens[0].canvas
         first.on_client_ready(self.presence.new_page)

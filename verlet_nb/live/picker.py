@@ -9,7 +9,7 @@ from ..core import checks
 from ..scenes.catalog import SCENES
 from . import page
 from .clock import Kernel
-from .parts import box, close_all, text
+from .parts import box, button, close_all, styled, text
 from .session import export
 from .view import View
 
@@ -28,18 +28,37 @@ class Gallery(widgets.VBox):
         self.add_class("vn-gallery")
         if large:
             self.add_class("vn-large")
-        self._kernel, self._style = Kernel(), page.style()  # which outlasts each scene's view
+        self._kernel = Kernel()
+        self._styles = [page.style(), page.hide_still(self)]  # which outlast each scene's view
         self._show()
         self.picker.observe(self._kernel.deferred(lambda _: self._show()), "value")
 
     def _show(self) -> None:
         old, name = getattr(self, "view", None), self.picker.value
-        self.view: View = _view_of(self._link) if name == LINKED else View(SCENES[name]())
-        self._about.value = text((inspect.getdoc(type(self.view.model)) or "").splitlines()[0])
-        self.children = [self._header, self.view, self._style]
+        refusal = []
+        try:
+            models, options = (
+                export.read_link(self._link) if name == LINKED else ([SCENES[name]()], {})
+            )
+            self.view: View = View(*models, **options)
+        except Exception as error:
+            if name != LINKED:
+                raise
+            self.view, refusal = View(SCENES["Rope"](), playing=False), [self._refusal(error)]
+        about = (inspect.getdoc(type(self.view.model)) or "").splitlines()[0]
+        self._about.value = "" if refusal else text(about)
+        self.children = [self._header, *(refusal or [self.view]), *self._styles]
         if old:  # a message that is still on its way to a closed widget is logged as a warning
             old.pause()
             self._kernel.after(2, old.close)
+
+    def _refusal(self, error: Exception) -> Any:
+        """It stands in place of the view, so that no one takes another scene for the link's."""
+        words = widgets.HTML(text(f"This link cannot be opened: {error}", "vn-warning"))
+        close = button(
+            "Close", "Go on to the gallery", lambda: self.picker.set_trait("value", "Rope")
+        )
+        return styled(box("vn-view", words, close), "vn-refusal")
 
     def close(self) -> None:
         if getattr(self, "comm", None) is not None:
@@ -50,7 +69,7 @@ class Gallery(widgets.VBox):
         return f"gallery({self.picker.value!r})"
 
     def _ipython_display_(self) -> None:
-        page.show(self)
+        page.show(self, self.view._still())
 
     def _repr_mimebundle_(self, **options: Any) -> Any:
         return self.view._repr_mimebundle_(**options) | page.bundle(self)
@@ -64,15 +83,3 @@ def gallery(scene: str = "Rope", *, large: bool = False) -> Gallery:
 def linked(link: str) -> Gallery:
     """The gallery of a site. `link` is what follows the # of its address."""
     return Gallery(LINKED if link else "Rope", True, link)
-
-
-def _view_of(link: str) -> View:
-    """A link that is refused gives a paused view that says why, so that no one takes it for it."""
-    try:
-        models, options = export.read_link(link)
-        return View(*models, **options)
-    except Exception as error:
-        view = View(SCENES["Rope"](), playing=False)
-        view._session.refusal = f"This link cannot be opened: {error}"
-        view.pause()
-        return view

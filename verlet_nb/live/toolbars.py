@@ -133,6 +133,7 @@ class Transport:
 # The card that lies over the picture, with an error, a notice or a download.
 
 ADVICE = "Press Reset to start again. If you have mended your code, run this view's cell again."
+COPY = '<button class="vn-copy">Copy</button>'
 
 
 class Messages:
@@ -166,11 +167,11 @@ class Messages:
 def _download(export: Export) -> str:
     """The page's script clicks these links. Without it, the reader does."""
     if export.code:
-        return text(export.code, "vn-code")
+        return COPY + text(export.code, "vn-code")
     if export.link:
         address = html.escape(export.link)
         opener = f'<a class="vn-open" href="{address}" target="_blank">This link</a>'
-        return f"{opener} starts the scene with these settings:{text(export.link, 'vn-code')}"
+        return f"{COPY}{opener} starts the scene with these settings:{text(export.link, 'vn-code')}"
     links = []
     for name, content in export.files.items():
         kind = mimetypes.guess_type(name)[0] or "application/octet-stream"

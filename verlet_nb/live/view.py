@@ -117,14 +117,18 @@ class View(widgets.VBox):
         return f"View({', '.join(map(repr, self.models))})"
 
     def _ipython_display_(self) -> None:
-        page.show(self)
+        page.show(self, self._still())
 
     def _repr_mimebundle_(self, **options: Any) -> Any:
-        bundle = page.bundle(self)
+        still = self._still()
+        return page.bundle(self) | (
+            {"image/png": base64.b64encode(still).decode()} if still else {}
+        )
+
+    def _still(self) -> bytes | None:
         with jit.uncompiled(), contextlib.suppress(Exception):  # playing will show the error
-            still = thumbnail([picture_of(model) for model in self.models])
-            bundle["image/png"] = base64.b64encode(still).decode()
-        return bundle
+            return thumbnail([picture_of(model) for model in self.models])
+        return None
 
 
 def _read_models(given: tuple[Any, ...]) -> tuple[list[Model], dict[str, checks.Array]]:

@@ -1,8 +1,8 @@
 """Run JupyterLite's builder, and give its result our packages, settings and pages."""
 
+import hashlib
 import html
 import json
-import re
 import shutil
 import subprocess
 import sys
@@ -16,17 +16,47 @@ from ...course import lessons
 from . import packages
 from .packages import AT_START, OPTIONAL, Runtime
 
-PAGES = Path(__file__).parent / "pages"
+HERE = Path(__file__).parent
 KERNEL = "@jupyterlite/pyodide-kernel-extension"
 EXTENSIONS = (KERNEL, "@jupyter-widgets/jupyterlab-manager", "ipycanvas")
 TO_ROOT = "../../../../"  # from the kernel's script, in extensions/KERNEL/static
 MARK = "verlet-nb.js"  # a folder that has this file is one of our sites
-DOWNLOAD = {"name": "download", "command": "docmanager:download", "label": "Download", "rank": 11}
+APPS = ("notebooks", "tree", "edit", "consoles", "repl")  # Jupyter Notebook's pages, and a console
+MODULES = ("numpy", "PIL", "cloudpickle", "tqdm", *packages.PACKAGES)  # that must have arrived
+REPLACED = [  # by our extension
+    "@jupyterlite/services-extension:default-drive",
+    "@jupyterlab/notebook-extension:cell-executor",
+    "@jupyterlite/notebook-application-extension:logo",
+    "@jupyterlite/repl-extension:console",  # which would run code that stands in an address
+]
+UNWANTED = [
+    "@jupyter-notebook/notebook-extension:checkpoints",  # which is not the last save
+    "@jupyter-notebook/notebook-extension:kernel-logo",
+    "@jupyter-notebook/notebook-extension:kernel-status",
+    "@jupyter-notebook/notebook-extension:trusted",
+    "@jupyter-notebook/notebook-extension:scroll-output",
+]
+BUTTONS = {
+    "Download": "docmanager:download", "Upload": "verlet-nb:upload",
+    "Files": "application:open-tree",
+}  # fmt: skip
+TOOLBAR = [
+    {"name": f"vn-{label}", "command": command, "label": label, "rank": 11}
+    for label, command in BUTTONS.items()
+]
+# The menus link to JupyterLab, which the site does not have.
+FROM_LAB = """<!doctype html><script>
+const page = new URLSearchParams(location.search).has("path") ? "notebooks" : "tree";
+location.replace(`../${page}/index.html${location.search}`);
+</script>"""
 SETTINGS = {
-    "@jupyterlab/docmanager-extension:plugin": {"autosaveInterval": 2},  # s
-    "@jupyterlab/notebook-extension:panel": {"toolbar": [DOWNLOAD]},
+    # In s and ms. Our drive keeps both versions of a file, so no dialog need ask which to lose.
+    "@jupyterlab/docmanager-extension:plugin": {
+        "autosaveInterval": 1, "lastModifiedCheckMargin": 10**15,
+    },
+    "@jupyterlab/notebook-extension:panel": {"toolbar": TOOLBAR},
     "@jupyterlab/notebook-extension:tracker": {"autoStartDefaultKernel": True},
-}
+}  # fmt: skip
 
 
 def build(folder: Path, runtime_folder: Path | None, with_solutions: bool) -> list[str]:
@@ -37,7 +67,7 @@ def build(folder: Path, runtime_folder: Path | None, with_solutions: bool) -> li
     if folder.exists() and any(folder.iterdir()) and not (folder / MARK).exists():
         raise ValueError("it holds other files. Give a new or empty folder.")
     folder.mkdir(parents=True, exist_ok=True)
-    shutil.copyfile(PAGES / MARK, folder / MARK)
+    (folder / MARK).write_text("// This folder is a site that verlet-nb built.\n")
     lessons.copy_out(folder / "files", with_solutions)
     with tempfile.TemporaryDirectory() as scratch:
         site = _jupyterlite(Path(scratch), folder / "files")
@@ -62,7 +92,7 @@ def _jupyterlite(scratch: Path, contents: Path) -> Path:
             raise ValueError(f"the browser extension {name} is not installed")
         extensions.append(str(place))
     options = {
-        "apps": ["lab", "repl"], "contents": [str(contents)], "federated_extensions": extensions,
+        "apps": APPS, "contents": [str(contents)], "federated_extensions": extensions,
         "ignore_sys_prefix": True, "no_sourcemaps": True, "no_unused_shared_packages": True,
     }  # fmt: skip
     _write(scratch / "jupyter_lite_config.json", {"LiteBuildConfig": options})
@@ -78,35 +108,49 @@ def _jupyterlite(scratch: Path, contents: Path) -> Path:
 
 def _configure(site: Path, our_wheels: list[str], own_runtime: bool) -> None:
     """All that the first view needs is fetched side by side, while Python starts."""
-    start = {"packages": [*AT_START, *(TO_ROOT + path for path in our_wheels)]}
-    kernel: dict[str, Any] = {"loadPyodideOptions": start | {"env": {browser.SITE: TO_ROOT}}}
+    from jupyterlite_pyodide_kernel.constants import PYODIDE_PYTHON_VERSION
+
+    startup = f"/lib/python{PYODIDE_PYTHON_VERSION}/site-packages/{packages.STARTUP}"
+    start = {
+        "packages": [*AT_START, *(TO_ROOT + path for path in our_wheels)],
+        "env": {browser.SITE: TO_ROOT, "PYTHONSTARTUP": startup},
+    }
+    kernel: dict[str, Any] = {"loadPyodideOptions": start}
     if own_runtime:
         kernel |= {"pyodideUrl": "./pyodide/pyodide.mjs", "disablePyPIFallback": True}
     config = json.loads((site / "jupyter-lite.json").read_bytes())
     data = config["jupyter-config-data"]
     data.setdefault("litePluginSettings", {}).setdefault(f"{KERNEL}:kernel", {}).update(kernel)
-    data |= {"appName": "verlet_nb", "exposeAppInBrowser": True}
-    # This one would run code that stands in an address. The gallery's page does without it.
-    data.setdefault("disabledExtensions", []).append("@jupyterlite/repl-extension:console")
+    data |= {"appName": "verlet_nb", "exposeAppInBrowser": True, "verletModules": MODULES}
+    data |= {"appUrl": "./tree", "faviconUrl": "./tree/favicon.ico"}
+    data.setdefault("disabledExtensions", []).extend(REPLACED + UNWANTED)
+    data["federated_extensions"].append(_add_extension(site))
     _write(site / "jupyter-lite.json", config)
 
 
+def _add_extension(site: Path) -> dict[str, str]:
+    """Returns its entry in the settings. Its path follows its content, so no cache is stale."""
+    content = b"".join(map(Path.read_bytes, sorted((HERE / "extension").iterdir())))
+    folder = hashlib.sha256(content).hexdigest()[:12]
+    shutil.copytree(HERE / "extension", site / "extensions" / "verlet-nb" / folder)
+    return {"name": "verlet-nb", "load": f"{folder}/entry.js", "extension": "./extension"}
+
+
 def _add_pages(site: Path, contents: Path) -> None:
-    (site / "repl").rename(site / "gallery")
-    ours = f'<link rel="stylesheet" href="../verlet-nb.css"><script src="../{MARK}"></script>'
-    for page in (site / "lab" / "index.html", site / "gallery" / "index.html"):
-        markup = page.read_text(encoding="utf-8").replace("</body>", f"{ours}</body>")
+    card = (HERE / "card.html").read_text(encoding="utf-8")
+    for page in (site / app / "index.html" for app in APPS):
+        markup = page.read_text(encoding="utf-8").replace("</body>", f"{card}</body>")
         page.write_text(markup.replace("REPLite", "verlet_nb gallery"), encoding="utf-8")
-    shutil.copyfile(PAGES / "verlet-nb.css", site / "verlet-nb.css")
+    (site / "lab").mkdir(exist_ok=True)
+    (site / "lab" / "index.html").write_text(FROM_LAB, encoding="utf-8")
+    (site / "repl").rename(site / "gallery")
     listing = "\n".join(map(_lesson_link, sorted(contents.glob("*.ipynb"))))
-    front = (PAGES / "index.html").read_text(encoding="utf-8").replace("{lessons}", listing)
+    front = (HERE / "index.html").read_text(encoding="utf-8").replace("{lessons}", listing)
     (site / "index.html").write_text(front, encoding="utf-8")
 
 
 def _lesson_link(path: Path) -> str:
-    """In a workspace of its own, or each lesson that was opened before would start Python too."""
-    workspace = re.sub(r"\W", "-", path.stem, flags=re.ASCII)
-    address = f"lab/index.html?path={quote(path.name)}&amp;workspace={workspace}"
+    address = f"notebooks/index.html?path={quote(path.name)}"
     return f'<a href="{address}">{html.escape(lessons.title(path))}</a>'
 
 

@@ -59,6 +59,7 @@ def _compiled(source: bytes, path: str) -> bytes:
 # So the build needs no network, and each widget library matches its own half in the browser.
 
 PACKAGES = ("comm", "ipywidgets", "ipycanvas", "verlet_nb")
+STARTUP = "verlet_nb_startup.py"  # IPython runs it when the kernel starts
 LEFT_OUT = {"__pycache__", "tests", "cli", lessons.SOURCE.name}  # folders that a page never uses
 WHEEL = "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n"
 
@@ -82,7 +83,11 @@ def _code(name: str) -> dict[str, bytes]:
     folder = Path(spec.origin).parent
     inside = (path.relative_to(folder) for path in sorted(folder.rglob("*")) if path.is_file())
     wanted = (path for path in inside if not LEFT_OUT & set(path.parts))
-    return {f"{name}/{path.as_posix()}": (folder / path).read_bytes() for path in wanted}
+    code = {f"{name}/{path.as_posix()}": (folder / path).read_bytes() for path in wanted}
+    if name == "verlet_nb":
+        code["verlet_nb_output.py"] = Path(__file__).with_name("output.py").read_bytes()
+        code[STARTUP] = b'__import__("verlet_nb_output").install(get_ipython())'
+    return code
 
 
 def _description(name: str, version: str) -> dict[str, bytes]:

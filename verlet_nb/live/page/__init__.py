@@ -1,5 +1,6 @@
 """What a view puts on the page besides widgets: style sheets, and a script that reports back."""
 
+import base64
 import html
 import json
 from collections.abc import Callable
@@ -8,6 +9,8 @@ from typing import Any, NamedTuple
 
 import ipywidgets as widgets
 from IPython.display import display
+
+PLAY = "▶ To play this view, run the cells above it, and then its own cell, with Shift+Enter."
 
 
 class Report(NamedTuple):
@@ -44,7 +47,19 @@ def bundle(widget: Any) -> dict[str, Any]:
     return {"text/plain": short, "application/vnd.jupyter.widget-view+json": view}
 
 
-def show(widget: Any) -> None:
-    """Display it, after a style that stays in a saved notebook when the widget itself is gone."""
-    display({"text/html": f'<style class="vn-saved">{_read("saved.css")}</style>'}, raw=True)
-    display(widget._repr_mimebundle_(), raw=True)
+def hide_still(widget: Any) -> Any:
+    """A style for inside the widget, so that it works only while the widget is on the page."""
+    rule = f".vn-still-{widget.model_id} {{ display: none; }}"
+    return widgets.HTML(f"<style>{rule}</style>", _dom_classes=["vn-hidden"])
+
+
+def show(widget: Any, still: bytes | None) -> None:
+    """Display it, and its still as an output of its own: Jupyter prefers even a dead widget."""
+    display(bundle(widget), raw=True)
+    png = base64.b64encode(still or b"").decode()
+    image = f'<img src="data:image/png;base64,{png}" alt="{html.escape(repr(widget)[:200])}">'
+    card = (
+        f'<div class="vn-still vn-still-{widget.model_id}">{image * bool(still)}<p>{PLAY}</p></div>'
+    )
+    data = {"text/html": f"<style>{_read('saved.css')}</style>{card}"}
+    display(data | ({"image/png": png} if still else {}), raw=True)

@@ -64,6 +64,13 @@ const linked = new MutationObserver(() => {
   for (const link of all(".vn-link")) asked = false, link.click();
 });
 
+// The older way to copy also works on a page that is not served by HTTPS.
+view.addEventListener("click", e => {
+  if (!e.target.matches(".vn-copy")) return;
+  getSelection().selectAllChildren(one(".vn-code"));
+  if (document.execCommand("copy")) e.target.textContent = "✓";
+});
+
 // ipywidgets does not name a slider for screen readers.
 const noteOpen = () => all(".vn-opener").forEach(part => part.ariaExpanded = part.matches(".mod-active"));
 view.addEventListener("click", () => setTimeout(noteOpen));

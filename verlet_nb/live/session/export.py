@@ -1,6 +1,8 @@
 """What a view can export, apart from its figures: the kinds of file, the data, code and links."""
 
+import contextlib
 import json
+import re
 from typing import Any, NamedTuple
 from urllib.parse import parse_qsl, urlencode
 
@@ -82,6 +84,7 @@ def code(models: list[Model], graphed: list[str], barred: list[str]) -> str:
 
 LONGEST = 20_000  # letters
 SPEED, LISTS = "view.speed", ("view.graph", "view.bars", "view.labels")
+THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")  # 1,000 may be one or a thousand
 INSTEAD = "Download the notebook, and share that."
 
 
@@ -124,17 +127,22 @@ def read_link(link: str) -> tuple[list[Model], dict[str, Any]]:
             options.setdefault(key.removeprefix("view."), []).append(text)
         elif key == SPEED:
             options["speed"] = _value(text)
-        elif scenes:
-            scenes[-1][1][key] = _value(text)
-        else:
+        elif not scenes:
             raise ValueError(f"a link begins with scene=, not with {checks.brief(key)}")
+        elif (
+            f"view.{key}" in (SPEED, *LISTS) and key not in catalog.named(scenes[-1][0]).parameters
+        ):
+            raise ValueError(f"{key} belongs to the view, not to the scene: write view.{key}=")
+        else:
+            scenes[-1][1][key] = _value(text)
     checks.integer("the number of scenes", len(scenes), 1, MAX_MODELS)
     return [catalog.named(name)(**settings) for name, settings in scenes], options
 
 
 def _value(text: str) -> Any:
     """A number, true, false or a list; or else a word, such as a choice."""
-    try:
-        return json.loads(text)
-    except (ValueError, RecursionError):
-        return text
+    with contextlib.suppress(ValueError, RecursionError):
+        return json.loads(text.lower() if text.lower() in ("true", "false") else text)
+    with contextlib.suppress(ValueError):
+        return float(text.replace(",", ".") if not THOUSANDS.fullmatch(text) else text)
+    return text

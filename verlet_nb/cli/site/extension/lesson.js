@@ -1,0 +1,108 @@
+// A lesson's page: it always shows the newest version of its file, and takes uploads.
+import {ORIGIN, addressOf, asBase64, isNotebook, workOf} from "./drive.js";
+
+const LARGEST = 100e6;  // bytes in an upload
+
+export default async library => {
+  const {IDefaultDrive} = await library("@jupyterlab/services");
+  const {INotebookTracker} = await library("@jupyterlab/notebook");
+  const {Notification} = await library("@jupyterlab/apputils");
+  const {PageConfig, PathExt} = await library("@jupyterlab/coreutils");
+  const home = PageConfig.getBaseUrl(), STAYS = {autoClose: false};
+
+  function follow(context, drive) {
+    let turn = Promise.resolve(), note;
+    const onScreen = () => workOf(context.model.toJSON());
+    async function catchUp(words) {
+      const {path} = context, newest = (await drive.stored(path))?.content;
+      if (!newest || workOf(newest) === drive.shown.get(path)) return;
+      if (![drive.shown.get(path), workOf(newest)].includes(onScreen())) {
+        await drive.keep(path, {format: "json", content: context.model.toJSON()});
+      }
+      await context.revert();
+      drive.shown.set(path, onScreen());
+      if (note) Notification.dismiss(note);
+      note = words && Notification.info(words, STAYS);
+    }
+    const heard = (path, words) => {
+      if (path === context.path) turn = turn.then(() => catchUp(words)).catch(console.error);
+    };
+    drive.shown.set(context.path, onScreen());
+    drive.onReplaced = heard;
+    drive.otherTabs.onmessage = ({data}) =>
+      heard(data, "This notebook was changed in another tab. You now see that version.");
+    heard(context.path);  // another tab may have saved while this one was loading
+
+    // So that the work is saved before the student can type in another tab
+    const save = () => context.model.dirty && context.save();
+    addEventListener("blur", save);
+    document.addEventListener("visibilitychange", save);
+  }
+
+  async function offerCorrection(context, drive) {
+    const lesson = await drive.lesson(context.path), {model} = context;
+    if (!lesson || lesson.metadata[ORIGIN] === model.getMetadata(ORIGIN)) return;
+    if (workOf(lesson) === workOf(model.toJSON())) return;
+    async function callback() {
+      const path = await drive.saveBeside(context.path, "new", {format: "json", content: lesson});
+      model.setMetadata(ORIGIN, lesson.metadata[ORIGIN]);
+      await context.save();
+      location.assign(addressOf(home, path));
+    }
+    Notification.info("Your teacher has changed this lesson. This is still your own copy.",
+      {...STAYS, actions: [{label: "Get the new lesson too", callback}]});
+  }
+
+  async function upload(files, context, drive) {
+    await context.save();
+    let other;
+    for (const file of files) {
+      const {name} = file, path = PathExt.join(PathExt.dirname(context.path), name);
+      try {
+        if (file.size > LARGEST) throw new Error(`${name} is over ${LARGEST / 1e6} MB.`);
+        if (!file.size) throw new Error(`${name} is empty.`);
+        await drive.save(path, {name, type: "file", format: "base64", content: await asBase64(file)});
+        Notification.success(`“${name}” is now among your files.`, {autoClose: 8000});
+        if (isNotebook(path) && path !== context.path) other = path;
+      } catch (error) {
+        Notification.error(error.message, STAYS);
+      }
+    }
+    if (other) location.assign(addressOf(home, other));
+  }
+
+  function takeUploads(app, drive, notebooks) {
+    const take = files => upload([...files], notebooks.currentWidget.context, drive);
+    app.commands.addCommand("verlet-nb:upload", {
+      label: "Upload", caption: "Bring in a notebook or a data file",
+      execute() {
+        const input = Object.assign(document.createElement("input"), {type: "file", multiple: true});
+        input.onchange = () => take(input.files);
+        input.click();
+      },
+    });
+    for (const kind of ["dragover", "drop"]) {
+      addEventListener(kind, event => {
+        const {types, items, files} = event.dataTransfer;
+        const intoText = event.target.closest?.(".jp-MarkdownCell .cm-editor");
+        if (!types.includes("Files") || (intoText && items[0].type.startsWith("image/"))) return;
+        event.preventDefault();
+        event.stopPropagation();
+        if (kind === "drop") take(files);
+      }, true);
+    }
+  }
+
+  return PageConfig.getOption("notebookPage") !== "notebooks" ? [] : {
+    id: "verlet-nb:lesson", autoStart: true, requires: [IDefaultDrive, INotebookTracker],
+    activate(app, drive, notebooks) {
+      takeUploads(app, drive, notebooks);
+      notebooks.widgetAdded.connect(async (_, {context}) => {
+        await context.ready;
+        if (context !== app.shell.currentWidget?.context) return;  // it opens in a tab of its own
+        follow(context, drive);
+        offerCorrection(context, drive);
+      });
+    },
+  };
+};

@@ -1,0 +1,59 @@
+"""Two steps for nbgrader's autograde, so that correct work never gets a 0 in silence."""
+
+import os
+import re
+from typing import Any
+
+from nbformat.v4 import new_code_cell
+from nbgrader.api import Gradebook
+from nbgrader.preprocessors import NbGraderPreprocessor
+from nbgrader.utils import is_grade
+
+from .planet import STUDENT
+
+
+class AddTests(NbGraderPreprocessor):
+    """Give a notebook the test cells that it lacks. A lesson from the site has none."""
+
+    def preprocess(self, nb: Any, resources: Any) -> tuple[Any, Any]:
+        about = resources["nbgrader"]
+        os.environ[STUDENT] = about["student"]  # which the kernel inherits
+        present = {cell.metadata.nbgrader.get("grade_id") for cell in nb.cells if is_grade(cell)}
+        with Gradebook(about["db_url"]) as book:
+            notebook = book.find_notebook(about["notebook"], about["assignment"])
+            points = {cell.name: cell.max_score for cell in notebook.grade_cells}
+            by_hand = {cell.name for cell in notebook.solution_cells}
+            for source in notebook.source_cells:
+                if source.name in points.keys() - present - by_hand:
+                    test = _test(source.name, source.source, points[source.name], nb.nbformat_minor)
+                    nb.cells.insert(_place(nb.cells, source.name.removesuffix("-test")), test)
+        return nb, resources
+
+
+def _test(name: str, source: str, points: float, version: int) -> Any:
+    role = {"grade": True, "locked": True, "solution": False, "task": False, "schema_version": 3}
+    cell = new_code_cell(source, metadata={"nbgrader": role | {"grade_id": name, "points": points}})
+    if version < 5:  # cells had no id then
+        del cell["id"]
+    return cell
+
+
+def _place(cells: list[Any], exercise: str) -> int:
+    """After the last cell that answers or checks the exercise: a later one may reuse its name."""
+    name = re.escape(exercise)
+    answer = re.compile(rf"^def {name}\(|check\({name}\)|\b{name}\.check\(", re.MULTILINE)
+    found = [i for i, c in enumerate(cells) if c.cell_type == "code" and answer.search(c.source)]
+    return found[-1] + 1 if found else len(cells)
+
+
+class TellWhy(NbGraderPreprocessor):
+    """Tell the teacher the reason for each point that is lost."""
+
+    def preprocess_cell(self, cell: Any, resources: Any, index: int) -> tuple[Any, Any]:
+        for output in cell.get("outputs", ()) if is_grade(cell) else ():
+            if output.output_type == "error":
+                student, test = resources["nbgrader"]["student"], cell.metadata.nbgrader.grade_id
+                self.log.warning(
+                    "%s gets 0 for %s: %s", student, test, output.evalue or output.ename
+                )
+        return cell, resources
