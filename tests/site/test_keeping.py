@@ -151,7 +151,8 @@ def test_it_behaves_like_a_web_site(visit):
     page.get_by_role("link", name="task").click()
     visit.loaded()
     assert page.url == f"{visit.home}notebooks/index.html?path=task.ipynb"
-    assert page.locator(".cm-editor").bounding_box()["width"] > 300
+    editor = page.locator(".cm-editor")
+    wait_for(lambda: (editor.bounding_box() or {}).get("width", 0) > 300, pause=visit.sleep)
     assert page.get_by_role("link", name="Home").first.is_visible()
     page.get_by_role("link", name="Reload").wait_for(timeout=120_000)
     says(page.locator("#vn-start"), "could not be downloaded")
