@@ -1,5 +1,7 @@
 """A link holds a view's settings, as data."""
 
+import html
+
 import numpy as np
 import pytest
 
@@ -54,6 +56,11 @@ def test_settings_with_no_control_come_back(model):
     assert np.array_equal(again.positions, model.positions)
 
 
+def test_a_link_may_be_typed_as_people_type():
+    model = picker.linked("scene=Pendulum&show_forces=True&length=.5&gravity=1,62").view.model
+    assert (model.show_forces, model.length, model.gravity) == (True, 0.5, 1.62)
+
+
 def with_a_part():
     rope = vn.Rope()
     rope.point((1, 1))
@@ -86,6 +93,7 @@ def test_what_a_link_cannot_hold_is_not_dropped_in_silence(make, words):
         ("scene=Rope&gravty=1", "gravty"),
         ("scene=Rope&segments=1e9", "segments must be"),
         ("scene=Rope&view.graph=<b>", "graph cannot be '<b>'"),
+        ("scene=Pendulum&graph=angle", "write view.graph="),
         ("scene=Rope&view.speed=0", "speed must be"),
         ("scene=Rope&" * 7, "from 1 to 6"),
         ("scene=Rope&size=" + "[" * 9000, "size must be"),
@@ -95,9 +103,8 @@ def test_what_a_link_cannot_hold_is_not_dropped_in_silence(make, words):
 )
 def test_a_bad_link_says_why_and_leaves_the_gallery_usable(link, words):
     gallery = picker.linked(link)
-    front = front_of(gallery.view)
-    assert words in front.session.refusal and not gallery.view.playing
-    assert "cannot be opened" in front.messages.words.value
-    assert "<b>" not in front.messages.words.value
+    said = gallery.children[1].children[0].value  # in place of a view, until it is closed
+    assert words in html.unescape(said) and "cannot be opened" in said and "<b>" not in said
+    assert gallery.view not in gallery.children and not gallery.view.playing
     gallery.picker.value = "Cloth"
-    assert gallery.view.playing and not front_of(gallery.view).session.refusal
+    assert gallery.view.playing and gallery.children[1] is gallery.view
