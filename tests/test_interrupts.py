@@ -2,9 +2,12 @@
 
 import itertools
 import multiprocessing
+import signal
 import sys
+import warnings
 from concurrent.futures import ProcessPoolExecutor
 
+import numpy as np
 import pytest
 from matplotlib.artist import Artist
 
@@ -97,6 +100,40 @@ def test_a_figure_that_fails_half_way_leaves_the_old_file(tmp_path, name):
     with pytest.raises(KeyboardInterrupt):
         ax.figure.savefig(str(path))
     assert len(old) > 1000 and path.read_bytes() == old and list(tmp_path.iterdir()) == [path]
+
+
+def test_an_interrupt_that_lands_in_a_finalizer_still_stops_a_film(tmp_path):
+    class Litter:
+        def __del__(self):
+            signal.raise_signal(signal.SIGINT)
+
+    class Untidy(Ball):
+        def advance(self, dt):
+            Litter()
+
+    (path := tmp_path / "a.gif").write_bytes(b"old")
+    with pytest.raises(KeyboardInterrupt):
+        vn.animate(Untidy(), path, 0.2, width=32)
+    assert path.read_bytes() == b"old" and list(tmp_path.iterdir()) == [path]
+
+
+def test_a_recording_keeps_the_run_so_far():
+    rope, kept = vn.Rope(segments=2, steps=1), []
+    whole = vn.record(rope, 0.2, positions=True)
+    for line in spread():
+        with warnings.catch_warnings(record=True) as said:
+            warnings.simplefilter("always")
+            runs = []
+            if not interrupted(
+                lambda runs=runs: runs.append(vn.record(rope, 0.2, positions=True)), line
+            ):
+                break
+        for run in runs:
+            assert run.interrupted and "interrupted: kept" in str(said[0].message)
+            assert np.array_equal(run.positions, whole.positions[: len(run)])
+            assert np.array_equal(run["energy"], whole["energy"][: len(run)])
+            kept.append(len(run))
+    assert len(set(kept)) > 5
 
 
 def test_a_sweep_keeps_its_finished_runs():

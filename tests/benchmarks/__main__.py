@@ -8,7 +8,7 @@ from importlib.metadata import version
 from verlet_nb.cli import warmup
 from verlet_nb.core import jit
 
-from . import accuracy, browser, engines, growth, lab, rivals, site
+from . import accuracy, browser, coverage, engines, growth, lab, rivals, site
 
 USUAL = {
     "accuracy": accuracy.table,
@@ -22,7 +22,12 @@ USUAL = {
     "live": browser.live,
     "distant": browser.distant,
 }
-LONG = {"soak": browser.soak, "classroom": browser.classroom, "site": site.bench}
+LONG = {
+    "soak": browser.soak,
+    "classroom": browser.classroom,
+    "site": site.bench,
+    "coverage": coverage.bench,
+}
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("names", nargs="*", help=f"default: {list(USUAL)}; also {list(LONG)}")

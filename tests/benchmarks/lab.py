@@ -39,12 +39,17 @@ def reading():
 
 
 def fitting():
-    swing = vn.record(vn.Pendulum(length=0.6, angle=25, friction=0.03), 61, every=2).between(1)
-    angle = np.random.default_rng(0).normal(swing["angle"], 0.2)
-    fit = partial(vn.fit, vn.Pendulum(), vn.Run({"t": swing.time, "angle": angle}), vary=UNKNOWN)
-    (time,) = in_turns(fit, rounds=3)
-    with jit.uncompiled():
-        print(f"  fit four values to 60 s: {time:.1f} s, and uncompiled {seconds(fit):.0f} s")
+    """The first is lesson 9's."""
+    for length, angle, friction, start, end in ((0.82, 35, 0.06, 1.2, 16), (0.6, 25, 0.03, 1, 61)):
+        model = vn.Pendulum(length=length, angle=angle, friction=friction)
+        swing = vn.record(model, end, every=2).between(start)
+        angles = np.random.default_rng(0).normal(swing["angle"], 0.14)
+        data = vn.Run({"t": swing.time, "angle (°)": angles})
+        fit = partial(vn.fit, vn.Pendulum(), data, vary=UNKNOWN)
+        (time,) = in_turns(fit, rounds=3)
+        with jit.uncompiled():
+            print(f"  fit four values to {end - start:g} s: {time:.1f} s,", end=" ")
+            print(f"and uncompiled {seconds(fit):.1f} s")
 
 
 def bench():

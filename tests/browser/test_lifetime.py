@@ -5,7 +5,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from .jupyter import Notebook, Server, says, wait_for
+from .jupyter import Notebook, Server, wait_for
 
 # Every view that is made is kept, so that a hidden loop would show as a clock that moves.
 SET_UP = "import verlet_nb as vn\nviews = []"
@@ -120,10 +120,12 @@ def test_a_saved_view_with_a_new_kernel_says_to_run_its_cell(notebook):
     notebook.page.goto("about:blank")
     notebook.server.end_kernel(notebook.name)
     notebook.page.goto(notebook.server.address(notebook.name))
-    output = notebook.page.locator(".jp-OutputArea-output.jupyter-widgets")
-    says(output, "model not found")
-    assert output.evaluate("part => getComputedStyle(part).fontSize") == "0px"
-    assert "run its cell" in output.evaluate("part => getComputedStyle(part, '::before').content")
+    still = notebook.page.locator(".vn-still")
+    still.locator("img").wait_for()
+    assert (
+        "run the cells" in still.inner_text()
+        and not notebook.page.get_by_text("model not found").is_visible()
+    )
     notebook.ready()
     notebook.command("notebook:run-all-cells")
     notebook.moves()

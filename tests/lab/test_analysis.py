@@ -1,11 +1,13 @@
 """What a Run can say about itself, on closed forms with and without noise."""
 
+import itertools
 import pickle
 
 import numpy as np
 import pytest
 
 import verlet_nb as vn
+from verlet_nb.core import notices
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -66,9 +68,81 @@ def test_the_amplitude_of_a_growing_swing_is_where_it_settles():
     for end in range(3, 13):
         with pytest.raises(ValueError, match="have not settled. Record for longer"):
             run.between(0, end).amplitude("x")
-    assert run_of(times, np.exp(0.1 * times) * np.sin(5 * times)).amplitude("x") == pytest.approx(
-        1, rel=0.01
-    )
+    with pytest.raises(ValueError, match="have not settled"):
+        run_of(times, np.exp(0.1 * times) * np.sin(5 * times)).amplitude("x")
+
+
+def test_a_driven_motion_is_refused_until_it_has_settled():
+    spring = vn.Spring(k=20, damping=0.5, drive_amplitude=0.1, drive_frequency=0.6)
+    run = vn.record(spring, 40)
+    for end, method in itertools.product((5, 10, 20), ("amplitude", "period")):
+        with pytest.raises(ValueError, match="have not settled. Record for longer"):
+            getattr(run.between(0, end), method)("displacement")
+    steady = 0.1 * vn.theory.resonance(0.6, k=20, damping=0.5)
+    assert run.amplitude("displacement") == pytest.approx(steady, rel=0.002)
+    assert run.period("displacement") == pytest.approx(1 / 0.6, rel=2e-4)
+    with pytest.raises(ValueError, match="no rate of decay"):
+        run.decay_rate("displacement")
+
+
+@pytest.mark.parametrize(("angle", "unit"), [(20, "°"), (20, ""), (150, "°"), (170, "rad")])
+def test_a_noisy_swing_that_is_logged_from_0_to_360(angle, unit):
+    times = np.arange(0, 20, 0.02)
+    angles = np.random.default_rng(0).normal(vn.theory.pendulum_angle(times, 0.5, angle), 0.3) % 360
+    size = np.pi / 180 if unit == "rad" else 1
+    run = vn.Run({"t": times, f"a ({unit})": size * angles})
+    assert run.amplitude("a") / size == pytest.approx(angle, abs=0.3)
+    assert run.period("a") == pytest.approx(vn.theory.pendulum_period(0.5, angle), rel=2e-4)
+    assert abs(run.decay_rate("a")) < 5e-4
+    assert angle > 20 or run.spectrum("a")[1].max() == pytest.approx(20, rel=0.01)
+
+
+@pytest.mark.parametrize("friction", [0, 0.2])
+def test_a_pendulum_that_goes_over_the_top_has_no_amplitude(friction):
+    run = vn.record(vn.Pendulum(angle=0, angular_velocity=450, friction=friction), 15)
+    run["counted (°)"] = np.unwrap(run["angle"], period=360)
+    for name in ("angle", "counted"):
+        with pytest.raises(ValueError, match="goes over the top"):
+            run.amplitude(name)
+
+
+@pytest.mark.parametrize(("start", "end", "seconds"), [(20, 22, 40), (7, 12, 20), (3.3, 4, 20)])
+def test_a_gap_changes_nothing(start, end, seconds):
+    times = np.arange(0, seconds, 0.02)
+    run = run_of(times, np.where((times > start) & (times < end), np.nan, np.cos(np.pi * times)))
+    assert [run.period("x"), run.amplitude("x")] == pytest.approx([2, 1], rel=1e-4)
+    assert run.spectrum("x")[1].max() == pytest.approx(1, rel=0.02)
+
+
+@pytest.mark.parametrize(
+    ("model", "every"),
+    [
+        (vn.Spring(k=1000, mass=0.01), 1),
+        (vn.Spring(k=(120 * np.pi) ** 2), 1),  # one swing in each frame, so that it seems to rest
+        (vn.StandingWave(frequency=50), 1),
+        (vn.Spring(), 50),
+    ],
+)
+def test_a_motion_that_is_sampled_too_slowly_is_refused(model, every):
+    with notices.collected():  # the solver may warn too
+        run = vn.record(model, 2 if every == 1 else 20, every=every)
+    for method in (run.period, run.amplitude, run.decay_rate, run.spectrum):
+        with pytest.raises(ValueError, match="too fast.*smaller dt"):
+            method("displacement")
+
+
+@pytest.mark.parametrize(("k", "dt"), [(1e5, 0.0008), (1e4, 1 / 60)])
+def test_a_fast_motion_that_is_sampled_often_enough(k, dt):
+    run = vn.record(vn.Spring(k=k, dt=dt, steps=200), 0.7)
+    assert run.period("displacement") == pytest.approx(2 * np.pi / np.sqrt(k), rel=1e-3)
+
+
+def test_a_spectrum_is_plotted():
+    runs = {length: vn.record(vn.Pendulum(length=length, angle=5), 20) for length in (1, 0.25)}
+    ax = vn.plot({length: run.spectrum("angle") for length, run in runs.items()})
+    assert (ax.get_xlabel(), ax.get_ylabel()) == ("frequency (Hz)", "amplitude of angle (°)")
+    peaks = [line.get_xdata()[line.get_ydata().argmax()] for line in ax.lines]
+    assert peaks == pytest.approx([0.4985, 0.997], abs=0.005) and ax.get_xlim()[1] < 3
 
 
 def test_until_stops_at_the_frame_that_makes_it_true():

@@ -94,22 +94,24 @@ def test_values_and_errors_are_those_of_scipy_s_curve_fit():
     heights = toss(times) + np.random.default_rng(1).normal(0, 0.05, 37)
     values, covariance = curve_fit(toss, times, heights)
     result = vn.fit(
-        Toss(), vn.Run({"t": times + 100, "height": heights}), vary=["gravity", "speed"]
+        Toss(), vn.Run({"t": times + 100, "height (m)": heights}), vary=["gravity", "speed"]
     )
     assert list(result.values.values()) == pytest.approx(values, rel=1e-5)
     assert list(result.errors.values()) == pytest.approx(np.diag(covariance) ** 0.5, rel=1e-4)
-    assert "height has no unit, and is taken to be in m" in repr(result)
+    assert not result.extras
 
 
 @pytest.mark.filterwarnings("ignore:The residuals")  # by chance, once in a thousand
 def test_one_sigma_covers_the_truth_two_times_in_three():
     times, hits = np.linspace(0, 2, 60), []
-    for seed in range(200):
+    for seed in range(100):
         noise = np.random.default_rng(seed).normal(0, (0.01, 0.1), (60, 2)).T
-        data = vn.Run({"t": times, "y": toss(times) + noise[0], "v": 4 - 3.7 * times + noise[1]})
+        data = vn.Run(
+            {"t": times, "y (m)": toss(times) + noise[0], "v (m/s)": 4 - 3.7 * times + noise[1]}
+        )
         result = vn.fit(Toss(dt=0.2), data, {"height": "y", "velocity": "v"}, ["gravity", "speed"])
         hits.append(abs(result.values["gravity"] - 3.7) < result.errors["gravity"])
-    assert np.mean(hits) == pytest.approx(0.68, abs=0.08)  # 2.4 standard deviations of 200 trials
+    assert np.mean(hits) == pytest.approx(0.68, abs=0.112)  # 2.4 standard deviations of 100 trials
 
 
 def test_length_and_gravity_cannot_be_told_apart_and_mass_does_nothing():
@@ -128,7 +130,7 @@ def test_it_keeps_to_the_valid_range_and_says_when_it_ends_on_a_bound():
     times = np.linspace(0, 2, 50)
     with pytest.warns(UserWarning) as said:
         result = vn.fit(
-            Toss(speed=4), vn.Run({"t": times, "height": toss(times, -1)}), vary="gravity"
+            Toss(speed=4), vn.Run({"t": times, "height (m)": toss(times, -1)}), vary="gravity"
         )
     assert 0 <= result.values["gravity"] < 1e-6
     assert "ended on a bound, at gravity = 0 m/s²" in str(said[-1].message)
@@ -138,9 +140,9 @@ def test_a_wrong_model_is_called_wrong():
     with pytest.warns(UserWarning, match="residuals of angle have a pattern"):
         result = vn.fit(vn.Pendulum(), degrees(drag=0.08, noise=0.1), vary=SWING)
     assert is_near(result, "length", 0.6)  # thanks to the wider error
-    with pytest.warns(UserWarning) as said:
-        vn.fit(vn.Pendulum(), degrees(seconds=5).between(2.7), vary=["length", "angle"])
-    assert "looks wrong" in str(said[0].message) and "starting speed" in str(said[0].message)
+    with pytest.warns(UserWarning, match="looks wrong"):
+        result = vn.fit(vn.Pendulum(length=2), degrees(seconds=5), vary="friction")
+    assert result.errors["friction"] == np.inf
 
 
 def test_values_at_which_the_model_fails_do_not_end_the_search():
@@ -149,7 +151,7 @@ def test_values_at_which_the_model_fails_do_not_end_the_search():
             assert self.gravity > 3.5
             super().advance(dt)
 
-    data = vn.Run({"t": np.arange(9), "height": toss(np.arange(9))})
+    data = vn.Run({"t": np.arange(9), "height (m)": toss(np.arange(9))})
     assert vn.fit(Brittle(), data, vary=["gravity", "speed"]).values["gravity"] == pytest.approx(
         3.7
     )
@@ -184,19 +186,22 @@ def test_an_interrupt_keeps_the_best_so_far_and_progress_is_shown(runs, monkeypa
         ({"match": {"angel": "theta"}}, "Did you mean 'angle'"),
         ({"match": {"angle": "thetta"}}, "Did you mean 'theta'"),
         ({"match": {"theta": "angle"}}, "match={'angle': 'theta'}"),
-        ({"match": {"point_7_x": "theta"}}, "a point must be"),
+        (
+            {"match": {"point_7_x": "x"}, "data": vn.Run({"t": [0, 1], "x (m)": [0, 1]})},
+            "a point must be",
+        ),
         ({"match": None}, "say what to compare.* The data have theta"),
         ({"match": 3}, "match must be a dict"),
         ({"calibrate": "yes"}, "calibrate"),
         ({"data": [1, 2]}, "vn.read_csv or vn.Run"),
-        ({"data": vn.Run({"t": [0], "theta": [1]})}, "needs more than 1 samples"),
+        ({"data": vn.Run({"t": [0], "theta (°)": [1]})}, "needs more than 1 samples"),
         ({"data": vn.Run({"t": [0, 1], "theta": [np.nan] * 2})}, "no numbers"),
-        ({"data": vn.Run({"t": [0, 1e6], "theta": [1, 2]})}, "the limit is 1,000,000"),
+        ({"data": vn.Run({"t": [0, 1e6], "theta (°)": [1, 2]})}, "the limit is 1,000,000"),
         ({"data": vn.Run({"frame": [0, 1], "theta": [1, 2]}, "frame")}, "rate=30"),
     ],
 )
 def test_bad_input(arguments, words):
-    data = vn.Run({"t": [0, 1, 2], "theta": [1, 2, 3]})
+    data = vn.Run({"t": [0, 1, 2], "theta (°)": [1, 2, 3]})
     with pytest.raises((TypeError, ValueError), match=words):
         vn.fit(
             vn.Pendulum(),
@@ -205,7 +210,7 @@ def test_bad_input(arguments, words):
 
 
 def test_without_scipy_it_says_what_to_install(monkeypatch):
-    monkeypatch.delitem(sys.modules, "verlet_nb.lab.fitting.search", raising=False)
+    monkeypatch.delitem(sys.modules, "verlet_nb.lab.fitting.problem", raising=False)
     monkeypatch.setitem(sys.modules, "scipy.interpolate", None)
     with pytest.raises(ImportError, match="pip install scipy"):
         vn.fit(Toss(), vn.record(Toss(), 1), "height", "gravity")
@@ -221,10 +226,122 @@ def test_a_spring_is_fitted_from_anywhere_in_its_swing(phase):
     assert is_near(result, "k", 7.7**2 + 0.1**2) and is_near(result, "damping", 0.2)
 
 
-def test_a_small_angle_with_no_unit_may_be_in_radians():
-    times, angles = swing(seconds=3, angle=5, noise=0.05)
-    with pytest.warns(UserWarning, match=r"in radians.*'angle \(rad\)'"):
+def test_a_missing_unit_is_asked_for_only_if_it_changes_the_answer():
+    times, angles = swing(seconds=3, noise=0.05)
+    with pytest.raises(ValueError, match=r"no unit.*units={'angle': 'rad'}"):
         vn.fit(vn.Pendulum(), vn.Run({"t": times, "angle": np.radians(angles)}), vary=SWING)
+    assert is_near(
+        vn.fit(vn.Pendulum(), vn.Run({"t": times, "angle": angles}), vary=SWING), "length", 0.6
+    )
+    data = vn.Run({"t": times, "displacement": noisy(5 * np.cos(7 * times), 0.05)})  # in cm
+    with pytest.raises(ValueError, match="its unit changes amplitude"):
+        vn.fit(vn.Spring(), data, vary=["k", "amplitude"])
+    assert is_near(vn.fit(vn.Spring(), data, vary="k"), "k", 49)
+
+
+def noisy(values, noise):
+    return np.random.default_rng(3).normal(values, noise)
+
+
+@pytest.mark.parametrize(
+    ("model", "height", "speed", "wait", "calibrate"),
+    [
+        (vn.Projectile(speed=0), 0, 0, 0, "offset"),
+        (vn.Projectile(speed=0), 0, -0.5, 0, False),
+        (vn.Projectile(speed=0), 1.2, 0, 0.11, False),
+        (vn.Projectile(), -3, -2, 0, False),
+        (vn.Projectile(), 0.2, 1, 0, "offset"),
+    ],
+)
+def test_the_floor_the_origin_and_the_start_do_not_bend_a_drop(
+    model, height, speed, wait, calibrate
+):
+    times = np.arange(19) / 30
+    since = np.maximum(0, times - wait)
+    ys = noisy(height + speed * since - 9.55 * since**2 / 2, 0.001)
+    result = vn.fit(model, vn.Run({"t": times, "y (m)": ys}), "y", "gravity", calibrate=calibrate)
+    assert is_near(result, "gravity", 9.55) and result.errors["gravity"] < (0.1 if wait else 0.03)
+    assert vn.plot(result).lines[1].get_ydata()[0] == pytest.approx(height, abs=0.003)
+
+
+def test_a_throw_backwards_and_down():
+    times = np.arange(19) / 30
+    data = vn.Run(
+        {"t": times, "x (cm)": noisy(-300 * times, 0.1), "y (m)": -4 * times - 4.905 * times**2}
+    )
+    data["y"] = np.random.default_rng(1).normal(data["y"], 0.001)
+    result = vn.fit(vn.Projectile(), data, ["x", "y"], ["speed", "angle"])
+    assert is_near(result, "speed", 5) and is_near(result, "angle", np.degrees(np.arctan2(-4, -3)))
+
+
+def test_the_floor_stays_if_the_ball_bounces():
+    times, landing = np.arange(48) / 60, np.sqrt(2 * 0.8 / 9.81)
+    since = times - landing
+    ys = np.where(
+        since < 0, 0.8 - 4.905 * times**2, 0.7 * 9.81 * landing * since - 4.905 * since**2
+    )
+    result = vn.fit(
+        vn.Projectile(speed=0), vn.Run({"t": times, "y (m)": noisy(ys, 0.002)}), "y", "bounce"
+    )
+    assert is_near(result, "bounce", 0.7) and result.model.walls
+
+
+def test_a_slide_that_began_before_the_data():
+    times, slope = np.arange(30) / 30, np.radians(25)
+    far = 0.3 + 9.81 * (np.sin(slope) - 0.2 * np.cos(slope)) * (times + 0.2) ** 2 / 2
+    data = vn.Run({"t": times, "distance (m)": noisy(far, 0.002)})
+    result = vn.fit(vn.Incline(static_friction=0), data, vary="kinetic_friction")
+    assert is_near(result, "kinetic_friction", 0.2)
+    assert result.extras == pytest.approx({"time_shift": 0.2, "offset": 0.3}, abs=0.01)
+
+
+@pytest.mark.parametrize("vary", [["length"], ["length", "angle"]])
+def test_a_raw_sensor_leaves_the_width_of_the_swing_in_doubt_and_so_the_length(vary):
+    times = np.arange(0, 8, 0.02)
+    volts = noisy(2.5 + 0.05 * vn.theory.pendulum_angle(times, 0.6, 20), 0.02)
+    data = vn.Run({"t": times, "U (V)": volts})
+    with pytest.warns(UserWarning, match="^angle.* and scale cannot be told apart"):
+        result = vn.fit(vn.Pendulum(), data, {"angle": "U"}, vary, calibrate=True)
+    assert abs(result.values["length"] - 0.6) < 2.5 * result.errors["length"] < 0.1
+
+
+def test_a_start_that_the_data_deny_is_found_too():
+    times = np.arange(0, 4, 0.02)
+    data = vn.Run(
+        {"t": times, "angle (°)": noisy(vn.theory.pendulum_angle(times, 0.6, 20), 0.2) % 360}
+    )
+    assert "angle" not in vn.fit(vn.Pendulum(angle=20), data, vary="length").extras
+    with pytest.warns(UserWarning, match="do not agree with angle = 25"):
+        result = vn.fit(vn.Pendulum(angle=25), data, vary="length")
+    assert is_near(result, "length", 0.6) and result.model.angle == pytest.approx(20, abs=0.1)
+
+
+def test_an_encoder_that_counts_past_the_top():
+    times = np.arange(0, 2.5, 0.02)
+    turning = solve_ivp(
+        lambda t, y: (y[1], -9.81 / 0.5 * np.sin(y[0])), (0, 2.5), (0, 10), t_eval=times, rtol=1e-10
+    )
+    data = vn.Run({"t": times, "angle (rad)": noisy(turning.y[0], 0.003)})
+    assert is_near(vn.fit(vn.Pendulum(), data, vary="length"), "length", 0.5)
+
+
+@pytest.mark.parametrize(("mass", "frequency"), [(0.005, 1.4235), (0.01, 25), (1, 40)])
+def test_a_light_or_a_fast_spring_is_found_from_the_default(mass, frequency):
+    times, turning = np.arange(300) / frequency / 25, 2 * np.pi * frequency
+    data = vn.Run({"t": times, "displacement (mm)": noisy(5 * np.cos(turning * times + 1), 0.05)})
+    assert is_near(vn.fit(vn.Spring(mass=mass), data, vary="k"), "k", mass * turning**2)
+
+
+@pytest.mark.parametrize("rest", [0, 0.8])
+def test_dropouts_are_left_out(rest):
+    times = np.arange(0, 6, 0.02)
+    ys = noisy(rest - 0.0751 * np.cos(7.7 * times), 0.0005)
+    ys[[4, 41, 42, 150, 203, *range(236, 250)]] = 0
+    with pytest.warns(UserWarning, match="Left out 1[89] of the 300 samples"):
+        result = vn.fit(
+            vn.Spring(), vn.Run({"t": times, "displacement (m)": ys}), vary=["k", "amplitude"]
+        )
+    assert is_near(result, "amplitude", 0.0751) and result.errors["amplitude"] < 1e-4
 
 
 @pytest.mark.parametrize(

@@ -4,11 +4,13 @@ import random
 import zipfile
 
 import numpy as np
+import openpyxl
 import pandas
 import pytest
 
 import verlet_nb as vn
-from verlet_nb.lab.reading import reader
+from verlet_nb.lab import units
+from verlet_nb.lab.reading import sources
 
 pytestmark = pytest.mark.filterwarnings("error")
 T, X = [0, 0.5, 1], [1.25, -0.5, 2]
@@ -43,6 +45,17 @@ FORMS = {
     "full-width signs": "时间（s），x（m）\n０，１．２５\n0.5，-0.5\n1，2\n",
     "Serial Monitor": "09:00:01.000 -> timeMs,x (m)\n09:00:01.010 -> 0,1.25\n"
     "09:00:01.520 -> 500,-0.5\n09:00:02.030 -> 1000,2\n",
+    "Vernier, with no spaces": '"Data Set 1:Time(s)","Data Set 1:x(m)"\n0,1.25\n0.5,-0.5\n1,2\n',
+    "Logger Pro text": "Vernier Format 2\nswing.cmbl 5/1/2024 10:00:00 .\nLatest\nTime\tPosition\n"
+    "t\tx\nms\tm\n\n0\t1.25\n500\t-0.5\n1000\t2\n",
+    "a header typed with spaces": "t x (m)\n0\t1.25\n0.5\t-0.5\n1\t2\n",
+    "Spanish": "Tiempo (milisegundos);x (m)\n0;1,25\n500;-0,5\n1000;2\n",
+    "Chinese": "时间(毫秒),x (m)\n0,1.25\n500,-0.5\n1000,2\n",
+    "units in the cells": "t,x\n0 ms,1.25 m\n500 ms,-50 cm\n1 s,2m\n",
+    "Serial Plotter": "ready\nmillis:0,x (m):1.25\nmillis:500,x (m):-0.5\nmillis:1000,x (m):2\n",
+    "printed": "t = 0 s x = 1.25 m\nt = 0.5 s x = -0.5 m\nt = 1 s x = 2 m\n",
+    "only stamps": "x (m)\n09:00:59.500 -> 1.25\n09:01:00.000 -> -0.5\n09:01:00.500 -> 2\n",
+    "Physics Toolbox": "time,x (m)\n17:23:55:623,1.25\n17:23:56:123,−0.5\n17:23:56:623,2\n",
     "old Mac": "t,x (m)\r0,1.25\r0.5,-0.5\r1,2",
 }
 
@@ -148,17 +161,17 @@ def test_frames_a_note_and_a_second_table(read):
         ),
         ("t,x\n0,0,1,5\n0,5,2,5\n", "line 2 has 4 cells.*semicolons", None, None),
         ("t:x\n0:1\n1:2\n", "unusual, give it as separator=", {"separator": ":"}, [1, 2]),
-        ("t,x\n0 ms,1\n5 ms,2\n", r"'0 ms' in line 2 has its unit.*'t \(ms\)'", None, None),
+        ("Time (ticks),x\n0,1\n5,2\n", "not one that is known", {"units": {"Time": "ms"}}, [1, 2]),
+        ("t,x\n0,1 cm\n1,2 kg\n", "'2 kg' in line 3", None, None),
         ("t;x\n0;850\n1;1.120\n", "'1.120' in line 3.*1.12 .*1120", {"decimal": ","}, [850, 1120]),
         ("t,x\n0,1.O\n1,2\n2,3\n3,4\n", "'1.O' in line 2", {"lines": (3, None)}, [2, 3, 4]),
         ("# t,x\n0,1.O\n1,2\n2,3\n3,4\n", "'1.O' in line 2", None, None),
         ("L (m),T (s)\n0.2,0.9\n0.4,1.27\n", "no column looks like the time", None, None),
         ("t,x\n0:58,1\n0:59,2\n", "'0:58' in line 2.*hours and minutes, or", None, None),
-        ("t:0,x:1\nt:1,x:2\n", "number alone, with the names once", None, None),
         ("", "empty", None, None),
         ("t,x\n", "no rows of numbers", None, None),
         ("<html></html>", "not a text table", None, None),
-        (b"\xd0\xcf\x11\xe0 and so on", "workbook.*Save As, CSV", None, None),
+        (b"\xd0\xcf\x11\xe0 and so on", "workbook is damaged", None, None),
     ],
 )
 def test_a_message_names_the_cause_and_the_argument_that_settles_it(read, text, cause, options, x):
@@ -180,16 +193,95 @@ def test_a_serial_monitor_s_stamps_time_a_single_number(read):
     assert (data.time.tolist(), data["column 2"].tolist()) == ([0, 0.5], [5.5, -7])
 
 
-def test_a_column_with_units_in_its_cells_is_not_lost_in_silence(read):
-    with pytest.warns(UserWarning, match="Left out 'y': '3 cm' in line 2"):
-        assert read("t,x,y\n0,1,3 cm\n1,2,4 cm\n").names == ["x"]
+def test_a_serial_monitor_s_stamps_are_the_clock_if_there_is_no_other(read):
+    data = read("10:00:00.020 -> 0.1,0.2\n10:00:00.040 -> 0.3,0.4\n")
+    assert (data.time.tolist(), data["column 3"].tolist()) == ([0, 0.02], [0.2, 0.4])
+    assert "Left out: the serial monitor's time stamps" in repr(read(FORMS["Serial Monitor"]))
 
 
-def test_times_that_look_like_milliseconds_are_doubted(read):
-    text = "time,x\n" + "".join(f"{20 * i},1\n" for i in range(30))
-    with pytest.warns(UserWarning, match="units={'time': 'ms'}"):
+def test_no_column_is_lost_in_silence(read):
+    rows = [f"{i},15%,1.5±0.1,TRUE,{'ovf' if i < 70 else i},,−∞,fine" for i in range(100)]
+    with pytest.warns(UserWarning, match="Left out the column 'b'.*Line 2 has '1.5±0.1'") as said:
+        data = read("\n".join(["t,a,b,c,d,e,f,remark", *rows]))
+    assert len(said) == 1 and repr(data).endswith("Left out: b, remark")
+    assert [data[name][99] for name in "acdf"] == [15, 1, 99, -np.inf] and data.units["a"] == "%"
+    assert np.isnan(data["d"]).sum() == 70 and np.isnan(data["e"]).all()
+
+
+@pytest.mark.parametrize("words", ["ERR,ERR", "bumped,table"])
+def test_the_rows_go_on_after_a_line_of_words(read, words):
+    with pytest.warns(UserWarning, match="Left out as a note: line 4"):
+        assert read(f"t,x\n0,1\n1,2\n{words}\n2,3\n3,4\n")["x"].tolist() == [1, 2, 3, 4]
+    with pytest.warns(UserWarning, match="Another table starts in line 4"):
+        assert read("t,x\n5,1\n6,2\nmean,spread\n1.5,0.7\n")["x"].tolist() == [1, 2]
+
+
+def test_logger_pro_s_names_symbols_and_units(read):
+    data = read("Time\tWater\tAir\nt\tT1\tT2\nmin\t°C\t°C\n\n0\t80\t20\n0.5\t71\t21\n")
+    assert data.time.tolist() == [0, 30] and data.names == ["Water", "Air"]
+    assert data["T1"].tolist() == [80, 71] and data.units["Air"] == "°C"
+
+
+def test_vernier_s_data_sets_keep_their_own_clocks(read):
+    text = '"Data Set 1:Time(s)","Data Set 1:x(m)","Data Set 2:Time(s)","Data Set 2:x(m)"\n'
+    text += "0,1,0,5\n1,2,3,6\n"
+    with pytest.raises(ValueError, match="2 runs side by side"):
         read(text)
-    assert read(text, units={"time": "ms"}).time[1] == 0.02
+    assert read(text, time="Data Set 2:Time").time.tolist() == [0, 3]
+
+
+def test_the_clock_with_a_unit_is_taken(read):
+    rows = (f"{1714557600 * 10**9 + 10**7 * i},{i / 100},{i}" for i in range(5))
+    assert read("\n".join(["time,seconds_elapsed,z", *rows])).time[1] == 0.01
+
+
+def test_times_that_may_be_milliseconds_never_pass_as_seconds(read):
+    text = "".join(f"t:{20 * i},angle:{np.sin(np.pi * i / 50):.4f}\n" for i in range(400))
+    with pytest.warns(UserWarning, match="units={'t': 'ms'}"):
+        data = read(text)
+    with pytest.raises(ValueError, match="have no unit.*units={'t': 'ms'}"):
+        data.period("angle")
+    assert read(text, units={"t": "ms"}).period("angle") == pytest.approx(2, rel=1e-4)
+
+
+def test_an_encoding_can_be_given(read):
+    content = "时间(秒),位移(厘米)\n0,1\n1,2\n".encode("gbk")
+    with pytest.raises(ValueError, match="garbled, give the encoding="):
+        read(content)
+    assert units.factor(read(content, encoding="gbk").units["位移"], "m") == 0.01
+    for encoding, words in (
+        ("utf-8", "can't decode"),
+        ("chinese!?x", "such as 'gbk'"),
+        (3, "not 3"),
+    ):
+        with pytest.raises(ValueError, match=words):
+            read(content, encoding=encoding)
+
+
+@pytest.mark.parametrize("kind", ["xlsx", "ods"])
+def test_workbooks(tmp_path, kind):
+    path, table = tmp_path / f"lab.{kind}", pandas.DataFrame({"t (s)": T, "x (m)": X, "n": 1.125})
+    with pandas.ExcelWriter(path) as book:
+        pandas.DataFrame({"About": ["A pendulum"]}).to_excel(book, sheet_name="Notes", index=False)
+        table.to_excel(book, sheet_name="Sheet1", index=False, startrow=2, startcol=1)
+    data = vn.read_csv(path)
+    assert (data.time.tolist(), data["x"].tolist(), data["n"][0]) == (T, X, 1.125)
+    with pandas.ExcelWriter(path) as book:
+        table.to_excel(book, sheet_name="Sheet1", index=False)
+        (2 * table).to_excel(book, sheet_name="Sheet2", index=False)
+    with pytest.raises(ValueError, match="2 tables.*member='Sheet1'"):
+        vn.read_csv(path)
+    assert vn.read_csv(path, member="Sheet2").time.tolist() == [0, 1, 2]
+    with pytest.raises(ValueError, match="member cannot be 'Sheet3'"):
+        vn.read_csv(path, member="Sheet3")
+
+
+def test_a_workbook_with_a_stray_cell_far_away_is_refused(tmp_path):
+    book = openpyxl.Workbook()
+    book.active["A1"] = book.active["XFD1048576"] = 1
+    book.save(tmp_path / "far.xlsx")
+    with pytest.raises(ValueError, match="more cells than the limit"):
+        vn.read_csv(tmp_path / "far.xlsx")
 
 
 def zipped(path, members):
@@ -215,11 +307,11 @@ def test_zips(tmp_path):
 
 def test_limits(tmp_path, read, monkeypatch):
     with (tmp_path / "big.csv").open("wb") as file:
-        file.truncate(reader.MAX_BYTES + 1)
+        file.truncate(sources.MAX_BYTES + 1)
     with pytest.raises(ValueError, match="250,000,001 bytes, and the limit is 250,000,000"):
         vn.read_csv(tmp_path / "big.csv")
-    monkeypatch.setattr(reader, "MAX_BYTES", 5000)
-    monkeypatch.setattr(reader, "MAX_LINES", 100)
+    monkeypatch.setattr(sources, "MAX_BYTES", 5000)
+    monkeypatch.setattr(sources, "MAX_LINES", 100)
     monkeypatch.setattr("verlet_nb.lab.reading.table.MAX_CELLS", 50)
     with pytest.raises(ValueError, match="unpacked, its 'a.csv' has 40,000 bytes"):
         vn.read_csv(zipped(tmp_path / "small.zip", {"a.csv": "1,2\n" * 10_000}))

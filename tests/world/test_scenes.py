@@ -189,7 +189,8 @@ def test_a_classic_tree_stays_bounded_with_few_passes(steps):
 
 
 @pytest.mark.parametrize(
-    ("speed", "angle", "height"), [(10, 10, 0), (20, 80, 12), (5, 0, 1), (9, 0, 0)]
+    ("speed", "angle", "height"),
+    [(10, 10, 0), (20, 80, 12), (5, 0, 1), (9, 0, 0), (14, 120, 1), (-6, 30, 5)],
 )
 @pytest.mark.parametrize("drag", [0, 0.1])
 def test_the_range_of_a_throw(speed, angle, height, drag):
@@ -202,8 +203,26 @@ def test_the_range_of_a_throw(speed, angle, height, drag):
     start = [0, height, speed * np.cos(np.radians(angle)), speed * np.sin(np.radians(angle))]
     exact = solve_ivp(newton, (0, 6), start, "DOP853", events=lands, rtol=1e-10, atol=1e-12)
     ball = vn.Projectile(speed=speed, angle=angle, height=height, quadratic_drag=drag)
-    ball.step(round(exact.t_events[0][0] * 60) + 20)
-    assert ball.measure()["range"] == pytest.approx(exact.y_events[0][0, 0], abs=1e-3)
+    run = vn.record(ball, exact.t_events[0][0] + 0.3)
+    assert run["range"] == pytest.approx(exact.y_events[0][0, 0], abs=1e-3)  # in the air, and after
+
+
+def test_the_range_is_right_in_a_sweep_that_ends_before_the_landing():
+    ball = vn.Projectile(gravity=1.62, height=0)
+    table = vn.sweep(
+        ball, 1, reduce=lambda run: run["range"][-1], angle=[40, 45, 135], speed=[14, 400]
+    )
+    exact = table["speed"] ** 2 * np.sin(np.radians(2 * table["angle"])) / 1.62
+    assert table["result"] == pytest.approx(exact)
+    ball.segment((5, 0), (5, 50))
+    assert np.isnan(ball.measure()["range"])
+
+
+@pytest.mark.parametrize("angle", [45, 135])
+def test_no_wall_stops_a_throw(angle):
+    ball = vn.Projectile(speed=400, angle=angle, height=0, dt=0.5)
+    ball.step(120)
+    assert ball.measure()["range"] == pytest.approx(np.sign(90 - angle) * 400**2 / 9.81)
 
 
 def ghost(model):

@@ -12,7 +12,7 @@ from .. import __version__
 from ..core import jit
 
 NEEDED = ["numpy", "matplotlib", "pillow", "ipywidgets", "ipycanvas", "beautifulsoup4"]
-NEEDED += ["cloudpickle", "tqdm"]
+NEEDED += ["cloudpickle", "tqdm", "python-calamine"]
 OPTIONAL = {
     "jupyterlab": "to open the lessons",
     "numba": "for large scenes at full speed",

@@ -11,6 +11,7 @@ INSIDE = sys.platform == "emscripten"
 SITE = "VERLET_NB_SITE"  # an environment variable: the site's address, from that of the kernel
 ON_DEMAND = {  # a module, and Pyodide's name for its package
     "matplotlib": "matplotlib", "scipy": "scipy", "bs4": "beautifulsoup4", "pandas": "pandas",
+    "python_calamine": "python-calamine",
 }  # fmt: skip
 
 

@@ -62,6 +62,7 @@ class Model:
     _saved_names: ClassVar[dict[str, str]] = {"time": "time"}  # a name in a file: its attribute
     _not_state: ClassVar[Set[str]] = BOOKKEEPING | {"dt"}
     _declared: ClassVar[Set[str]] = _not_state | {"time"}
+    _start_names: ClassVar[tuple[str, ...]] = ()  # parameters that only say how it sets off
     _saved_start = start.Start({}, {})
     _busy = ""  # which of its own methods is running. Any other change is the user's.
 
@@ -174,6 +175,18 @@ class Model:
     def _caveat(self) -> str:
         """Words to say that its last frame was less true than is promised; or none."""
         return ""
+
+    def _plainest(self, values: dict[str, float]) -> dict[str, float]:
+        """Changes to these settings that say the same thing more plainly, for a fit's result."""
+        return {}
+
+    def _converges(self) -> bool:
+        """Do another `dt` and other `steps` give the same motion, only more or less exactly?"""
+        return False
+
+    def _is_driven(self) -> bool:
+        """Does something shake it, so that only its settled motion has a period?"""
+        return False
 
     # Python's own hooks
 

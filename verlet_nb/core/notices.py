@@ -23,6 +23,25 @@ def say(words: str, kind: type[Warning] = UserWarning) -> None:
         heard.append(kind(words))
 
 
+def _format(
+    message: Any,
+    kind: Any,
+    file: str,
+    *place: Any,
+    usual: Any = warnings.formatwarning,
+    **more: Any,
+) -> str:
+    """Ours are about an experiment, so a file's name and a line would only puzzle the reader."""
+    return (
+        f"Warning: {message}\n"
+        if file == "verlet_nb"
+        else usual(message, kind, file, *place, **more)
+    )
+
+
+warnings.formatwarning = _format  # type: ignore[assignment]
+
+
 @contextlib.contextmanager
 def collected() -> Iterator[list[Warning]]:
     """Gather what is said within this block, in place of showing it."""

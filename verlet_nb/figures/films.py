@@ -5,11 +5,15 @@ speed, and its web page fetches a style sheet from the internet.
 """
 
 import base64
+import contextlib
 import html
 import io
 import itertools
 import json
+import signal
 import subprocess
+import sys
+import threading
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -75,15 +79,41 @@ def animate(
     shots = _shots(model.copy(), seconds, count, ax)
 
     if path is None:
-        return Movie(gif(shots, duration), repr(model))
-    if kind == ".gif":
-        files.write(path, gif(shots, duration))
-    elif kind == ".html":
-        files.write(path, page(shots, duration, repr(model)))
-    else:
-        with files.atomic(path) as scratch:
+        with _minding_interrupts(shots) as shots:
+            return Movie(gif(shots, duration), repr(model))
+    with files.atomic(path) as scratch, _minding_interrupts(shots) as shots:
+        if kind == ".mp4":
             write_mp4(shots, count / duration, scratch)
+        else:
+            film = gif(shots, duration) if kind == ".gif" else page(shots, duration, repr(model))
+            scratch.write_bytes(film)
     return None
+
+
+@contextlib.contextmanager
+def _minding_interrupts(shots: Iterator[Any]) -> Iterator[Iterator[Any]]:
+    """Matplotlib loses an interrupt that lands in a finalizer, or turns it into another error."""
+    heard, old_hook, old_handler = [], sys.unraisablehook, signal.getsignal(signal.SIGINT)
+
+    def hear(*arguments: Any) -> None:
+        heard.append(True)
+        old_handler(*arguments)  # type: ignore[misc, operator]
+
+    def hook(lost: Any) -> None:
+        heard.append(True) if lost.exc_type is KeyboardInterrupt else old_hook(lost)
+
+    may_listen = callable(old_handler) and threading.current_thread() is threading.main_thread()
+    try:
+        sys.unraisablehook = hook
+        if may_listen:
+            signal.signal(signal.SIGINT, hear)
+        yield itertools.takewhile(lambda _: not heard, shots)
+    finally:
+        sys.unraisablehook = old_hook
+        if may_listen:
+            signal.signal(signal.SIGINT, old_handler)
+        if heard:
+            raise KeyboardInterrupt from None
 
 
 def _kind_of(path: files.FilePath) -> str:

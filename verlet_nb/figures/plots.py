@@ -14,7 +14,7 @@ from ..core.state import equal
 from ..lab import columns, units
 from ..lab.columns import FRAMES
 from ..lab.fitting.fit import Fit, curves, reading
-from ..lab.run import Run, source_of
+from ..lab.run import Run, Spectrum, source_of
 from ..lab.sweep import Sweep
 from ..scenes.catalog import name_of
 from .axes import (
@@ -32,7 +32,7 @@ from .fonts import give_fonts
 
 
 def plot(
-    data: Run | Sweep | Fit | list[Run] | dict[Any, Run],
+    data: Run | Sweep | Fit | Spectrum | list[Any] | dict[Any, Any],
     y: Any = None,
     x: str | None = None,
     *,
@@ -47,7 +47,8 @@ def plot(
     Of a Run, or a list of them with `labels`, `x` is time unless given. Of a Sweep, a measurement
     gives a curve for each run; a result of `reduce` is plotted against the swept parameter, or as
     a heat map if there are two and `x` names neither. `over="seed"` gives means with error bars.
-    A Fit comes with its residuals. `theory` is a function of x, laid over as a dashed line.
+    A Fit comes with its residuals, and `run.spectrum(name)` is plotted against frequency.
+    `theory` is a function of x, laid over as a dashed line.
 
     >>> ax = vn.plot(vn.record(vn.Pendulum(), seconds=4), "angle", color="teal")
     >>> ax.get_ylabel()
@@ -66,6 +67,17 @@ def plot(
         if x not in (None, "time") or theory:
             raise ValueError("a fit is plotted against time, and takes no other x and no theory")
         return plot_fit(data, y, options)
+    many = (
+        [data]
+        if isinstance(data, Spectrum)
+        else [*data.values()]
+        if isinstance(data, dict)
+        else data
+    )
+    if isinstance(many, (list, tuple)) and many and all(isinstance(s, Spectrum) for s in many):
+        if y is not None or x is not None:
+            raise ValueError("a spectrum is plotted against frequency, and takes no y and no x")
+        return plot_spectra(many, list(map(str, data)) if isinstance(data, dict) else None, options)
     runs = _runs_in(data)
     captions = list(map(str, data)) if isinstance(data, dict) else differences(runs)
     return plot_runs(runs, captions, y, x, options)
@@ -76,8 +88,8 @@ def _runs_in(data: Any) -> list[Run]:
     runs = list(many) if isinstance(data, (dict, list, tuple)) else [data]
     if not runs or not all(isinstance(run, Run) for run in runs):
         raise TypeError(
-            "plot takes what vn.record or vn.sweep returns, what vn.read_csv or vn.fit does, or a "
-            f"list of runs, not {brief(data)}"
+            "plot takes what vn.record or vn.sweep returns, what vn.read_csv or vn.fit does, a "
+            f"spectrum or a list of runs, not {brief(data)}"
         )
     return runs
 
@@ -186,6 +198,22 @@ def differences(runs: list[Run]) -> list[str]:
                 parts.append(describe(name, value, source.parameters[name].unit))
         captions.append(", ".join(parts) or "run")
     return columns.numbered(captions) if len(runs) > 1 else [""]
+
+
+def plot_spectra(spectra: Any, captions: list[str] | None, options: Options) -> Axes:
+    """The axis ends a little beyond the last peak, since most of a spectrum is usually empty."""
+    own = [s.name if len(spectra) > 1 else "" for s in spectra]
+    captions, curves = read_labels(options.labels, captions or columns.numbered(own)), []
+    name = f"amplitude of {spectra[0].name}" if len(set(own)) == 1 else "amplitude"
+    for spectrum, words in zip(spectra, captions):
+        curve = Curve(spectrum[0], spectrum[1], name, spectrum.unit, words)
+        curves.append(_converted(curve, [spectra[0].unit]))
+    ax = draw_curves(curves, "frequency (Hz)", options)
+    peaks = (c.x[c.y >= max(0.02 * c.y.max(), min(6 * np.median(c.y), c.y.max()))] for c in curves)
+    end = min(1.5 * max(x.max() for x in peaks), max(c.x[-1] for c in curves))
+    if end and options.ax is None:
+        ax.set_xlim(0, end)
+    return ax
 
 
 # Plot a Sweep: as a family of runs, as results against a parameter, or as a heat map.
@@ -340,9 +368,13 @@ def plot_fit(fit: Fit, y: Any, options: Options) -> Axes:
         size = float(np.clip(70 / np.sqrt(len(misses)), 2, 6))
         dots: dict[str, Any] = {"markersize": size, "color": colors.BLUE, "markeredgewidth": 0}
         dots["rasterized"] = len(misses) > 20_000  # or a PDF would be huge
-        top.plot(target.times, target.values, "o", label=data_words, **dots)
+        kept = target.kept
+        top.plot(target.times[kept], target.values[kept], "o", label=data_words, **dots)
         top.plot(times, values, **line)
-        bottom.plot(target.times, misses, "o", **dots)
+        if not kept.all():
+            left_out = target.times[~kept], target.values[~kept]
+            top.plot(*left_out, "x", color=colors.GREY, markersize=4, label="left out")
+        bottom.plot(target.times[kept], misses[kept], "o", **dots)
         bottom.axhline(0, color=line["color"], linewidth=0.8)
         top.tick_params(labelbottom=False)
         labelled(gridded(bottom), "time (s)", label("residual", target.unit))

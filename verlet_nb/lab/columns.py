@@ -19,13 +19,12 @@ TRAILING_UNIT = re.compile(r"(.+?)(\s+/\s+|\s*/\s*|\s+in\s+|,\s*|_| )(\S+)")
 SUFFIX = re.compile(  # units that are hardly ever part of a name: theta_rad, Dist cm, timeMs
     r"(.+?)(?:[_ ]|(?<=[a-z])(?=[A-Z]))((?i:rad|radians|deg|degrees|cm|mm|km|kg|ms)|(?<=_)m)"
 )
-RUN = re.compile(r"^[^:]+:\s+|\s*\b(?:run|trial)\s*#?\s*\d+\s*", re.IGNORECASE)
+RUN = re.compile(r"^[^:]+:\s*(?=\S)|\s*\b(?:run|trial)\s*#?\s*\d+\s*", re.IGNORECASE)
 TIMES = (
     "t|time|times|timestamp|time stamp|elapsed|elapsed time|time elapsed|zeit|temps|tiempo|tempo|"
     "tijd|tid|aika|czas|čas|zaman|idő|время|час|时间|時間|시간"
 )
 TIME = re.compile(rf"({TIMES}) ?\d*")
-CLOCKS = ("seconds", "sec", "secs", "millis", "milliseconds", "ms", "micros", "microseconds")
 
 
 class Heading(NamedTuple):
@@ -55,8 +54,10 @@ def heading(text: str) -> Heading:
 
 
 def _own_unit(name: str) -> str:
-    """An Arduino's "millis" is both a name and a unit."""
-    return name.lower() if name.lower() in CLOCKS else ""
+    """An Arduino's "millis" is both a name and a unit; so is the start of "seconds_elapsed"."""
+    unit, _, rest = plain(name).partition(" ")
+    is_clock = len(unit) > 1 and unit not in ("min", "us", "ns", "hr") and factor(unit, "s")
+    return unit if is_clock and (not rest or TIME.fullmatch(rest)) else ""
 
 
 def plain(name: str) -> str:
@@ -75,8 +76,13 @@ def find(name: object, names: Iterable[str]) -> str | None:
 
 def is_time(column: Heading) -> bool:
     name = plain(RUN.sub("", column.name))
-    in_time = not column.unit or column.unit == "S" or units.factor(column.unit, "s") is not None
-    return in_time and (name in CLOCKS or TIME.fullmatch(name) is not None)  # not "T (°C)"
+    if (
+        column.unit
+        and factor(column.unit, "s") is None
+        and (len(name) == 1 or units.is_known(column.unit))
+    ):
+        return False  # as "T (°C)"
+    return bool(TIME.fullmatch(name) or _own_unit(name))
 
 
 def short_names(columns: list[Heading]) -> list[str]:
@@ -109,6 +115,7 @@ class Table(NamedTuple):
     headings: list[Heading]
     columns: list[Array]
     lines: Array | None = None  # in the file, of each row
+    words: tuple[str, ...] = ()  # the headings of the other columns
 
 
 class Measured(NamedTuple):
@@ -189,9 +196,10 @@ def _choose(table: Table, time: Any) -> tuple[list[int], list[int]]:
             f"no column looks like the time: they are {', '.join(map(brief, texts))}. Choose "
             f"one, as in time={names[0]!r}. For frames or samples, give how many there are in a "
             "second, as in rate=30."
+            + ("" if "".join(texts).isascii() else " If the names are garbled, give the encoding=.")
         )
     elif not _are_runs(table, clocks):  # such as a date beside the seconds
-        clocks = [max(clocks, key=lambda i: bool(table.headings[i].unit))]
+        clocks = [max(clocks, key=lambda i: bool(factor(table.headings[i].unit, "s")))]
     return clocks, sorted(set(every) - set(clocks))
 
 
@@ -246,12 +254,18 @@ def _time_scale(clock: Heading, times: Array, rate: float | None) -> tuple[float
     if rate or seconds:
         return seconds or 1 / (rate or 1), "s"
     if clock.unit or COUNTS.fullmatch(clock.name):
-        return 1, clock.unit or FRAMES
-    if len(times) > 20 and (times % 1 == 0).all() and np.median(np.diff(times)) >= 5:
+        if is_time(clock) and not COUNTS.fullmatch(clock.unit):
+            raise ValueError(
+                f"the unit of {brief(clock.text)} is not one that is known. Give it as s, ms, µs, "
+                f"ns, min or h, as in units={{{clock.name!r}: 'ms'}}. For counts, give rate=."
+            )
+        return 1, FRAMES if COUNTS.fullmatch(clock.unit or clock.name) else clock.unit
+    if len(times) > 2 and np.median(np.diff(times)) >= 5:
         notices.say(
-            f"{clock.name!r} has no unit, and is taken as seconds, though it rises in large whole "
-            f"steps. Give its unit to settle that, as in units={{{clock.name!r}: 'ms'}}."
+            f"{clock.name!r} has no unit, and rises in steps too large to be taken as seconds. "
+            f"Give its unit, as in units={{{clock.name!r}: 'ms'}}."
         )
+        return 1, ""
     return 1, "s"
 
 

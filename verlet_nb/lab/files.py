@@ -28,8 +28,10 @@ def existing(path: FilePath) -> Path:
     return source
 
 
-def text_of(content: bytes) -> str:
-    """By its BOM; or else as UTF-8 if it is that; or else as the "ANSI" of Western Windows."""
+def text_of(content: bytes, encoding: str | None = None) -> str:
+    """With no `encoding`: by its BOM; or as UTF-8 if it is that; or as Western Windows text."""
+    if encoding is not None:
+        return content.decode(encoding).removeprefix("\ufeff")
     from bs4 import UnicodeDammit  # it follows this order, where a detector's guess garbles ° and −
 
     encodings = ["utf-8", "windows-1252", "latin-1"]

@@ -1,52 +1,26 @@
-"""The spectrum, period, amplitude and decay of an oscillation, to better than a frame."""
+"""The period, amplitude and decay of an oscillation, to better than a frame."""
 
+import functools
 from typing import NamedTuple
 
 import numpy as np
 
 from ..core import notices
 from ..core.checks import Array
-
-FINER = 8  # frequencies for each that the run can tell apart, so that a peak has its full height
-
-
-def samples(times: Array, values: Array) -> tuple[Array, Array]:
-    """Those that are not missing, with one mean value where a time is repeated."""
-    known = np.isfinite(values)
-    times, which, counts = np.unique(times[known], return_inverse=True, return_counts=True)
-    return times, np.bincount(which, values[known]) / counts
-
-
-def spectrum(times: Array, values: Array, taper: bool = True) -> tuple[Array, Array]:
-    """Frequencies, and amplitudes such that a steady sine of amplitude A has a peak of height A."""
-    span = times[-1] - times[0]
-    count = min(round(span / np.median(np.diff(times))), 4 * len(times)) + 1
-    even = np.interp(np.linspace(times[0], times[-1], count), times, values)
-    weights = np.hanning(count + 2)[1:-1] if taper else np.ones(count)  # Hann's window
-    even -= np.average(even, weights=weights)
-    size = 2 ** int(np.ceil(np.log2(FINER * count)))
-    amplitudes = 2 * np.abs(np.fft.rfft(even * weights, size)) / weights.sum()
-    return np.fft.rfftfreq(size, span / (count - 1)), amplitudes
-
-
-def main_period(times: Array, values: Array) -> float:
-    """That of the highest peak. A drift is taken off first, and a swing that dies early counts."""
-    since = times - times[0]
-    steady = values - np.polyval(np.polyfit(since, values, 1), since)
-    frequencies, amplitudes = spectrum(times, steady, taper=False)
-    return float(1 / frequencies[1 + amplitudes[1:].argmax()])
-
+from ..core.model import Model
+from .signals import gaps, main_period, running_median, unwrapped
 
 # Find the swings of an oscillation: at its turning points, or by short fits if it is noisy.
 
+HARMONICS = 7  # enough for the height of a pendulum's widest swings
 SIXTH_DIFFERENCE = 20.5  # the median size of that of white noise, in standard deviations
 
 
 class Swings(NamedTuple):
-    period: float  # s
     times: Array  # of the middle of each swing
     sizes: Array  # half its height
     weights: Array  # how much each counts: noise spoils a small one more
+    period: float  # s
     noise: float = 0.0  # of a size
     length: float = 0.0  # s between the two turning points that give a size
 
@@ -92,7 +66,7 @@ def at_turning_points(name: str, times: Array, values: Array) -> Swings:
     periods = when[2:] - when[:-2]
     _require_steady(name, periods)
     middles, sizes = (when[1:] + when[:-1]) / 2, np.abs(np.diff(peaks)) / 2
-    return Swings(periods.mean(), middles, sizes, np.ones(len(sizes)), 0, periods.mean() / 2)
+    return Swings(middles, sizes, np.ones(len(sizes)), periods.mean(), 0, periods.mean() / 2)
 
 
 def _require_steady(name: str, periods: Array) -> None:
@@ -137,11 +111,54 @@ def by_short_fits(name: str, times: Array, values: Array) -> Swings:
         frequency = 1 / period + np.polyfit(since, phases, 1, w=sizes)[0] / (2 * np.pi)
         turns = phases / (2 * np.pi) + since / period
         period, rate = 1 / frequency, -np.polyfit(since, np.log(sizes), 1, w=sizes)[0]
+    if period < 2.2 * np.median(np.diff(times)):
+        raise ValueError(
+            f"{name} has only about two samples in a period, so it may swing faster than it seems. "
+            "Record more samples in a second."
+        )
     gap = max(2, len(turns) // 20)
     if turns[-1] < 0.9:
         raise no_oscillation(name)
     _require_steady(name, (since[gap:] - since[:-gap]) / (turns[gap:] - turns[:-gap]))
-    return Swings(period, middles, sizes, sizes, noise)
+    heights, noises = _heights(times, values, middles, turns, period, rate).T
+    if (known := np.isfinite(heights)).any():
+        sizes = sizes * np.interp(middles, middles[known], (heights / sizes)[known])
+        noise = min(noise, 1.5 * np.median(noises[known]))
+    return Swings(middles, sizes, sizes, period, noise)
+
+
+def _heights(
+    times: Array, values: Array, middles: Array, turns: Array, period: float, rate: float
+) -> Array:
+    """A wide swing is no sine. Rows of its half height and that one's noise, at these `middles`."""
+    slopes = np.diff(turns)[[0, -1]] / np.diff(middles)[[0, -1]]
+    first, last = turns[[0, -1]] + slopes * (times[[0, -1]] - middles[[0, -1]])
+    count = np.interp(times, np.r_[times[0], middles, times[-1]], np.r_[first, turns, last])
+    count, reach, rows = np.maximum.accumulate(count), _half_stretch(times, period) / period, []
+    for middle, turn in zip(middles, np.clip(turns, first + reach, last - reach)):
+        part = slice(*np.searchsorted(count, (turn - reach, turn + reach)))
+        fading = np.exp(-np.clip(rate * (times[part] - middle), -5, 5))
+        rows.append(_height(2 * np.pi * count[part], fading, values[part]))
+    return np.array(rows)
+
+
+def _height(phase: Array, fading: Array, values: Array) -> tuple[float, float]:
+    """From a sine and its harmonics. NaN if the samples cannot tell those."""
+    ring = np.sort(phase % (2 * np.pi))
+    widest = np.diff(ring, append=ring[:1] + 2 * np.pi).max(initial=1e-9)
+    if (count := int(min(HARMONICS, len(phase) / 4, 2.5 / widest))) < 3:
+        return np.nan, np.nan
+    orders = np.arange(1, count + 1)
+    amounts, noise = _sines_in(fading[:, None] * np.exp(1j * np.outer(phase, orders)), values)
+    is_clear = abs(amounts[0]) > 100 * noise
+    amounts *= (np.abs(amounts) > 4 * noise) | (orders == 1) | ((orders == 3) & is_clear)
+    wave = (np.exp(1j * np.outer(np.linspace(0, 2 * np.pi, 361), orders)) @ amounts).real
+    return np.ptp(wave) / 2, noise
+
+
+def _half_stretch(times: Array, period: float) -> float:
+    """Half (s) of a whole number of periods, with enough samples in them."""
+    return np.ceil(max(12 / len(times), 1 / 1000) * np.ptp(times) / period) * period / 2
 
 
 def _without_spikes(values: Array) -> Array:
@@ -152,32 +169,35 @@ def _without_spikes(values: Array) -> Array:
 
 def _sines(times: Array, values: Array, period: float, rate: float) -> tuple[Array, Array, Array]:
     """For stretches that overlap by half: the middle, the complex amplitude, and its noise."""
-    span = times[-1] - times[0]
-    periods = np.ceil(max(12 / len(times), 1 / 1000) * span / period)  # enough samples in each
-    half = periods * period / 2
+    span, half = times[-1] - times[0], _half_stretch(times, period)
     middles = np.linspace(times[0] + half, times[-1] - half, max(0, round(span / half) - 1))
     found = []
     for middle in middles:
         first, last = np.searchsorted(times, (middle - half, middle + half))
         t = times[first:last]
-        if len(t) > 5 and t[-1] - t[0] > half:  # or there is a gap in the data
+        if (
+            len(t) > 5
+            and np.diff(t, prepend=middle - half, append=middle + half).max() < 0.7 * half
+        ):  # or there is a gap in the data
             fading = np.clip(rate * (t - middle), -5, 5)
             wave = np.exp(2j * np.pi * (t - times[0]) / period - fading)
-            found.append((middle, *_sine(wave, values[first:last])))
+            amounts, noise = _sines_in(wave[:, None], values[first:last])
+            found.append((middle, amounts[0], noise))
     middles, waves, noises = np.array(found).reshape(-1, 3).T
     return middles.real, waves, noises.real
 
 
-def _sine(wave: Array, values: Array) -> tuple[complex, float]:
-    """The amount of `wave` in `values`, and its uncertainty. Spikes are left out."""
-    basis = np.column_stack([wave.real, -wave.imag, np.ones(len(wave))])
-    kept = np.ones(len(wave), bool)
+def _sines_in(waves: Array, values: Array) -> tuple[Array, float]:
+    """The amount of each column of `waves` in `values`, and its noise. Spikes are left out."""
+    basis = np.column_stack([waves.real, -waves.imag, np.ones(len(waves))])
+    kept = np.ones(len(waves), bool)
     for _ in range(3):
         amounts = np.linalg.lstsq(basis[kept], values[kept], rcond=None)[0]
         misses = np.abs(values - basis @ amounts)
         used, kept = kept, misses <= 6 * np.median(misses)
-    variance = np.sum(misses[used] ** 2) / max(1, used.sum() - 3)
-    return complex(*amounts[:2]), np.sqrt(2 * variance / used.sum())
+    variance = np.sum(misses[used] ** 2) / max(1, used.sum() - len(amounts))
+    cosines, sines = amounts[:-1].reshape(2, -1)
+    return cosines + 1j * sines, np.sqrt(2 * variance / used.sum())
 
 
 def _longest_stretch(sizes: Array, noises: Array) -> Array:
@@ -191,51 +211,114 @@ def _longest_stretch(sizes: Array, noises: Array) -> Array:
     return best[:0] if by_chance else best
 
 
-# The period, amplitude and decay of an oscillation, to better than a frame.
+# What the swings say about the whole motion.
+
+STEADY = 0.015  # of their size: swings that change by less have settled
 
 
 class Oscillation:
-    """Raises ValueError if the values have no steady period."""
+    """Raises ValueError if the values have no steady period.
 
-    def __init__(self, name: str, times: Array, values: Array, is_simulated: bool) -> None:
-        times, values = samples(times, values)
+    `turn` is a whole turn, if they are angles. `model` is the one that was recorded, if any.
+    """
+
+    def __init__(
+        self, name: str, times: Array, values: Array, turn: float | None, model: Model | None
+    ) -> None:
         if len(values) < 5 or np.ptp(values) <= 1e-9 * np.abs(values).max():  # only round-off
             raise no_oscillation(name)
-        first = 0 if is_simulated else release(times, values)
-        times, values = times[first:], values[first:]
-        self.swings = _swings(name, times, values, is_simulated)
-        self.name, self.start, self.end = name, times[0], times[-1]
-        self.period = float(self.swings.period)
-        self.first_size = np.ptp(values[times <= times[0] + self.period]) / 2
+        whole = unwrapped(times, values, turn)
+        back = min((np.maximum.accumulate(way) - way).max() for way in (whole, -whole))
+        self.goes_round = bool(turn and back <= 1.02 * turn < np.ptp(whole))
+        values = np.sin(2 * np.pi * whole / turn) if turn and self.goes_round else whole
+        first = 0 if model else release(times, values)
+        self.name, self.times, self.values = name, times[first:], values[first:]
+        self.is_simulated, self.is_driven = bool(model), bool(model and model._is_driven())
+        self.start, self.end = self.times[0], self.times[-1]
+
+    def period(self) -> float:
+        """Of the settled motion, if it takes a while to settle."""
+        if self._settles_late():
+            return float(self._swings(2 / 3).period)
+        return float(self.swings.period)
 
     def amplitude(self) -> float:
         """Where it settles, if it does; otherwise at the start."""
-        sizes, (first, rate) = self.swings.sizes, self._envelope()
-        starts_smaller = rate < 0 and self.first_size < 0.8 * first  # than its exponential does
-        if self._misfit() < 0.02 and not starts_smaller:
-            return first
-        if settled := self._settled():
-            return settled
-        if starts_smaller or sizes.max() - 4 * self.swings.noise > 1.25 * sizes[:2].max():
-            raise ValueError(
-                f"{self.name} has no one amplitude: its swings grow from {self.first_size:.3g} to "
-                f"{sizes.max():.3g}, and have not settled. Record for longer, or take a part of "
-                "the run with between(start, end)."
-            )
-        return self._envelope(slice(max(3, len(sizes) // 8)))[0]
+        self._require_swing()
+        if self._settles_late():
+            return self._settled()
+        found, (first, rate) = self.swings, self._envelope()
+        slack = 0.03 * found.sizes.max() + 6 * found.noise
+        early = np.ptp(self.values[self.times <= self.start + found.period]) / 2
+        sizes = running_median(found.sizes, 5) if found.noise else found.sizes
+        rises = (sizes - np.minimum.accumulate(sizes)).max() > slack
+        if (rises and self._misfit() > 0.02) or -rate * (self.end - self.start) * first > slack:
+            raise self._unsettled()
+        if rate < 0 and early < 0.8 * first:
+            raise self._unsettled()
+        few = slice(max(3, len(found.sizes) // 8))
+        return first if self._misfit() < 0.02 else self._envelope(few)[0]
 
     def decay_rate(self) -> float:
-        misfit = self._misfit()
-        if misfit > 0.25 or (misfit > 0.02 and self._settled()):
+        self._require_swing()
+        if self.is_driven or self._settles_late():
+            raise ValueError(
+                f"{self.name} is kept swinging, so it has no rate of decay. Take away the drive, "
+                "or take a part of the run with between(start, end)."
+            )
+        if self._misfit() > 0.25:
             notices.say(
                 f"The swings of {self.name} do not decay exponentially, so this rate is only a "
                 "mean. Take a part of the run with between(start, end)."
             )
         return self._envelope()[1]
 
+    def _require_swing(self) -> None:
+        if self.goes_round:
+            raise ValueError(
+                f"{self.name} goes over the top, and so does not swing to and fro. Start with less "
+                "speed, or take a later part of the run with between(start, end)."
+            )
+
+    def _unsettled(self) -> ValueError:
+        sizes = self.swings.sizes
+        return ValueError(
+            f"the swings of {self.name} change between {sizes.min():.3g} and {sizes.max():.3g}, "
+            "and have not settled. Record for longer or with more damping, or take a part of the "
+            "run with between(start, end)."
+        )
+
+    def _settles_late(self) -> bool:
+        """Does it end steady, after another start? A driven motion must, or it is refused."""
+        if not self.is_driven:
+            return self._misfit() > 0.02 and bool(self._settled())
+        if self._settled():
+            return True
+        if np.ptp(self.swings.sizes) > STEADY * self.swings.sizes.mean():
+            raise self._unsettled()
+        return False
+
+    @functools.cached_property
+    def swings(self) -> Swings:
+        return self._swings(0)
+
+    def _swings(self, share: float) -> Swings:
+        """Those after this share of the run."""
+        late = self.times >= self.start + share * (self.end - self.start)
+        times, values, has_gaps = self.times[late], self.values[late], gaps(self.times).any()
+        if len(times) < 5:
+            raise no_oscillation(self.name)
+        if has_gaps or is_rough(values):
+            try:
+                return by_short_fits(self.name, times, values)
+            except ValueError:
+                if has_gaps or not self.is_simulated:  # what looks like noise may then be real
+                    raise
+        return at_turning_points(self.name, times, values)
+
     def _envelope(self, part: slice = slice(None)) -> tuple[float, float]:
         """The starting amplitude and the rate of the exponential that fits these swings."""
-        times, sizes, weights = (column[part] for column in self.swings[1:4])
+        times, sizes, weights = (column[part] for column in self.swings[:3])
         slope, height = np.polyfit(times - self.start, np.log(sizes), 1, w=weights)
         # A size is the mean of two turning points, and so lies above a curved envelope.
         return float(np.exp(height) / np.cosh(slope * self.swings.length / 2)), float(-slope)
@@ -248,20 +331,12 @@ class Oscillation:
         )
         return float((np.abs(fitted - found.sizes).max() - 4 * found.noise) / found.sizes.max())
 
-    def _settled(self) -> float | None:
-        """The size of the last swings, if the last third of the run is steady."""
-        found = self.swings
-        late = found.sizes[found.times > self.end - (self.end - self.start) / 3]
-        is_steady = len(late) >= 3 and np.ptp(late) < 0.02 * late.mean() + 6 * found.noise
-        is_clear = is_steady and late.mean() > 20 * found.noise
-        return float(late[len(late) // 2 :].mean()) if is_clear else None
-
-
-def _swings(name: str, times: Array, values: Array, is_simulated: bool) -> Swings:
-    if is_rough(values):
+    def _settled(self) -> float:
+        """The size of the last swings, if the last third of the run is steady; or else 0."""
         try:
-            return by_short_fits(name, times, values)
+            late = self._swings(2 / 3)
         except ValueError:
-            if not is_simulated:  # in a simulation, what looks like noise may be real
-                raise
-    return at_turning_points(name, times, values)
+            return 0
+        size = late.sizes[len(late.sizes) // 2 :].mean()
+        is_steady = len(late.sizes) >= 3 and np.ptp(late.sizes) < STEADY * size + 6 * late.noise
+        return float(size) if is_steady and size > 20 * late.noise else 0

@@ -38,7 +38,7 @@ def record(
     """Run a copy of `model` on from where it is, measuring now and every `every` frames.
 
     It stops early after a frame for which `until(model)` is true. `points=[3]` also measures
-    "point_3_x" and "point_3_y".
+    "point_3_x" and "point_3_y". An interrupt returns the run so far.
 
     >>> run = vn.record(vn.Pendulum(length=1, angle=10), seconds=10)
     >>> print(f"{run.period('angle'):.3f} s")
@@ -47,7 +47,10 @@ def record(
     require_model(model)
     if until is not None:
         checks.function("until", until, "model")
-    run = record_in_place(model.copy(), seconds, positions, every, until, points_of(model, points))
+    how = positions, every, until, points_of(model, points)
+    run = record_in_place(model.copy(), seconds, *how, keeps_part=True)
+    if run.interrupted:
+        notices.say(f"interrupted: kept {run.time[-1] - run.time[0]:g} of {seconds:g} s")
     if run._caveat:
         notices.say(run._caveat)
     return run
@@ -60,33 +63,39 @@ def record_in_place(
     every: int,
     until: Callable[[Any], Any] | None = None,
     points: Sequence[int] = (),
+    keeps_part: bool = False,
 ) -> Run:
-    """`record`, of a copy that the Run may keep."""
+    """`record`, of a copy that the Run may keep. With `keeps_part`, an interrupt only ends it."""
     size = recording_size(runner, seconds, positions, every, points)
     require_memory("this recording", size, REMEDY)
     frames, every = frames_in(runner, seconds), int(every)
     start, rows, places, size = snapshot(runner), Rows(frames // every + 1, points=points), [], 0
     switch_undo_off(runner)
-    caveat = ""
-    with _watching_class(runner):
-        for frame in range(frames + 1):
-            is_over = bool(frame and until and until(runner))
-            if frame % every == 0 or is_over:
-                rows.add(runner)
-                if positions:
-                    places.append(np.array(runner.positions, float).reshape(-1, 2))
-                    size += places[-1].nbytes  # their number may grow, as in rain
-                    require_memory("this recording", size, REMEDY)
-            if is_over or frame == frames:
-                break
-            runner.step()
-            if not caveat and (words := runner._caveat()):
-                caveat = f"{words} (First at t = {runner.time:.3g} s.)"
-    if until and not is_over:
+    caveat, interrupted = "", False
+    try:
+        with _watching_class(runner):
+            for frame in range(frames + 1):
+                is_over = bool(frame and until and until(runner))
+                if frame % every == 0 or is_over:
+                    if positions:
+                        places.append(np.array(runner.positions, float).reshape(-1, 2))
+                        size += places[-1].nbytes  # their number may grow, as in rain
+                        require_memory("this recording", size, REMEDY)
+                    rows.add(runner)
+                if is_over or frame == frames:
+                    break
+                runner.step()
+                if not caveat and (words := runner._caveat()):
+                    caveat = f"{words} (First at t = {runner.time:.3g} s.)"
+    except KeyboardInterrupt:
+        if not keeps_part or not rows.count:
+            raise
+        interrupted, places = True, places[: rows.count]
+    if until and not is_over and not interrupted:
         notices.say(f"`until` was not yet true after seconds={seconds:g}, so the run ends there.")
     _rewind(runner, start, frame)
     run = recorded(runner, rows.columns(), [start])
-    run._caveat = caveat
+    run._caveat, run.interrupted = caveat, interrupted
     if positions:
         run.positions = np.array(places) if len(set(map(len, places))) == 1 else places
     return run

@@ -6,15 +6,16 @@ from typing import Any
 
 import numpy as np
 
-from ..core import checks
+from ..core import checks, notices
 from ..core.checks import Array, brief
 from ..core.model import Model
 from ..core.params import label
 from ..core.state import Snapshot, restore
-from . import files, oscillation
-from .columns import Measured, as_column, find, heading, measured, table_of
+from . import files, signals
+from .columns import FRAMES, Measured, as_column, find, heading, measured, table_of
 from .oscillation import Oscillation
-from .rows import coordinate, unit_of
+from .rows import Rows, coordinate, points_named, unit_of
+from .units import full_turn
 
 
 class Quantity(float):
@@ -25,6 +26,12 @@ class Quantity(float):
     def called(self, name: str, unit: str) -> "Quantity":
         self.name, self.unit = name, unit
         return self
+
+
+class Spectrum(tuple[Array, Array]):
+    """Frequencies (Hz) and amplitudes, with the name and unit of what swings, for `plot`."""
+
+    name = unit = ""
 
 
 class Units(dict[str, str]):
@@ -59,6 +66,8 @@ class Run:
     ([0.0, 2.0, 8.0], 'cm')
     """
 
+    interrupted = False  # was `record` stopped early?
+    _words: tuple[str, ...] = ()  # the columns of its file that hold no measurement
     _caveat = ""  # says when the model was first less true than it promises
 
     def __init__(
@@ -108,6 +117,9 @@ class Run:
         self._columns[own], self.units[own] = array, column.unit or self.units.get(own, "")
         self.names = list(self._columns)[1:]
 
+    def __contains__(self, name: object) -> bool:
+        return self.units.name_for(name) in self.names
+
     def __len__(self) -> int:
         return len(self.time)
 
@@ -115,7 +127,7 @@ class Run:
         return iter(self.names)
 
     def __repr__(self) -> str:
-        span = f"{self.time[0]:g} to {self.time[-1]:g} {self.units['time']}"
+        span = f"{self.time[0]:g} to {self.time[-1]:g} {self.units['time']}".strip()
         source = self._source if isinstance(self._source, str) else repr(self._source)
         lines = [f"Run of {source}: {len(self)} samples, {span}"]
         titles = [label(name, self.units[name]) for name in self.names]
@@ -123,6 +135,8 @@ class Run:
         for name, title in zip(self.names, titles):
             low, high = np.fmin.reduce(self[name]), np.fmax.reduce(self[name])
             lines.append(f"  {title:{width}}{low:>11.4g} to {high:.4g}")
+        if self._words:
+            lines.append(f"Left out: {', '.join(self._words)}")
         return "\n".join(lines)
 
     def between(self, start: float | None = None, end: float | None = None) -> "Run":
@@ -145,7 +159,7 @@ class Run:
 
     def period(self, name: str) -> float:
         """The mean period (s) of a measurement. ValueError if it does not oscillate."""
-        return Quantity(self._oscillation(name).period).called("period", self.units["time"])
+        return Quantity(self._oscillation(name).period()).called("period", "s")
 
     def amplitude(self, name: str) -> float:
         """Half the swing of a measurement: where it settles if it does, or else at the start."""
@@ -153,23 +167,26 @@ class Run:
 
     def decay_rate(self, name: str) -> float:
         """The rate (1/s) in: amplitude ∝ exp(-rate × time)."""
-        rate = self._oscillation(name).decay_rate()
-        return Quantity(rate).called("decay_rate", f"1/{self.units['time']}")
+        return Quantity(self._oscillation(name).decay_rate()).called("decay_rate", "1/s")
 
     def _oscillation(self, name: str) -> Oscillation:
-        return Oscillation(name, self.time, self[name], isinstance(self._source, Model))
+        model = self._source if isinstance(self._source, Model) else None
+        return Oscillation(name, *_signal(self, name), model)
 
-    def spectrum(self, name: str) -> tuple[Array, Array]:
+    def spectrum(self, name: str) -> Spectrum:
         """Frequencies (Hz), and the amplitude at each. A steady sine's peak is its amplitude.
 
         >>> frequencies, amplitudes = vn.record(vn.Pendulum(angle=5), 20).spectrum("angle")
         >>> print(f"{amplitudes.max():.1f}° at {frequencies[amplitudes.argmax()]:.2f} Hz")
         5.0° at 0.50 Hz
         """
-        times, values = oscillation.samples(self.time, self[name])
+        times, values, turn = _signal(self, name)
         if len(times) < 4:
             raise ValueError(f"a spectrum needs at least 4 samples, and {name} has {len(times)}")
-        return oscillation.spectrum(times, values)
+        values = signals.unwrapped(times, values, turn)
+        found = Spectrum(signals.spectrum(times, values))
+        found.name, found.unit = self.units.name_for(name) or name, self.units[name]
+        return found
 
     def to_csv(self, path: files.FilePath, *, decimal_comma: bool = False) -> None:
         """Write a table with units in its header. `decimal_comma` writes 1,5;2 for 1.5,2."""
@@ -206,6 +223,70 @@ def recorded(model: Model, columns: dict[str, Array], moments: list[Snapshot]) -
 def source_of(run: Run) -> Model | str:
     """The model that was recorded, or the name of the file that was read."""
     return run._source
+
+
+def require_seconds(run: Run, what: str) -> None:
+    if (unit := run.units["time"]) == "s":
+        return
+    name = next((own for own, name in run.units.aliases.items() if name == "time"), "t")
+    remedy = f"Give their unit when you read the data, as in units={{{name!r}: 'ms'}}."
+    if unit == FRAMES:
+        remedy = "Read the file with how many frames there are in a second, as in rate=30."
+    are = f"are in {unit}" if unit else "have no unit"
+    raise ValueError(f"{what} needs times in seconds, and these {are}. {remedy}")
+
+
+def _signal(run: Run, name: str) -> tuple[Array, Array, float | None]:
+    """Times, values, and a whole turn if they are angles; if they can show an oscillation."""
+    times, values = signals.samples(run.time, run[name])
+    require_seconds(run, "an oscillation")
+    if isinstance(run._source, Model) and len(times) > 3 and _is_aliased(run, name, times, values):
+        raise ValueError(
+            f"{name} swings too fast for samples that are {times[1] - times[0]:.3g} s apart, and "
+            f"would look slower than it is. Record it with a smaller dt, such as "
+            f"dt={(times[1] - times[0]) / 20:.1g}, and with every=1."
+        )
+    return (
+        times,
+        values,
+        full_turn(run.units[name]) if run.units[name] else signals.turn_shown(values),
+    )
+
+
+def _is_aliased(run: Run, name: str, times: Array, values: Array) -> bool:
+    """The samples cannot tell, so a copy of the model is watched between a few of them."""
+    model, name = source_of(run), run.units.name_for(name) or name
+    if not isinstance(model, Model) or not (name in model.measure() or coordinate(name)):
+        return False
+    restore(model := model.copy(), run._moments[0])
+    size, rows = np.ptp(values), Rows(points=points_named(model, [name]))
+    with notices.collected():
+        rows.add(model)
+        while model.time < times[-1] and np.ptp(rows.columns()[name]) < size / 5:  # till it swings
+            model.step(1 + rows.count // 4)
+            rows.add(model)
+        if not _moves_between(model, name, times, values):
+            return False
+        model.step(max(0, round((times[0] - model.time) / model.dt)))  # a quick start may die away
+        return _moves_between(model, name, times, values)
+
+
+def _moves_between(model: Model, name: str, times: Array, values: Array) -> bool:
+    """Over the next four samples, does it stray far from straight lines between them?"""
+    step, rows = np.median(np.diff(times)), Rows(points=points_named(model, [name]))
+    twin = model.copy()
+    vars(twin)["dt"] = step / (parts := max(7, round(step / model.dt)))  # `set` may restart it
+    for _ in range(4 * parts + 1):
+        rows.add(twin)
+        twin.step()
+    when, fine = rows.times(), rows.columns()[name]
+    fine = signals.unwrapped(when, fine, full_turn(unit_of(model, name)))
+    strays = np.abs(fine - np.interp(when, when[::parts], fine[::parts])).max()
+    if not strays > max(0.3 * np.ptp(fine), 0.05 * np.ptp(values), 1e-9 * np.abs(fine).max()):
+        return False
+    # A student's model may change with its dt, and then this says nothing about the recording.
+    same = np.abs(fine - np.interp(when, times, values))[::parts].max() < 0.2 * np.ptp(fine)
+    return model._converges() or bool(same)
 
 
 def csv_bytes(run: Run, decimal_comma: bool = False) -> bytes:

@@ -8,22 +8,40 @@ from ..core import checks
 from ..core.params import Parameter, describe, label
 
 SIZES = {  # for each dimension: the spellings of a unit, and its size
-    "length": {"m meter meters metre metres": 1, "km": 1e3, "dm": 0.1, "cm": 0.01, "mm": 1e-3,
-               "µm μm um": 1e-6, "in inch inches": 0.0254, "ft": 0.3048},
-    "time": {"s sec secs second seconds с 秒": 1, "ms msec millis milliseconds": 1e-3,
-             "µs μs us micros microseconds": 1e-6, "ns": 1e-9, "min mins minutes": 60,
-             "h hr hrs hours": 3600},
-    "angle": {"° º deg degree degrees grad": 1, "rad radian radians": 180 / math.pi, "rev": 360},
+    "length": {"m": 1, "km": 1e3, "dm": 0.1, "cm": 0.01, "mm": 1e-3, "µm μm um": 1e-6,
+               "in inch inches": 0.0254, "ft foot feet": 0.3048, "м": 1, "см": 0.01, "мм": 1e-3},
+    "time": {"s sec secs sek seg с": 1, "ms msec millis мс": 1e-3, "µs μs us usec micros": 1e-6,
+             "ns nanos": 1e-9, "min mins minute minutes minuten minutos 分 分钟": 60,
+             "h hr hrs hour hours stunden horas heures 小时": 3600},
+    "angle": {"° º deg degree degrees grad grados degrés 度": 1, "rev": 360,
+              "rad radian radians radianes 弧度": 180 / math.pi},
     "mass": {"kg": 1, "g": 1e-3},
-    "force": {"n": 1, "kn": 1e3, "mn": 1e-3},
-    "energy": {"j": 1, "kj": 1e3, "mj": 1e-3},
+    "force": {"n newton newtons 牛": 1, "kn": 1e3, "mn": 1e-3},
+    "energy": {"j joule joules": 1, "kj": 1e3, "mj": 1e-3},
+}  # fmt: skip
+WORDS = {  # the base units, spelt out
+    "length": "meter meters metre metres metro metros metri mètre mètres 米",
+    "time": "second seconds seconde secondes secondi sekunde sekunden segundo segundos 秒",
+}
+PREFIXES = {
+    "kilo kiló quilô 千": 1e3, "centi centí zenti 厘": 0.01, "milli mili milí milis 毫": 1e-3,
+    "micro mikro 微": 1e-6, "nano 纳": 1e-9,
 }  # fmt: skip
 KNOWN = {
     spelling: (dimension, size)
     for dimension, sizes in SIZES.items()
     for spellings, size in sizes.items()
     for spelling in spellings.split()
+} | {
+    prefix + word: (dimension, size)
+    for dimension, words in WORDS.items()
+    for word in words.split()
+    for spellings, size in {**PREFIXES, "": 1}.items()
+    for prefix in spellings.split(" ")
 }
+OTHERS = re.compile(
+    r"[kmµμ]?(V|A|W|Hz|Pa|T|Ω|L|lx|lux)|hPa|°[CF]|K|dB|rpm|ppm|px|%"
+)  # not converted
 POWERS = str.maketrans({"²": "2", "³": "3", "¹": "1", "⁻": "-", "^": ""})
 
 
@@ -39,8 +57,14 @@ def factor(unit: str, wanted: str) -> float | None:
     return given[1] / other[1] if given and other and given[0] == other[0] else None
 
 
+def full_turn(unit: str) -> float | None:
+    """360 for degrees, 2π for radians; None if it is not a unit of angle."""
+    size = factor("°", unit)
+    return size and 360 * size
+
+
 def is_known(unit: str) -> bool:
-    return _parsed(unit) is not None
+    return _parsed(unit) is not None or OTHERS.fullmatch(unit) is not None
 
 
 def _parsed(unit: str) -> tuple[Counter[str], float] | None:

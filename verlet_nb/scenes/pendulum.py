@@ -47,6 +47,7 @@ class Pendulum(World):
 
     controls = ("length", "angle", "gravity", "friction", "steps", "solver")
     units = {"angle": "°", "angular_velocity": "°/s"}
+    _start_names = ("angle", "angular_velocity")
 
     def build(self) -> None:
         pivot = self.point((0, self.length), self.mass)
@@ -108,6 +109,7 @@ class DoublePendulum(World):
 
     controls = ("upper", "lower", "offset", "gravity", "friction", "solver")
     units = {"upper_angle": "°", "lower_angle": "°", "separation": "m"}
+    _start_names = ("upper", "lower")
 
     def build(self) -> None:
         for offset, color in ((0, colors.BLUE), (self.offset, colors.RED)):

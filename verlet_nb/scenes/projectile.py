@@ -1,5 +1,6 @@
 """A thrown ball."""
 
+import cmath
 import functools
 import math
 from typing import Any
@@ -20,10 +21,11 @@ TIMES = np.linspace(0, 1, 400) ** 2 * 30  # s, for drawing the exact path
 class Projectile(World):
     """A 1 kg ball is thrown from x = 1 m, and its exact path is drawn beside it."""
 
-    size = (10_000, 500)  # so that no wall cuts a throw short; the picture fits itself to it
     ground_friction = 1.0  # like sand, so that it stays near where it lands
     show_grid = True
-    speed: float = param(14, 0, 20, unit="m/s", valid=(0, 1e3), rebuild=True, help="At the throw")
+    speed: float = param(
+        14, 0, 20, unit="m/s", valid=(-1e3, 1e3), rebuild=True, help="At the throw"
+    )
     angle: float = param(55, 0, 90, unit="°", rebuild=True, help="Above level")  # type: ignore[assignment]
     height: float = param(1, 0, 12, unit="m", valid=(0, 1e5), rebuild=True, help="Of the throw")
     quadratic_drag: float = param(
@@ -32,6 +34,8 @@ class Projectile(World):
 
     controls = ("speed", "angle", "gravity", "friction", "steps", "solver")
     units = {"x": "m", "y": "m", "range": "m"}
+    _has_sides = False  # no wall cuts a throw short
+    _start_names = ("speed", "angle", "height")
     _saved_names = {"flight": "_flight", "landing": "_landing"}
 
     _flight = "unknown"  # or "flying" or "landed"
@@ -60,24 +64,45 @@ class Projectile(World):
         in_air = [forces[name] for name in forces if name not in ("normal", "friction", "contact")]
         ax, ay = np.sum(in_air, axis=0) / self.masses[0]
         if y + vy * dt + ay * dt * dt * (1 if self.solver == "classic" else 0.5) <= 0:
-            down = math.sqrt(max(0, vy * vy - 2 * ay * y))
-            t = -(vy + down) / ay if vy > 0 > ay else 2 * y / max(down - vy, 1e-300)
+            t = min(dt, _time_to_ground(max(y, 0), vy, ay))
             self._flight, self._landing = "landed", float(x + vx * t + ax * t * t / 2)
 
     def measure(self) -> dict[str, float]:
-        """`range` is from the throw to where it first lands; until then, to where it is."""
+        """`range` is from the throw to where it first lands, or will; negative to the left."""
         x, y = self.positions[0].tolist()
-        own = {"x": x, "y": y, "range": (self._landing if self._flight == "landed" else x) - 1}
+        landing = self._landing if self._flight == "landed" else self._foreseen_landing()
+        own = {"x": x, "y": y, "range": landing - 1}
         if self._flight == "unknown":  # in an old file
             own.pop("range", None)
         return own | super().measure()
 
+    def _foreseen_landing(self) -> float:
+        """At what x (m); or NaN, if anything but gravity and the air may act before then."""
+        s = self._tables
+        is_alone = len(s.points) == 1 and not len(s.obstacles) and not s.pinned[0]
+        is_own = (
+            len(s.forces) == bool(self.quadratic_drag) and type(self).wind_now is World.wind_now
+        )
+        if not (is_alone and is_own and self.held is None):
+            return math.nan
+        place, velocity = complex(*s.positions[0]), complex(*s.velocities[0])
+        pull = complex(self.wind, -self.gravity)
+        return _landing(place, velocity, pull, self.friction, self.quadratic_drag)
+
+    def _plainest(self, values: dict[str, float]) -> dict[str, float]:
+        if not {"speed", "angle"} <= values.keys():
+            return {}
+        speed, turn = cmath.polar(complex(*_launch(values["speed"], values["angle"])))
+        return {"speed": speed, "angle": math.degrees(turn)}
+
     def bounds(self) -> tuple[float, float, float, float]:
-        far, high = _path(*self._throw()).max(axis=0, initial=0)
-        needed = max(1.15 * far, 1.9 * high) or 24  # a throw may be out of sight
+        path = _path(*self._throw())
+        (far, high), behind = path.max(axis=0, initial=0), 1.1 * path[:, 0].min(initial=0)
+        needed = max(1.15 * far - behind, 1.9 * high) or 24  # a throw may be out of sight
         # It zooms in steps, or every throw would look as long as any other.
         width = next((step for step in (3, 6, 12, 24) if step >= needed), min(needed, 400))
-        return 0, -0.02 * width, width, width / 1.6
+        left = max(behind, 2 - width)
+        return left, -0.02 * width, left + width, width / 1.6
 
     def picture(self) -> Picture:
         picture = super().picture()
@@ -91,6 +116,38 @@ class Projectile(World):
 
     def _throw(self) -> tuple[XY, float, float, float]:
         return _launch(self.speed, self.angle), self.height, self.gravity, self.friction
+
+
+def _landing(
+    place: complex, velocity: complex, pull: complex, friction: float, drag: float
+) -> float:
+    """The x (m) at which a flight meets y = 0, or NaN if it takes too long. Vectors are x + iy."""
+
+    def acceleration(v: complex) -> complex:
+        return pull - (friction + drag * abs(v)) * v
+
+    for _ in range(2000):
+        a = acceleration(velocity)
+        time = _time_to_ground(place.imag, velocity.imag, a.imag)
+        rate = friction + drag * abs(velocity) + math.sqrt(drag * abs(pull))  # 1/s, of the air
+        if not rate or abs(time) * rate < 1e-3:  # the acceleration is now as good as constant
+            return (place + velocity * time + a * time**2 / 2).real if time < math.inf else math.nan
+        if pull.imag >= 0 and velocity.imag >= 0:
+            break
+        h = min(time, 0.15 / rate)  # a step of Runge and Kutta
+        b = acceleration(velocity + a * h / 2)
+        c = acceleration(velocity + b * h / 2)
+        place += velocity * h + (a + b + c) * h * h / 6
+        velocity += (a + 2 * b + 2 * c + acceleration(velocity + c * h)) * h / 6
+    return math.nan
+
+
+def _time_to_ground(y: float, vy: float, ay: float) -> float:
+    """In s, at a constant acceleration. Infinite if it never gets there."""
+    if (squared := vy * vy - 2 * ay * y) < 0 or (vy >= 0 and ay >= 0):
+        return math.inf
+    down = math.sqrt(squared)
+    return -(vy + down) / ay if vy > 0 else 2 * y / max(down - vy, 1e-300)
 
 
 def _air(drag: float, x: Array, v: Array, time: float) -> Array:

@@ -44,6 +44,7 @@ class Spring(World):
 
     controls = ("k", "mass", "damping", "amplitude", "steps", "solver")
     units = {"displacement": "m", "velocity": "m/s"}
+    _start_names = ("amplitude", "velocity")
     _saved_names = {"hanging_length": "_hanging"}
 
     def build(self) -> None:

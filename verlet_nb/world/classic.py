@@ -76,7 +76,7 @@ def advance(
         for k, pin in enumerate(pins):
             x[pin], y[pin] = anchors[k, 0], anchors[k, 1]
     if frame.walls:
-        keep_inside(x, y, radii, frame.width)
+        keep_inside(x, y, radii, frame.left, frame.right)
     for i in range(len(x)):  # its velocity is whatever got it there
         velocities[i, 0] = (x[i] - positions[i, 0]) * (1 / frame.dt)
         velocities[i, 1] = (y[i] - positions[i, 1]) * (1 / frame.dt)
@@ -270,10 +270,10 @@ def lift_links(
 
 
 @helper
-def keep_inside(x: Floats, y: Floats, radii: Floats, width: float) -> None:
+def keep_inside(x: Floats, y: Floats, radii: Floats, left: float, right: float) -> None:
     """Put what has passed the floor or a wall back on it."""
     for i in range(len(x)):
-        x[i] = min(max(x[i], radii[i]), width - radii[i])
+        x[i] = min(max(x[i], left + radii[i]), right - radii[i])
         y[i] = max(y[i], radii[i])
 
 

@@ -21,7 +21,7 @@ class Options(NamedTuple):
     """What the picture needs, besides the Structure."""
 
     bounds: tuple[float, float, float, float]
-    walls: XY | None  # the size of the room, if it has a floor
+    floor: XY | None  # from what x to what x, if it has one
     color_by: str
     show_grid: bool
     show_velocity: bool
@@ -61,9 +61,11 @@ def _grid(bounds: tuple[float, ...]) -> Iterator[Shape]:
 
 
 def _scenery(s: Structure, options: Options) -> Iterator[Shape]:
-    if options.walls:
-        width, depth = options.walls[0], -10 * options.walls[1]
-        yield Polygons([(0, 0), (width, 0), (width, depth), (0, depth)], "#d9d4c5")
+    if options.floor:
+        left, bottom, right, top = options.bounds  # far beyond these, since a view may zoom out
+        far = 10 * max(right - left, top - bottom)
+        left, right = np.clip(options.floor, left - far, right + far)
+        yield Polygons([(left, 0), (right, 0), (right, -far), (left, -far)], "#d9d4c5")
     ends = np.column_stack([s.obstacles[name] for name in ("px", "py", "qx", "qy")]).reshape(
         -1, 2, 2
     )

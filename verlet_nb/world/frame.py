@@ -29,13 +29,18 @@ class Frame(NamedTuple):
     bounce: float
     walls: bool
     width: float
+    left: float  # x of each wall
+    right: float
+
+
+OPEN = (-1e100, 1e100)  # walls that are never met
 
 
 @functools.lru_cache(maxsize=8)  # most frames have the settings of the last
-def frame_for(dt: float, wind: float, held: int, hand: XY, settings: Fields) -> Frame:
+def frame_for(dt: float, wind: float, held: int, hand: XY, sides: bool, settings: Fields) -> Frame:
     """`settings` are the fields from `steps` on, but ending in the size of the world."""
     *others, (width, _) = settings
-    return Frame._make([dt, wind, held, *hand, *others, width])
+    return Frame._make([dt, wind, held, *hand, *others, width, *((0.0, width) if sides else OPEN)])
 
 
 # Find the points that might collide in a frame, so that neither solver tests every pair.

@@ -88,6 +88,7 @@ class World(Model):
 
     controls: ClassVar[tuple[str, ...]] = ("gravity", "friction", "steps", "solver")
     tools: ClassVar[tuple[str, ...]] = ("grab", "cut", "pin")
+    _has_sides = True  # with `walls`, is there more than the floor?
     _notes_strays = True  # does its picture say where points have gone, if they leave it?
     units = {
         "kinetic": "J", "potential": "J", "energy": "J", "stretch": "m/m", "tension": "N",
@@ -148,7 +149,9 @@ class World(Model):
     def _next_frame(self, dt: float) -> Frame:
         held = -1 if self.held is None or self._tables.pinned[self.held] else self.held
         wind = float(self.wind_now())
-        return frame_for(float(dt), wind, held, self._hand, SETTINGS(self.__dict__))
+        return frame_for(
+            float(dt), wind, held, self._hand, self._has_sides, SETTINGS(self.__dict__)
+        )
 
     def _solver_named(self, name: str) -> Any:
         try:
@@ -492,11 +495,15 @@ class World(Model):
     def picture(self) -> Picture:
         bounds = shared_bounds() or self.bounds()
         options = drawing.Options(
-            bounds, self.size if self.walls else None, self.color_by, self.show_grid,
+            bounds, self._floor() if self.walls else None, self.color_by, self.show_grid,
             self.show_velocity, self._all_forces() if self.show_forces else {}, self._trail,
             self.tensions if self.color_by == "tension" else np.zeros(0), self._notes_strays,
         )  # fmt: skip
         return drawing.picture(self._tables, options)
+
+    def _floor(self) -> XY:
+        """From what x to what x (m) it reaches."""
+        return (0, self.size[0]) if self._has_sides else (-FAR, FAR)
 
     # The pointer
 
@@ -536,7 +543,8 @@ class World(Model):
     def _move_held_pin(self, dt: float) -> None:
         s = self._tables
         if self.held is not None and s.pinned[self.held] and self.held not in s.driven:
-            goal = np.clip(self._hand, 0, (self.size[0], FAR)) if self.walls else self._hand
+            left, right = self._floor()
+            goal = np.clip(self._hand, (left, 0), (right, FAR)) if self.walls else self._hand
             _move_pin(s, self.held, np.array(goal), dt)
 
     def cut(self, p: XY, q: XY) -> list[int]:
@@ -580,6 +588,12 @@ class World(Model):
         begun = (start.settled(self).begun or {}).get("_tables", self._tables)
         ended = tuple(drive for drive in begun.drives if not drive.maker)  # but Reset has them
         forces.require_built(self._tables.forces + self._tables.drives + ended, built)
+
+    def _converges(self) -> bool:
+        return self.solver == "accurate"
+
+    def _is_driven(self) -> bool:
+        return bool(self._tables.driven)
 
     def _caveat(self) -> str:
         if not self._tables.compromise:

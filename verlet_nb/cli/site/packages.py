@@ -112,7 +112,11 @@ LOCK, STDLIB = "pyodide-lock.json", "python_stdlib.zip"
 CORE = ("pyodide.mjs", "pyodide.asm.mjs", "pyodide.asm.wasm", STDLIB)
 AT_START = ("micropip", "ipython", "jedi", "numpy", "pillow", "cloudpickle", "tqdm")
 NEEDED = (*AT_START, "matplotlib", "beautifulsoup4")
-OPTIONAL = {"scipy": "vn.fit, in lesson 9", "pandas": "to_dataframe"}
+OPTIONAL = {
+    "scipy": "vn.fit, in lesson 9",
+    "pandas": "to_dataframe",
+    "python-calamine": "workbooks",
+}
 
 
 class Runtime:

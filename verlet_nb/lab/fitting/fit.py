@@ -13,46 +13,35 @@ from ..columns import Measured
 from ..record import progress
 from ..rows import unit_of
 from ..run import Run, run_of
+from ..units import written
 from .targets import Target, targets_of
 
 if TYPE_CHECKING:  # it needs SciPy
-    from .search import Problem
+    from .problem import Problem, Unknown
 
 
 class Fit:
     """What `fit` returns. `values`, `errors` and `units` are dicts, with a key for each parameter.
 
-    An error is one standard deviation. `model` has the fitted values and is at its start,
-    `residuals` is a Run of the data less the fit, and `notes` lists the warnings.
+    An error is one standard deviation. `extras` has what else it had to find, such as the start.
+    `model` has the fitted values and is at its start, `residuals` is a Run of the data less the
+    fit, and `notes` lists the warnings.
     """
 
     def __init__(self, problem: "Problem", data: Run, best: Array) -> None:
         self._problem, self._best, self._start = problem, best, float(data.time[0])
-        self._found = problem.compare(best, problem.span)
+        self._found, found = problem.compare(best, problem.span), problem.everything(best)
         self._unitless = [t for t in problem.targets if t.unit and not data.units[t.column]]
-        self.model = problem.model_at(best)
-        self.values = dict(zip(problem.names, best.tolist()))
-        self.units = {spec.name: spec.unit for spec in problem.specs}
-        self._add_calibration()
+        self.model = _with_its_walls(problem, best)
+        self._names = {key: _name(problem, key) for key in found}
+        self.values = {self._names[key]: found[key] for key in problem.asked}
+        self.extras = {self._names[key]: found[key] for key in found if key not in problem.asked}
+        self._extra_units = {self._names[key]: _unit(problem, key) for key in found}
+        self.units = {name: self._extra_units[name] for name in self.values}
         self.errors = dict.fromkeys(self.values, math.nan)
         self.residuals = self._residuals(data)
-        self.notes = [
-            f"{t.column} is small enough to be in radians. If it is, these values are wrong: name "
-            f"it with its unit, as in '{t.column} ({t.unit.replace('°', 'rad')})'."
-            for t in self._unitless
-            if "°" in t.unit and np.abs(t.values).max() < 10
-        ]
+        self.notes: list[str] = []
         self.interrupted = False
-
-    def _add_calibration(self) -> None:
-        problem = self._problem
-        is_plain = len(problem.targets) == 1 and not {"scale", "offset"} & set(problem.names)
-        for target, found in zip(problem.targets, self._found):
-            ratio = "" if target.factor else f"{target.unit} per {unit_of(self.model, target.name)}"
-            for what in problem.calibrated:
-                name = what if is_plain else f"{target.column}_{what}"
-                self.values[name] = float(getattr(found, what))
-                self.units[name] = ratio.strip() if what == "scale" else target.unit
 
     def _residuals(self, data: Run) -> Run:
         table = Measured({"time": data.time.copy()}, {"time": "s"}, {})
@@ -67,13 +56,50 @@ class Fit:
         columns = ", ".join(self.residuals.names)
         lines = [f"Fit of {type(self.model).__name__} to {columns}, {time[0]:g} to {time[-1]:g} s"]
         lines += [f"  {label(name):{width}}{reading(self, name)}" for name in self.values]
+        if self.extras:
+            each = (
+                f"{label(n)} = {written(v, self._extra_units[n])}" for n, v in self.extras.items()
+            )
+            lines.append(f"To follow the data, it also took {', '.join(each)}.")
+        if self.model.settings().get("walls") != self._problem.origin.settings().get("walls"):
+            lines.append("The data pass through the model's floor or walls, so those are left out.")
         for target, found in zip(self._problem.targets, self._found):
-            size = f"{np.sqrt(np.mean(found.misses**2)):.2g} {target.unit}".strip()
+            size = f"{np.sqrt(np.mean(found.misses[target.kept] ** 2)):.2g} {target.unit}".strip()
             lines.append(f"It misses {target.column} by {size} (root mean square).")
         lines += [
             f"{t.column} has no unit, and is taken to be in {t.unit}." for t in self._unitless
         ]
-        return "\n".join(lines + self.notes)
+        return "\n".join(lines + ["Mind its warnings, which are in .notes."] * bool(self.notes))
+
+
+def _name(problem: "Problem", key: "Unknown") -> str:
+    if isinstance(key, str):
+        return key
+    is_plain = len(problem.targets) == 1 and not {"scale", "offset"} & set(problem.names)
+    return key[0] if is_plain else f"{problem.targets[key[1]].column}_{key[0]}"
+
+
+def _unit(problem: "Problem", key: "Unknown") -> str:
+    if isinstance(key, str):
+        return problem.specs[problem.names.index(key)].unit
+    target = problem.targets[key[1]]
+    ratio = "" if target.factor else f"{target.unit} per {unit_of(problem.origin, target.name)}"
+    return ratio.strip() if key[0] == "scale" else target.unit
+
+
+def _with_its_walls(problem: "Problem", best: Array) -> Model:
+    """The fitted model. It gets its floor and walls back if they change nothing."""
+    model, changes, misses = (
+        problem.model_at(best),
+        problem.changes,
+        problem.weighed(best, problem.span),
+    )
+    if changes:
+        problem.changes = {}
+        if np.allclose(problem.weighed(best, problem.span), misses, atol=1e-6):
+            model = problem.model_at(best)
+        problem.changes = changes
+    return model
 
 
 def reading(fit: Fit, name: str) -> str:
@@ -91,30 +117,27 @@ def reading(fit: Fit, name: str) -> str:
 
 def curves(fit: Fit) -> list[tuple[Target, Array, Array, Array]]:
     """Each target, its misses, and the fitted model's times and values. On the data's clock."""
-    problem = fit._problem
-    run = problem.run(fit._best, problem.span)
-    return [
-        (
-            target._replace(times=target.times + fit._start),
-            found.misses,
-            run.time + fit._start,
-            found.scale * (target.factor or 1) * run[target.name] + found.offset,
-        )
-        for target, found in zip(problem.targets, fit._found)
-    ]
+    problem, found = fit._problem, []
+    run, delay = problem.run(fit._best, problem.span, True), problem.delay(fit._best)
+    times = np.append(0, run.time[run.time > delay] - delay)
+    for target, each in zip(problem.targets, fit._found):
+        curve = np.interp(times + delay, run.time, problem.curve(run, target))
+        shifted = target._replace(times=target.times + fit._start)
+        found.append((shifted, each.misses, times + fit._start, each.scale * curve + each.offset))
+    return found
 
 
 def dots(fit: Fit) -> dict[str, Array]:
     """The data as the model would measure them: rows of (time, value), for each of its names."""
-    return {
-        t.name: np.column_stack([t.times, (t.values - c.offset) / (c.scale * (t.factor or 1) or 1)])
-        for t, c in zip(fit._problem.targets, fit._found)
-    }
+    delay, found = fit._problem.delay(fit._best), {}
+    for t, each in zip(fit._problem.targets, fit._found):
+        values = (t.values - each.offset) / (each.scale * (t.factor or 1) or 1)
+        found[t.name] = np.column_stack([t.times + delay, values])[t.kept & (t.times >= -delay)]
+    return found
 
 
 # fit: check what is asked, search, and judge.
 
-MAX_FRAMES = 1_000_000  # of one trial: over four hours at the usual dt
 CALIBRATED = {False: (), True: ("scale", "offset"), "offset": ("offset",)}
 
 
@@ -125,7 +148,8 @@ def fit(
 
     `match` pairs the model's measurements with the data's columns: {"angle": "theta"}. The model
     starts at the data's first time, and is left as it is. With `calibrate=True` the data may have
-    any scale and offset, as from a raw sensor; with "offset", any offset.
+    any scale and offset, as from a raw sensor; with "offset", any offset. The model's start and
+    origin are found too, where the data need that.
 
     >>> data = vn.record(vn.Pendulum(length=0.6, angle=20), seconds=5)
     >>> result = vn.fit(vn.Pendulum(), data, match={"angle": "angle"}, vary=["length", "angle"])
@@ -137,7 +161,7 @@ def fit(
         raise TypeError(f"data must come from vn.read_csv or vn.Run, not be {brief(data)}")
     calibrated = CALIBRATED[checks.choice("calibrate", calibrate, CALIBRATED)]
     names, targets = _varied(model, vary), targets_of(model, data, match, "scale" in calibrated)
-    _require_size(model, targets, len(names) + len(calibrated) * len(targets))
+    _require_size(targets, len(names) + len(calibrated) * len(targets))
     result = _solved(model, data, names, targets, calibrated)
     for note in result.notes:
         notices.say(note)
@@ -148,7 +172,8 @@ def _solved(
     model: Model, data: Run, names: list[str], targets: list[Target], calibrated: tuple[str, ...]
 ) -> Fit:
     try:
-        from .search import Problem, Search
+        from .problem import Problem
+        from .search import Search
         from .verdict import Verdict
     except ImportError:
         raise ImportError(f"fit needs SciPy: {browser.how_to_get('scipy')}") from None
@@ -158,8 +183,7 @@ def _solved(
         try:
             search.run()
             result = Fit(problem, data, search.best)
-            verdict = Verdict(problem, result.values)
-            caveat = problem.run(search.best, problem.span)._caveat
+            verdict = Verdict(search, result._names)
         except KeyboardInterrupt:
             result = Fit(problem, data, search.best)
             result.interrupted = True
@@ -167,8 +191,8 @@ def _solved(
                 "Interrupted: these are the best values so far, with no uncertainties."
             ]
             return result
-    result.errors = dict(zip(result.values, verdict.errors.tolist()))
-    result.notes += verdict.notes + [caveat] * bool(caveat)
+    result.errors = {result._names[key]: float(verdict.errors[key]) for key in problem.asked}
+    result.notes += verdict.notes + [problem.caveat] * bool(problem.caveat)
     if not search.has_settled:
         result.notes.append("The search had not settled. Fit again, starting from result.model.")
     return result
@@ -190,15 +214,10 @@ def _varied(model: Model, vary: Any) -> list[str]:
     return list(dict.fromkeys(names))
 
 
-def _require_size(model: Model, targets: list[Target], unknowns: int) -> None:
+def _require_size(targets: list[Target], unknowns: int) -> None:
     count, span = sum(len(t.times) for t in targets), max(t.times[-1] for t in targets)
     if count <= unknowns or not span:
         raise ValueError(
             f"fitting {unknowns} values needs more than {unknowns} samples at different times, "
             f"and the data have {count}, over {span:g} s"
-        )
-    if span / model.dt > MAX_FRAMES:
-        raise ValueError(
-            f"the data last {span:g} s, which is {span / model.dt:,.0f} frames, and the limit is "
-            f"{MAX_FRAMES:,}. Fit a part, with between(start, end), or use a larger dt."
         )

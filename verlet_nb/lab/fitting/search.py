@@ -1,201 +1,297 @@
 """Find the best values, without being caught by the false minima of a long swinging record.
 
 A wrong period still follows the first swing or two. So the search starts on those, from several
-places, and then takes in three times as much of the data at each stage.
+places, and then takes in three times as much of the data at each stage. It uses a rough time step
+until the end.
 """
 
-import functools
+import itertools
 import math
-from collections.abc import Callable, Iterator
-from typing import Any, NamedTuple
+from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
-from scipy.interpolate import CubicSpline
 from scipy.optimize import least_squares
+from scipy.stats import f as fisher
 
-from ...core import notices, start
+from ...core import notices
 from ...core.checks import Array
-from ...core.model import Model
-from ..oscillation import main_period, samples
-from ..record import record_in_place
-from ..rows import points_named
-from ..run import Run
+from .. import signals
+from .problem import DELAY, Problem, Unknown
 from .targets import Target
-
-STEP = 1e-6  # of a finite difference, as a share of the parameter's size
-
-
-class Comparison(NamedTuple):
-    """For one target: data = scale × predicted + offset + misses, in the data's unit."""
-
-    predicted: Array
-    scale: float
-    offset: float
-    misses: Array
-
-
-class Problem:
-    """`values` is always an array, in the order of `names`. `end` (s) leaves out later data."""
-
-    def __init__(
-        self, model: Model, names: list[str], targets: list[Target], calibrated: tuple[str, ...]
-    ) -> None:
-        self.names, self.targets, self.calibrated = names, targets, calibrated
-        self.specs = [model.parameters[name] for name in names]
-        self.given = np.array([getattr(model, name) for name in names], float)
-        self.low, self.high = np.array([spec.valid for spec in self.specs], float).T
-        spans = [0 if s.low is None or s.high is None else s.high - s.low for s in self.specs]
-        self.sizes = np.array([span or abs(x) or 1 for span, x in zip(spans, self.given)], float)
-        self.span = max(target.times[-1] for target in targets)
-        self.noises = [target.spread for target in targets]  # until the misses say more
-        self._recent: dict[tuple[float, ...], list[Comparison]] = {}  # each is asked for again
-        self._origin = model.copy()
-        self._origin.reset()
-        self._points = points_named(model, [target.name for target in targets])
-
-    def model_at(self, values: Array) -> Model:
-        return start.trial(self._origin, dict(zip(self.names, values.tolist())))
-
-    def run(self, values: Array, end: float) -> Run:
-        model = self.model_at(values)
-        seconds = max(3, math.ceil(end / model.dt - 1e-6)) * model.dt
-        return record_in_place(model, seconds, False, 1, points=self._points)
-
-    def compare(self, values: Array, end: float) -> list[Comparison]:
-        if (key := (end, *values.tolist())) not in self._recent:
-            self._recent[key] = self._compared(self.run(values, end), end)
-            if len(self._recent) > 2 * len(values) + 3:
-                del self._recent[next(iter(self._recent))]
-        return self._recent[key]
-
-    def _compared(self, run: Run, end: float) -> list[Comparison]:
-        found = []
-        for target in self.targets:
-            if not np.isfinite(run[target.name]).all():
-                raise ValueError(f"the model's {target.name} is not a finite number all the time")
-            count = np.searchsorted(target.times, end, "right")
-            between_frames = CubicSpline(run.time, run[target.name] * (target.factor or 1))
-            found.append(
-                self._calibrate(between_frames(target.times[:count]), target.values[:count])
-            )
-        return found
-
-    def _calibrate(self, predicted: Array, measured: Array) -> Comparison:
-        """The best scale and offset are those of a straight line, so they need no search."""
-        scale, offset = 1.0, 0.0
-        if "scale" in self.calibrated and len(predicted) and predicted.var() > 0:
-            scale = np.mean((predicted - predicted.mean()) * measured) / predicted.var()
-        if "offset" in self.calibrated and len(predicted):
-            offset = float(np.mean(measured - scale * predicted))
-        return Comparison(predicted, scale, offset, measured - scale * predicted - offset)
-
-    def weighed(self, values: Array, end: float, part: str = "misses") -> Array:
-        """A part of every Comparison, in units of its noise. NaN if the model fails there."""
-        try:
-            with notices.collected(), np.errstate(all="ignore"):
-                found = self.compare(values, end)
-        except notices.NotPutBack as notice:
-            raise ValueError(f"cannot vary {', '.join(self.names)}. {notice}") from None
-        except Exception:  # a search may try values that make no sense, and must go on
-            return np.full(
-                sum(np.searchsorted(t.times, end, "right") for t in self.targets), np.nan
-            )
-        return np.concatenate([getattr(c, part) / noise for c, noise in zip(found, self.noises)])
-
-    def weigh_by_misses(self, values: Array) -> None:
-        found = zip(self.targets, self.compare(values, self.span))
-        self.noises = [max(np.sqrt(np.mean(c.misses**2)), 1e-6 * t.spread) for t, c in found]
-
-    def slopes(
-        self, function: Callable[[Array], Array], values: Array, central: bool = False
-    ) -> Array:
-        """The Jacobian of `function`, by finite differences to wherever the model will run."""
-        here, columns = function(values), []
-        for step in np.diag(STEP * np.maximum(np.abs(values), self.sizes / 100)):
-            sides: list[Array] = []
-            for change in (step, -step):
-                if central or not sides:
-                    slope = (function(values + change) - here) / change.sum()
-                    sides += [slope] if np.isfinite(slope).all() else []
-            columns.append(np.mean(sides, axis=0) if sides else np.zeros(len(here)))
-        return np.column_stack(columns)
-
+from .verdict import EXACT, Spread, widening
 
 FIRST_PERIODS, GROWTH = 1.5, 3
 PROBES, STARTS, ROUTES = 12, 8, 3  # guesses for each parameter; those refined; those followed up
 CLOSE, POOR = 0.1, 0.3  # misses, as a share of the data's spread
+CHANCE = 0.001  # of doubting an assumption that is true
 
 
 class Search:
     """`best` always holds the best values so far, in case it is interrupted."""
 
     def __init__(self, problem: Problem, bar: Any) -> None:
-        self.problem, self.bar = problem, bar
+        self.problem, self.bar, self.ends = problem, bar, _stages(problem)
         self.best, self.has_settled = problem.given, False
-        self._reach, self._least = 0.0, np.inf  # the longest stretch tried, and its smallest misfit
+        self.rivals: list[tuple[dict[Unknown, float], float]] = []  # see `_probe`
+        self.solver_errors: dict[Unknown, float] = {}
 
     def run(self) -> None:
-        span, ends = self.problem.span, _stages(self.problem)
-        for values in self._openings(ends[0]):
-            for end in ends[1:-1]:
+        if self.problem.origin.settings().get("walls") is True:
+            self._explore_with_and_without_walls()
+        else:
+            self._explore()
+        self._weigh_samples()
+        self._require_units()
+        self._restore_assumptions()
+        self._weigh_samples()
+        self._probe()
+        self._polish()
+
+    # Finding the valley
+
+    def _explore(self) -> None:
+        least = math.inf
+        for values in self._openings(self.ends[0]):
+            self.best = values if least == math.inf else self.best
+            for end in self.ends[1:]:
                 values = self._refine(values, end)
-            if self._misfit(values, span) > POOR:
-                self._refine(values, span)
-            if self._least <= POOR:
+            if (misfit := self._misfit(values)) < least:
+                self.best, least = values, misfit
+            if least <= POOR:
                 break
-        self._refine(self.best, span, is_last=True)
-        if len(self.problem.targets) > 1:  # a quiet column should count for more than a noisy one
-            for _ in range(2):
-                self.problem.weigh_by_misses(self.best)
-                self._least = np.inf
-                self._refine(self.best, span, is_last=True)
+        self.best = self._settle(self.best)
+        if self.problem.is_brief:  # a wait at the start has no slope until it holds a sample
+            waiting = np.append(self.best[:-1], -0.15 * self.problem.span)
+            self.best = min(self.best, self._settle(waiting), key=self._misfit)
+        plainest = self.problem.origin._plainest(dict(zip(self.problem.names, self.best)))
+        if plainest.keys() <= self.problem.free:
+            self.best = np.array(
+                [plainest.get(*pair) for pair in zip(self.problem.names, self.best)]
+            )
 
     def _openings(self, end: float) -> Iterator[Array]:
         """Different sets of values that suit the start of the data, the most hopeful first."""
-        own = self._refine(_first_guess(self.problem), end)
-        found = [(self._misfit(own, end), own)]
-        if found[0][0] < CLOSE:
-            yield found.pop()[1]
-        for guess in sorted(_guesses(self.problem), key=lambda x: self._misfit(x, end))[:STARTS]:
+        found: list[tuple[float, Array]] = []
+        own = _first_guess(self.problem)
+        for guess in itertools.chain(itertools.islice(self._tuned(own), ROUTES), [own]):
             values = self._refine(guess, end)
-            misfit = self._misfit(values, end)
+            # The fine model judges: at a rough step, a far faster motion can look like this one.
+            found.append((self._misfit(values, end, is_fine=True), values))
+            if found[-1][0] < (CLOSE if guess is own else POOR):
+                yield found.pop()[1]
+        guesses = sorted(_guesses(self.problem, own), key=lambda x: self._misfit(x, end))
+        for guess in guesses[:STARTS]:
+            values = self._refine(guess, end)
+            misfit = self._misfit(values, end, is_fine=True)
             if not any(np.isclose(misfit, other, rtol=0.01) for other, _ in found):
                 found.append((misfit, values))
         yield from (values for _, values in sorted(found, key=lambda pair: pair[0])[:ROUTES])
 
-    def _misfit(self, values: Array, end: float) -> float:
-        return float(np.nan_to_num(np.linalg.norm(self._residuals(values, end)), nan=np.inf))
+    def _tuned(self, own: Array) -> Iterator[Array]:
+        """Values that swing at the data's period: `own`, with one doubled or halved many times."""
+        problem = self.problem
+        if problem.period == math.inf:
+            return
+        if self._share_in_tune(own) > 0.6:
+            yield own.copy()
+        names = [name for name in problem.asked if name not in problem.origin._start_names]
+        ways = [(i, f) for i, n in enumerate(problem.names) if n in names for f in (2.0, 0.5)]
+        for times in range(1, 25):
+            for i, factor in ways[:]:
+                guess = own.copy()
+                guess[i] *= factor**times
+                share = self._share_in_tune(guess) if guess[i] else math.nan
+                if share > 0.6:
+                    yield guess
+                elif math.isnan(share):
+                    ways.remove((i, factor))
 
-    def _residuals(self, values: Array, end: float) -> Array:
-        misses = self.problem.weighed(values, end)
-        misfit = np.sqrt(np.mean(misses**2))
-        if np.isfinite(misfit) and (-end, misfit) < (-self._reach, self._least):
-            self.best, self._reach, self._least = values, end, misfit
+    def _share_in_tune(self, values: Array) -> float:
+        """How much of the model's first motion has the data's period. NaN if it hardly runs."""
+        problem = self.problem
+        target = min(problem.targets, key=lambda target: target.period)
+        try:
+            with notices.collected():
+                run = problem.run(values, FIRST_PERIODS * target.period, False)
+                motion = problem.curve(run, target)
+        except Exception:
+            return math.nan
+        if not motion.var() or ("substeps" in run.names and run["substeps"].max() > 500):
+            return math.nan
+        turn = 2 * np.pi * run.time / target.period
+        basis = np.column_stack([np.cos(turn), np.sin(turn), np.ones(len(turn))])
+        return 1 - np.linalg.lstsq(basis, motion, rcond=None)[1].sum() / len(turn) / motion.var()
+
+    def _explore_with_and_without_walls(self) -> None:
+        """The scene's floor stays only if the data show it, as a bouncing ball does."""
+        problem, everything = self.problem, set(self.problem.free)
+        problem.changes = {"walls": False}
+        if problem.period == math.inf:
+            problem.hold_spares(problem.given)
+        self._explore()
+        misses, state = self._misses(self.best), (problem.changes, problem.free, self.best)
+        if self._misfit(self.best) > EXACT and (
+            widening(misses) > 1 or self._misfit(self.best) > CLOSE
+        ):
+            problem.changes, problem.free = {}, everything
+            self._explore()
+            if not self._is_worse(misses, self._misses(self.best), 1):
+                problem.changes, problem.free, self.best = state
+
+    # Settling in it
+
+    def _weigh_samples(self) -> None:
+        """Leave out dropouts. A quiet column counts for more than a noisy one."""
+        problem = self.problem
+        for _ in range(3):
+            old, noises = problem.targets, np.array(problem.noises)
+            pairs = list(zip(old, problem.compare(self.best, problem.span)))
+            problem.targets = [t._replace(kept=~_outliers(t, c.misses)) for t, c in pairs]
+            if len(pairs) > 1:
+                problem.noises = [
+                    max(np.sqrt(np.mean(c.misses[t.kept] ** 2)), 1e-6 * t.spread)
+                    for t, (_, c) in zip(problem.targets, pairs)
+                ]
+            same = all(np.array_equal(a.kept, b.kept) for a, b in zip(old, problem.targets))
+            if same and np.allclose(noises / problem.noises, noises[0] / problem.noises[0], 0.01):
+                break
+            self.best = self._settle(self.best)
+
+    def _require_units(self) -> None:
+        """Would the values that were asked for change, if a column had another unit?"""
+        problem = self.problem
+        for i, target in enumerate(problem.targets):
+            if target.is_unit_assumed:
+                spread, found = Spread(problem, self.best), problem.compare(self.best, problem.span)
+                for name, shift in spread.response(problem.column(found, "scale", i)).items():
+                    is_asked = name in problem.asked and isinstance(name, str)
+                    if (
+                        is_asked
+                        and abs(shift) > 1e-3 * abs(spread.values[name]) + spread.least[name]
+                    ):
+                        raise target.no_unit(str(name))
+
+    def _restore_assumptions(self) -> None:
+        """Put the start and the offsets back as the user gave them, where the data allow it."""
+        problem, loose = self.problem, self._misses(self.best)
+        early, held = self._misfit(self.best, self.ends[0]), list[Unknown]()
+        assumed = [key for key in problem.assumed if key in problem.free]
+        for keys in (assumed, *([key] for key in assumed if len(assumed) > 1)):
+            if not problem.free & set(keys):
+                continue
+            problem.free -= set(keys)
+            given = [name in keys for name in problem.names]
+            values = self._follow(np.where(given, problem.given, self.best), 1.5 * early + 0.02)
+            if values is None or self._is_worse(self._misses(values), loose, len(held + keys)):
+                problem.free |= set(keys)
+            else:
+                self.best, held = values, held + keys
+
+    def _is_worse(self, misses: Array, others: Array, freedoms: int) -> bool:
+        """By more than chance allows, when the others had so many more free values? An F-test."""
+        spare = max(1, len(others) - len(self.problem.free) - freedoms)
+        least = (10 * EXACT * self.problem.signal()) ** 2
+        variance = max(np.sum(others**2) * widening(others) ** 2 / spare, least)
+        most = freedoms * fisher.isf(CHANCE, freedoms, spare) * variance
+        return not np.sum(misses**2) - np.sum(others**2) <= most
+
+    def _probe(self) -> None:
+        """Walk each way along a flat valley, whose bends the slopes at one place cannot show.
+
+        `rivals` gets the values at each end, and how much worse they fit, as χ².
+        """
+        problem, spread = self.problem, Spread(self.problem, self.best)
+        if not (name := spread.flattest()):
+            return
+        i, least = problem.names.index(name), np.sum(self._misses(self.best) ** 2)
+        step = min(3 * spread.errors[name], problem.sizes(self.best)[i] / 8)
+        for change in (step, -step):
+            guess = self.best.copy()
+            guess[i] = np.clip(guess[i] + change, problem.low[i], problem.high[i])
+            problem.free.remove(name)
+            values = self._follow(guess)
+            problem.free.add(name)
+            if values is not None:
+                worse = (np.sum(self._misses(values) ** 2) - least) / spread.variance
+                self.rivals.append((problem.everything(values), float(worse)))
+
+    def _polish(self) -> None:
+        """Go from the rough model's best values to the fine one's, with few runs of the fine."""
+        problem, rough = self.problem, self.problem.everything(self.best)
+        for _ in range(4 if problem.rough is not problem.fine else 0):
+            problem.correct_at(self.best)
+            before = np.mean(self._misses(self.best) ** 2)
+            self.best = self._settle(self.best)
+            misses = self._misses(self.best)
+            if before <= (1 + 1 / len(misses)) * np.mean(misses**2) + 1e-12:  # within one sigma
+                break
+        else:
+            problem.rough, problem.defects = problem.fine, []
+            self.best = self._settle(self.best)
+        fine, coarse = (s["dt"] / s.get("steps", 1) for s in (problem.fine, problem.rough))
+        shifts = {key: value - rough[key] for key, value in problem.everything(self.best).items()}
+        self.rivals = [({k: r[k] + shifts[k] for k in shifts}, z) for r, z in self.rivals]
+        if fine < coarse:  # the solver's error goes as the square of its time step
+            self.solver_errors = {
+                key: shift * (fine / coarse) ** 2 for key, shift in shifts.items()
+            }
+
+    # Least squares
+
+    def _misses(self, values: Array, end: float | None = None, is_fine: bool = False) -> Array:
+        end = self.problem.span if end is None else end
         self.bar.set_postfix_str(f"on {end:.3g} of {self.problem.span:.3g} s", refresh=False)
         self.bar.update()
-        return misses / np.sqrt(len(misses))
+        return self.problem.weighed(values, end, is_fine=is_fine)
+
+    def _misfit(self, values: Array, end: float | None = None, is_fine: bool = False) -> float:
+        """The root mean square of the misses, as a share of the data's spread."""
+        size = np.sqrt(np.mean(self._misses(values, end, is_fine) ** 2)) / self.problem.signal()
+        return float(np.nan_to_num(size, nan=np.inf))
+
+    def _follow(self, values: Array, limit: float = math.inf) -> Array | None:
+        """From near the best values to the bottom. None if the first stage misses by `limit`."""
+        if self._misfit(values) > self._misfit(self.best) + CLOSE / 2:
+            for end in self.ends:
+                values = self._refine(values, end)
+                if end == self.ends[0] < self.ends[-1] and self._misfit(values, end) >= limit:
+                    return None
+        values = self._settle(values)
+        return values if np.isfinite(self._misfit(values)) else None
+
+    def _settle(self, start: Array) -> Array:
+        return self._refine(start, self.problem.span, is_last=True)
 
     def _refine(self, start: Array, end: float, is_last: bool = False) -> Array:
         """Least squares from `start`, on the data up to `end`."""
-        problem, count = self.problem, len(start)
-        residuals = functools.partial(self._residuals, end=end)
+        problem, moving = self.problem, self.problem.moving()
+        sizes, first = problem.sizes(start)[moving], self._misses(start, end)
+        if not np.isfinite(first).all() or not moving:
+            return start
         # A weak pull towards the start holds still what this stretch of the data cannot tell.
-        pull, tolerance, tries = (1e-6, 1e-6, 50) if is_last else (0.03, 1e-2, 20)
+        pull, tolerance, tries = 0.03, 1e-2, 20
+        if is_last:  # so weak that a whole size counts as a tenth of a sigma
+            pull = 0.1 * min(self._misfit(start), CLOSE) / math.sqrt(len(first)) + 1e-9
+            tolerance, tries = 0.005 / len(first), 50
 
         def values(scaled: Array) -> Array:  # all start at 1, which sets SciPy's first step
-            return np.clip(start + (scaled - 1) * problem.sizes, problem.low, problem.high)
+            moved = start.copy()
+            moved[moving] += (scaled - 1) * sizes
+            return np.clip(moved, problem.low, problem.high)
+
+        def residuals(values: Array) -> Array:
+            return self._misses(values, end) / (problem.signal() * math.sqrt(len(first)))
 
         def jacobian(scaled: Array) -> Array:
             slopes = problem.slopes(residuals, values(scaled))
-            return np.vstack([slopes * problem.sizes, pull * np.eye(count)])
+            return np.vstack([slopes * sizes, pull * np.eye(len(moving))])
 
-        if not np.isfinite(residuals(start)).all():
-            return start
         found = least_squares(
             lambda scaled: np.concatenate([residuals(values(scaled)), pull * (scaled - 1)]),
-            np.ones(count),
+            np.ones(len(moving)),
             jacobian,
-            bounds=[1 + (limit - start) / problem.sizes for limit in (problem.low, problem.high)],
+            bounds=[1 + (limit - start)[moving] / sizes for limit in (problem.low, problem.high)],
             ftol=tolerance,
             gtol=1e-14,
             max_nfev=tries,
@@ -204,14 +300,29 @@ class Search:
         return values(found.x)
 
 
+def _outliers(target: Target, misses: Array) -> Array:
+    """Misses that are far beyond the noise, and that are lone or come from a stuck sensor."""
+    if len(misses) < 12:
+        return np.zeros(len(misses), bool)
+    sigmas = 1.48 * (
+        5 + 50 / len(misses)
+    )  # times a median size. Few samples tell the noise poorly.
+    least = max(sigmas * np.median(np.abs(misses)), 0.02 * target.spread)
+    apart = np.abs(misses - signals.running_median(misses, 11))
+    is_lone = apart > np.maximum(least, sigmas * signals.running_median(apart, 31))
+    same = np.diff(target.values) == 0
+    return (np.abs(misses) > least) & (is_lone | np.append(same, False) | np.append(False, same))
+
+
 def _stages(problem: Problem) -> list[float]:
     """How much of the data (s) each stage sees."""
-    first, fewest = 0.0, 5 * (len(problem.names) + len(problem.calibrated))
+    first, fewest = 0.0, 5 * len(problem.free)
     for target in problem.targets:
-        times, values = samples(target.times, target.values)
-        if len(times) <= fewest:
+        times = np.unique(target.times)
+        if len(times) <= fewest or problem.is_brief:
             return [problem.span]
-        first = max(first, times[fewest], times[0] + FIRST_PERIODS * main_period(times, values))
+        length = FIRST_PERIODS * problem.period if problem.period < math.inf else problem.span / 9
+        first = max(first, times[fewest], times[0] + length)
     ends = [first]
     while ends[-1] * GROWTH**0.5 < problem.span:
         ends.append(ends[-1] * GROWTH)
@@ -219,19 +330,24 @@ def _stages(problem: Problem) -> list[float]:
 
 
 def _first_guess(problem: Problem) -> Array:
-    """The model's own values. But a parameter that is also measured starts as the data do."""
+    """The model's own values. But a start that is also measured begins as the data do."""
     guess = problem.given.copy()
-    for target in problem.targets:
-        if target.name in problem.names and target.factor and not problem.calibrated:
-            guess[problem.names.index(target.name)] = target.values[0] / target.factor
+    for i, target in enumerate(problem.targets):
+        if target.name in problem.names and target.factor and ("scale", i) not in problem.free:
+            values = target.values[target.kept]
+            middle = np.median(values) if target.period < math.inf else 0
+            if middle or ("offset", i) not in problem.asked:
+                guess[problem.names.index(target.name)] = (values[0] - middle) / target.factor
     return np.clip(guess, problem.low, problem.high)
 
 
-def _guesses(problem: Problem) -> Array:
+def _guesses(problem: Problem, own: Array) -> Array:
     """Spread over the sliders and somewhat beyond (a Latin hypercube), the same every time."""
     random, count, columns = np.random.default_rng(0), PROBES * len(problem.names), []
-    for spec, value in zip(problem.specs, _first_guess(problem)):
-        if spec.low is None or spec.high is None:
+    for spec, value in zip(problem.specs, own):
+        if spec.name == DELAY:
+            column = np.zeros(count)
+        elif spec.low is None or spec.high is None:
             column = value * np.geomspace(0.03, 30, count) if value else np.linspace(-1, 1, count)
         elif spec.low > 0:
             column = np.geomspace(spec.low / 4, spec.high * 4, count)

@@ -7,9 +7,10 @@ import numpy as np
 from ...core import checks
 from ...core.checks import Array, brief
 from ...core.model import Model
+from .. import signals
 from ..rows import coordinate, unit_of
-from ..run import Run
-from ..units import factor
+from ..run import Run, require_seconds
+from ..units import factor, full_turn
 
 
 class Target(NamedTuple):
@@ -21,18 +22,25 @@ class Target(NamedTuple):
     factor: float | None  # turns the model's unit into that; None if only a fitted scale can
     times: Array  # s since the data's first time
     values: Array
+    kept: Array  # False for a sample that is far from the rest, such as a sensor's dropout
+    period: float  # s; infinite if it does not oscillate
+    is_unit_assumed: bool
 
     @property
     def spread(self) -> float:
-        return float(self.values.std() or abs(self.values[0]) or 1)
+        return float(self.values[self.kept].std() or abs(self.values[self.kept][0]) or 1)
+
+    def no_unit(self, changed: str) -> ValueError:
+        other = self.unit.replace("°", "rad") if "°" in self.unit else ""
+        return ValueError(
+            f"{self.column!r} has no unit, and its unit changes {changed}. Name the unit in the "
+            f"heading, or when you read the data: units={{{self.column!r}: {self.unit!r}}}"
+            + (f" or units={{{self.column!r}: {other!r}}}." if other else ", if that is its unit.")
+        )
 
 
 def targets_of(model: Model, data: Run, match: Any, is_scaled: bool) -> list[Target]:
-    if data.units["time"] != "s":
-        raise ValueError(
-            f"a fit needs times in seconds, and these are in {data.units['time']}. For frames, "
-            "read the file with how many there are in a second, as in rate=30."
-        )
+    require_seconds(data, "a fit")
     return [_target(model, data, *pair, is_scaled) for pair in _pairs(model, data, match).items()]
 
 
@@ -68,7 +76,18 @@ def _target(model: Model, data: Run, name: Any, column: Any, is_scaled: bool) ->
             f"the model's {name} is in {own}, which cannot be turned into the {unit} of {column!r}."
             " Match another measurement, or give calibrate=True if they are proportional."
         )
-    return Target(name, column, unit, size, data.time[rows] - data.time[0], data[column][rows])
+    times, turn = data.time[rows] - data.time[0], full_turn(unit)
+    values = signals.unwrapped(times, data[column][rows], turn)
+    kept, is_assumed = ~signals.spikes(values), bool(unit and not data.units[column])
+    period = signals.clear_period(*signals.samples(times[kept], values[kept]))
+    target = Target(name, column, unit, size, times, values, kept, period, is_assumed)
+    if is_assumed and "°" in unit:
+        if not turn or period == np.inf or np.ptp(values[kept]) < 2.1 * np.pi:
+            raise target.no_unit("the answer")
+        return target._replace(is_unit_assumed=False)  # no swing is so wide in radians
+    if turn and size and not is_scaled:  # a model's angle starts within half a turn of 0
+        return target._replace(values=values - turn * np.round(values[kept][0] / turn))
+    return target
 
 
 def _require_measured(model: Model, data: Run, name: Any, column: Any) -> None:

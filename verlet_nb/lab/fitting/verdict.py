@@ -1,111 +1,158 @@
 """Judge a fit: how uncertain each value is, and what the user must be told."""
 
-import functools
+import math
+from typing import TYPE_CHECKING
 
 import numpy as np
-from scipy.linalg import block_diag
 
 from ...core.checks import Array
 from ...core.params import describe
-from .search import Problem
+from .problem import Problem, Unknown
 from .targets import Target
 
+if TYPE_CHECKING:
+    from .search import Search
+
 TANGLED = 1e-4  # a mix of parameters with less effect than this, beside each alone, has none
+FLAT = 30  # times the uncertainty that a value would have if all the others were known
 IDLE = 1e-5  # of the data's spread: a parameter whose whole range does less has no effect
 EXACT = 1e-4  # of the data's spread: smaller misses are the solver's own
 
 
-class Verdict:
-    """`values` are those of the parameters, and then any scales and offsets."""
+def widening(misses: Array) -> float:
+    """What a pattern in the misses multiplies the uncertainties by; exactly 1 if they are noise."""
+    if not (total := np.sum(misses**2)) > 0:
+        return 1.0
+    likeness = np.sum(misses[1:] * misses[:-1]) / total  # of each to the next
+    peak = np.max(np.abs(np.fft.rfft(misses)) ** 2) / total  # Fisher's test
+    if likeness < 3.5 / np.sqrt(len(misses)) and peak < np.log(2000 * len(misses)):
+        return 1.0
+    # Neighbours that are alike count as fewer samples.
+    return math.sqrt(max((1 + likeness) / (1 - likeness), peak / 2))
 
-    def __init__(self, problem: Problem, values: dict[str, float]) -> None:
-        self.names, self.values = np.array(list(values)), np.array(list(values.values()))
-        self.problem, self.best = problem, self.values[: len(problem.names)]
-        self.found = problem.compare(self.best, problem.span)
-        self.notes: list[str] = []
-        widening = max(self._judge(t, c.misses) for t, c in zip(problem.targets, self.found))
-        self.errors = widening * self._errors(self._jacobian())
-        self._look_at_bounds()
+
+class Spread:
+    """The uncertainties that follow from the slopes at one place. Each result is by Unknown."""
+
+    def __init__(self, problem: Problem, values: Array) -> None:
+        self.problem, self.values = problem, problem.everything(values)
+        jacobian, keys = problem.jacobian(values), list(self.values)
+        sizes = dict(zip(problem.names, problem.sizes(values)))
+        signal = problem.signal() * math.sqrt(len(jacobian))
+        effects = np.linalg.norm(jacobian, axis=0)
+        idle = effects <= [IDLE * signal / sizes.get(str(key), math.inf) for key in keys]
+        self._effects = np.where(idle, np.inf, effects)
+        self._shapes = jacobian / self._effects
+        _, strengths, mixes = np.linalg.svd(self._shapes, full_matrices=False)
+        seen, misses = strengths > TANGLED, problem.weighed(values, problem.span)
+        self.variance = max(
+            np.sum(misses**2) / max(1, len(misses) - seen.sum()), (1e-8 * problem.signal()) ** 2
+        )
+        inflation = np.linalg.norm(mixes[seen] / strengths[seen, None], axis=0)
+        lost = (np.linalg.norm(mixes[~seen], axis=0) > 0.01) & ~idle
+        self.flat_ways = int(np.sum(~seen) - idle.sum())
+        least = math.sqrt(self.variance) * inflation / self._effects
+        self.idle, self.lost = ({k for k, is_so in zip(keys, a) if is_so} for a in (idle, lost))
+        self.least = dict(zip(keys, least))  # as if what cannot be told apart were known
+        self.errors = dict(zip(keys, np.where(idle | lost, np.inf, least)))
+        flatness = np.linalg.norm(mixes / strengths.clip(1e-9)[:, None], axis=0) * ~idle
+        self.flatness = dict(zip(keys, flatness))
+
+    def response(self, change: Array) -> dict[Unknown, float]:
+        """How far each value moves if the data change so."""
+        shifts = np.linalg.lstsq(self._shapes, change, rcond=TANGLED)[0] / self._effects
+        return dict(zip(self.values, shifts))
+
+    def flattest(self) -> str | None:
+        """The parameter that the others can best make up for, if they nearly can."""
+        names = [name for name in self.problem.names if self.flatness.get(name, 0) > FLAT]
+        return max(names, key=lambda name: self.flatness[name], default=None)
+
+
+class Verdict:
+    """`errors` has one standard deviation for each free unknown, or infinity."""
+
+    def __init__(self, search: "Search", names: dict[Unknown, str]) -> None:
+        self.problem, self.names, self.notes = search.problem, names, list[str]()
+        found = self.problem.compare(search.best, self.problem.span)
+        wider = max(self._judge(t, c.misses[t.kept]) for t, c in zip(self.problem.targets, found))
+        self.spread = spread = Spread(self.problem, search.best)
+        # A valley can look quite flat at one place, as at a swing of 0°, and still have ends.
+        has_ends = spread.flat_ways == 1 and any(abs(worse) > 0.05 for _, worse in search.rivals)
+        self.errors = {}
+        for key, value in spread.values.items():
+            bends = [
+                abs(rival[key] - value) / max(worse, 0.1) ** 0.5 for rival, worse in search.rivals
+            ]
+            error = spread.least[key] if has_ends and key in spread.lost else spread.errors[key]
+            error = max([error, *bends])
+            error = math.hypot(error, search.solver_errors.get(key, 0))
+            self.errors[key] = wider * error if wider < math.inf else math.inf
+        if wider < math.inf:
+            self._look_at_tangles()
+            self._look_at_start()
+        self._look_at_bounds(search.best)
 
     def _judge(self, target: Target, misses: Array) -> float:
         """Say if the misses are more than noise. Returns by how much that widens the errors."""
-        share, count = np.sqrt(np.mean(misses**2)) / target.spread, len(misses)
-        if share < EXACT:
-            return 1
-        likeness = np.sum(misses[1:] * misses[:-1]) / np.sum(misses**2)  # of each to the next
-        peak = np.max(np.abs(np.fft.rfft(misses)) ** 2) / np.sum(misses**2)  # Fisher's test
-        has_pattern = likeness > 3.5 / np.sqrt(count) or peak > np.log(2000 * count)
-        if share > 0.8 or (has_pattern and share > 0.3):
+        if count := np.sum(~target.kept):
+            self.notes.append(
+                f"Left out {count} of the {len(target.kept)} samples of {target.column}, as far "
+                "from the rest. vn.plot(result) marks them with crosses."
+            )
+        share = np.sqrt(np.mean(misses**2)) / target.spread
+        wider = widening(misses) if share > EXACT else 1
+        if share > 0.8 or (wider > 1 and share > 0.3):
             self.notes.append(
                 f"The model looks wrong for {target.column}: the residuals are {share:.0%} of the "
-                "data's spread. Do not trust these values. Do the data start when the motion does? "
-                "Does vary hold all that is unknown, such as the starting speed? Does the model "
-                "measure from another zero, which calibrate='offset' would find?"
+                "data's spread. Do not use these values. Do the data start after the release? "
+                "Does vary hold all that is unknown, such as the friction?"
             )
-        elif has_pattern:
+            return math.inf
+        if wider > 1:
             self.notes.append(
                 f"The residuals of {target.column} have a pattern, so the model misses something. "
                 f"They are {100 * share:.2g}% of the data's spread. Look at vn.plot(result)."
             )
-        # Neighbours that are alike count as fewer samples.
-        return np.sqrt((1 + likeness) / (1 - likeness)) if has_pattern and likeness > 0 else 1
+        return wider
 
-    def _jacobian(self) -> Array:
-        """How the calibrated model, in units of the noise, changes with each value."""
-        problem = self.problem
-        predict = functools.partial(problem.weighed, end=problem.span, part="predicted")
-        slopes = problem.slopes(predict, self.best, central=True)
-        scales, blocks = [], []
-        for each, noise in zip(self.found, problem.noises):
-            columns = {"scale": each.predicted, "offset": np.ones(len(each.predicted))}
-            block = np.array([columns[what] for what in problem.calibrated])
-            blocks.append(block.reshape(-1, len(each.predicted)).T / noise)
-            scales.append(each.scale * columns["offset"])
-        return np.hstack([slopes * np.concatenate(scales)[:, None], block_diag(*blocks)])
-
-    def _errors(self, jacobian: Array) -> Array:
-        """One standard deviation each; infinite for what the data cannot tell."""
-        effects = np.linalg.norm(jacobian, axis=0)
-        idle = self._idle(effects)
-        effects[idle] = np.inf
-        _, strengths, mixes = np.linalg.svd(jacobian / effects, full_matrices=False)
-        seen = strengths > TANGLED
-        inflation = np.linalg.norm(mixes[seen] / strengths[seen, None], axis=0)
-        lost = (np.linalg.norm(mixes[~seen], axis=0) > 0.01) & ~idle
-        misses = self.problem.weighed(self.best, self.problem.span)
-        errors = np.sqrt(np.sum(misses**2) / (len(misses) - seen.sum())) * inflation / effects
-        tangled = lost | ((inflation > 30) & (errors > np.abs(self.values) / 4))
-        if tangled.sum() > 1:
-            self.notes.append(
-                f"{_listed(self.names[tangled])} cannot be told apart by these data: a change in "
-                "one makes up for a change in another. Measure one, and leave it out of the fit. "
-                "Until then, the other uncertainties may be too small."
-            )
-        return np.where(idle | lost, np.inf, errors)
-
-    def _idle(self, effects: Array) -> Array:
-        """Which of the values change nothing."""
-        problem, least = self.problem, np.zeros(len(effects))
-        signals = [
-            t.spread * len(t.times) ** 0.5 / n for t, n in zip(problem.targets, problem.noises)
+    def _look_at_tangles(self) -> None:
+        spread, asked = self.spread, self.problem.asked
+        if idle := [key for key in asked if key in spread.idle]:
+            self.notes.append(f"These data say nothing about {self._listed(idle)}.")
+        tangled = [
+            key
+            for key, value in spread.values.items()
+            if spread.flatness[key] > FLAT and self.errors[key] > abs(value) / 4
         ]
-        least[: len(self.best)] = IDLE * min(signals) / np.maximum(problem.sizes, np.abs(self.best))
-        if (idle := effects <= least).any():
-            self.notes.append(f"These data say nothing about {_listed(self.names[idle])}.")
-        return idle
+        if len(tangled) > 1 and set(tangled) & set(asked):
+            self.notes.append(
+                f"{self._listed(tangled)} cannot be told apart by these data: a change in one "
+                "makes up for a change in another. Measure one, give it to the model, and leave "
+                "it out of vary."
+            )
 
-    def _look_at_bounds(self) -> None:
+    def _look_at_start(self) -> None:
         problem = self.problem
-        for spec, value, error, size in zip(problem.specs, self.best, self.errors, problem.sizes):
+        for spec, given in zip(problem.specs, problem.given):
+            if spec.name in problem.free.intersection(problem.assumed) and given != spec.default:
+                self.notes.append(
+                    f"The data do not agree with {describe(spec.name, given, spec.unit)} at their "
+                    "first time, so the fit has found that too."
+                )
+
+    def _look_at_bounds(self, best: Array) -> None:
+        problem = self.problem
+        for spec, value, size in zip(problem.specs, best, problem.sizes(best)):
+            error = self.errors.get(spec.name, math.inf)
             near = max(1e-7 * size, error / 50 if error < size else 0)
             self.notes += [
                 f"The fit ended on a bound, at {describe(spec.name, bound, spec.unit)}. The data "
                 "may ask for a value beyond it, so its uncertainty is only rough."
                 for bound in spec.valid
-                if abs(value - bound) <= near
+                if abs(value - bound) <= near and spec.name in problem.asked
             ]
 
-
-def _listed(names: Array) -> str:
-    *others, last = names.tolist()
-    return f"{', '.join(others)} and {last}" if others else last
+    def _listed(self, keys: list[Unknown]) -> str:
+        *others, last = (self.names[key] for key in keys)
+        return f"{', '.join(others)} and {last}" if others else last

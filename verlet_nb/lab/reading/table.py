@@ -14,16 +14,22 @@ import numpy as np
 from ...core import notices
 from ...core.checks import Array, brief
 from .. import units
-from ..columns import TIME, Heading, Table, heading, is_time
+from ..columns import TIME, Heading, Table, heading, is_time, plain
 
 SEPARATORS = ("\t", ";", "|", ",", " ")  # the first wins a tie; " " is any run of spaces and tabs
 COMMENTS = ("#", "//", "%")
-MISSING = {"", "-", "--", "---", "–", "—", "?", "na", "n/a", "nan", "null", "none"}
+MISSING = {"", "-", "--", "---", "–", "—", "?", "na", "n/a", "nan", "null", "none", "ovf"}
+TRUTHS = {"true": 1.0, "false": 0.0}
 FAILED = re.compile(r"#(n/[ad]|nv|\S+[!?])")  # a spreadsheet's #DIV/0!, in any language
-NUMERAL = re.compile(r"'?[-+−]?(?:(?:\d[\d.,'’\xa0\u202f]*|[.,]\d+)(?<=[\d.])(?:e[-+−]?\d+)?|inf)")
+NUMERAL = re.compile(
+    r"'?[-+−]?(?:(?:\d[\d.,'’\xa0\u202f]*|[.,]\d+)(?<=[\d.])(?:e[-+−]?\d+)?|inf|infinity|∞)"
+)
+SUFFIXED = re.compile(
+    r"([-+−]?[\d.,]*\d(?:[eE][-+]?\d+)?) ?([^\d\s.,][^\s\d]*2?)"
+)  # 12.5°, 15%, 3 cm
 EITHER = re.compile(r"[-+−]?[1-9]\d{0,2}[.,]\d{3}")  # 1,234: a fraction, or over a thousand?
 GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}([.,'’\xa0\u202f ])\d{3}(?:\1\d{3})*")
-CLOCK = re.compile(r"(?:(\d{4}-\d\d-\d\d)[T ])?(?:(\d+):)?(\d\d?):(\d\d(?:[.,]\d+)?)Z?")
+CLOCK = re.compile(r"(?:(\d{4}-\d\d-\d\d)[T ])?(?:(\d+):)?(\d\d?):(\d\d(?:[.,]\d+|:\d{3})?)Z?")
 
 
 def split(lines: Iterable[str], separator: str) -> Iterator[list[str]]:
@@ -42,10 +48,16 @@ def split(lines: Iterable[str], separator: str) -> Iterator[list[str]]:
         raise ValueError(f"a cell in line {count + 1} never ends: is a quote left open?") from None
 
 
+def without_unit(cell: str) -> tuple[str, str]:
+    """A cell's text, and the unit that follows its number, if one does."""
+    parts = SUFFIXED.fullmatch(cell := cell.strip())
+    return (parts[1], parts[2]) if parts and units.is_known(parts[2]) else (cell, "")
+
+
 def is_number(cell: str) -> bool:
-    """Is it a number, with either decimal mark; or a time of day?"""
-    cell = cell.strip().removesuffix("°")  # as Tracker writes an angle
-    return bool(NUMERAL.fullmatch(cell.lower()) or CLOCK.fullmatch(cell))
+    """Is it a number, with either decimal mark; or a time of day; or true or false?"""
+    text = without_unit(cell)[0]
+    return bool(NUMERAL.fullmatch(text.lower()) or CLOCK.fullmatch(text) or text.lower() in TRUTHS)
 
 
 def is_missing(cell: str) -> bool:
@@ -75,7 +87,7 @@ def separator_of(lines: list[str]) -> str:
 
 def decimal_of(columns: list[list[str]]) -> str:
     """The decimal mark that most of these numbers must have. The point, if none of them shows."""
-    columns = [[cell.strip() for cell in column if is_number(cell)] for column in columns]
+    columns = [[without_unit(cell)[0] for cell in column if is_number(cell)] for column in columns]
     clear = (cell for column in columns for cell in column if not EITHER.fullmatch(cell))
     marks = [re.findall("[.,]", cell) for cell in clear]
     last = [found[-1] for found in marks if found and found.count(found[-1]) == 1]
@@ -105,9 +117,9 @@ def plain_numbers(cells: Sequence[str], decimal: str) -> Array | None:
 
 def number(cell: str, decimal: str, is_sure: bool) -> float | None:
     """None if it is not one. 1,234 counts as thousands only if the user has given the `decimal`."""
-    text = cell.strip().removeprefix("'").removesuffix("°").replace("−", "-")
-    if is_missing(text):
-        return math.nan
+    text = cell.strip().removeprefix("'").replace("−", "-").replace("∞", "inf")
+    if is_missing(text) or text.lower() in TRUTHS:
+        return TRUTHS.get(text.lower(), math.nan)
     whole, mark, fraction = text.partition(decimal)
     if (groups := GROUPED.fullmatch(whole)) and (is_sure or not EITHER.fullmatch(text)):
         whole = whole.replace(groups[1], "")
@@ -127,7 +139,7 @@ def clock_seconds(cell: str) -> tuple[int, float] | None:
     if not hours and (date or seconds.isdigit()):  # 12:30 may be hours or minutes
         return None
     day = datetime.date.fromisoformat(date).toordinal() if date else 0
-    return day, 3600 * int(hours or 0) + 60 * int(minutes) + float(seconds.replace(",", "."))
+    return day, 3600 * int(hours or 0) + 60 * int(minutes) + float(re.sub("[,:]", ".", seconds))
 
 
 # Find a table's shape among titles and notes: its header, its first row and its numbers.
@@ -141,10 +153,14 @@ class Layout(NamedTuple):
     start: int  # the index of the first line of numbers
     header: list[str]  # its cells; empty if there is no header
     headings: list[Heading]  # of every column
-    numeric: list[int]  # the columns that hold numbers
+    numeric: list[int]  # the columns that hold numbers, or nothing
+    suffixes: dict[int, str]  # the unit that a column has in its cells
 
 
-def layout_of(lines: list[str], separator: str | None, decimal: str | None) -> Layout:
+def layout_of(
+    lines: list[str], separator: str | None, decimal: str | None, names: Sequence[str] = ()
+) -> Layout:
+    """`names` are those of the columns, if the source has given them."""
     filled = [i for i, line in enumerate(lines) if line.strip(" \t,;")]
     count = max(20, SAMPLE * len(filled) // (sum(map(len, lines)) + 1))
     top, spread = filled[:count], filled[:: len(filled) // count + 1]
@@ -157,42 +173,39 @@ def layout_of(lines: list[str], separator: str | None, decimal: str | None) -> L
     if start is None:
         shown = f"Line {top[-1] + 1} is {brief(lines[top[-1]])}. " if top else ""
         raise ValueError(
-            f"no rows of numbers were found. {shown}Each cell must be a number alone, with the "
-            "names once, in a line above. If the separator is unusual, give it as separator=."
+            f"no rows of numbers were found. {shown}Each cell must be one number, with the "
+            "names in a line above. If the separator is unusual, give it as separator=."
         )
     data = [row for row in rows if is_data(row, numeric)]
     decimal = decimal or decimal_of([[r[i] for r in data if i < len(r)] for i in numeric])
-    if separator == " ":
-        head[:start] = (_spaced_header(line) for line in lines[:start])
+    usual = Counter(map(len, data)).most_common(1)[0][0]
+    for i in (i for i in range(start) if separator == " " or len(head[i]) == 1):
+        pieces = _spaced_header(lines[i])  # a header is often typed with spaces, whatever its rows
+        is_header = len(pieces) == usual and (
+            any(is_time(heading(p)) for p in pieces) or i == start - 1 and _are_units(pieces)
+        )
+        head[i] = pieces if separator == " " or is_header else head[i]
     header, columns, below = _header(head[:start], numeric)
+    if names:
+        header, columns, below = list(names), [heading(name) for name in names], []
     # A first row with a slip in it must not pass for a title.
     start = next((i for i in below if _is_flawed_row(head[i], header, numeric)), start)
-    width = len(columns) or Counter(map(len, data)).most_common(1)[0][0]
+    width = len(columns) or usual
     columns += [heading("")] * (width - len(columns))
     named = [c if c.name else heading(f"column {i + 1}") for i, c in enumerate(columns)]
+    suffixes, kept = {}, []
     for i, column in enumerate(named):
-        if i not in numeric and i < len(head[start]):
-            _look_for_unit(head[start][i], start + 1, column)
-        elif not column.unit and any(row[i].endswith("°") for row in data if i < len(row)):
-            named[i] = column._replace(unit="°")
-    return Layout(separator, decimal, start, header, named, [i for i in numeric if i < width])
+        cells = [row[i] for row in data if i < len(row) and not is_missing(row[i])]
+        if i in numeric or (column.text.strip() and not cells):
+            kept.append(i)
+            suffixes[i] = next(filter(None, (without_unit(cell)[1] for cell in cells)), column.unit)
+            named[i] = column._replace(unit=suffixes[i])
+    return Layout(separator, decimal, start, header, named, kept, suffixes)
 
 
 def _is_flawed_row(row: list[str], header: list[str], numeric: list[int]) -> bool:
     has_number = any(is_number(row[i]) for i in numeric if i < len(row))
     return has_number and len(row) >= len(header) and not is_comment(row) and not _are_units(row)
-
-
-def _look_for_unit(cell: str, line: int, column: Heading) -> None:
-    """A column of words is passed over quietly. But "2.5 cm" was meant as a number."""
-    if (parts := re.fullmatch(r"[-+]?[\d.,]+\s*(\D+)", cell.strip())) and units.is_known(parts[1]):
-        words = (
-            f"{brief(cell)} in line {line} has its unit in the cell. Remove the units from that "
-            f"column, and call it '{column.name} ({parts[1]})'."
-        )
-        if is_time(column):
-            raise ValueError(words)
-        notices.say(f"Left out {brief(column.text)}: {words}")
 
 
 def _numeric_columns(rows: list[list[str]]) -> list[int]:
@@ -233,20 +246,34 @@ def _header(
     places = [i for i, row in enumerate(above) if any(map(str.strip, row))][-5:]
     rows = [[re.sub(r"^\s*(#+|//|%)\s*", "", above[i][0]), *above[i][1:]] for i in places]
 
-    def merit(i: int) -> tuple[int, bool, bool, bool, int]:
+    def merit(i: int) -> tuple[int, ...]:
         names = [rows[i][k] for k in numeric if k < len(rows[i]) and rows[i][k].strip()]
+        words, is_names = sum(not is_number(name) for name in names), not _are_units(rows[i])
         timed = any(is_time(heading(name)) for name in names)
-        words = sum(not is_number(name) for name in names)
+        says_time = any(TIME.fullmatch(plain(heading(name).name)) for name in names)
         is_sure = timed and not all(units.is_known(name.strip(" ()[]")) for name in names)
-        return min(words, max(2, len(numeric) // 2)), is_sure, not _are_units(rows[i]), timed, i
+        return min(words, max(2, len(numeric) // 2)), says_time, is_sure, is_names, timed, i
 
     best = max(range(len(rows)), key=merit, default=None)
     if best is None or merit(best)[0] < min(2, len(numeric)):
         return [], [], []
     columns = [heading(cell) for cell in rows[best]]
-    for row in filter(_are_units, rows[best + 1 :]):
-        for i, unit in enumerate(row[: len(columns)]):
-            columns[i] = columns[i]._replace(unit=unit.strip(" ()[]-") or columns[i].unit)
+    clock = next((k for k, column in enumerate(columns) if is_time(column)), -1)
+    for row in rows[best + 1 :]:
+        if _are_units(row) or (0 <= clock < len(row) and units.factor(row[clock].strip(), "s")):
+            for i, unit in enumerate(row[: len(columns)]):
+                columns[i] = columns[i]._replace(unit=unit.strip(" ()[]-") or columns[i].unit)
+    if (
+        best
+        and merit(best)[1]
+        and merit(best - 1)[:2] == merit(best)[:2]
+        and len(rows[best - 1]) == len(columns)
+    ):
+        # Names above their symbols: either finds the column.
+        columns = [
+            c._replace(text=c.name, name=n.strip() or c.name)
+            for c, n in zip(columns, rows[best - 1])
+        ]
     return rows[best], columns, places[best + 1 :]
 
 
@@ -272,10 +299,12 @@ class Body:
         self.layout, self.decimal_given, self.width = layout, decimal_given, len(layout.headings)
         self.notes: list[Row] = []
         self.ended = False  # has another table begun?
+        self.lines: list[str] = []
+        self.others: dict[int, Row] = {}  # of each column of words: a line and a cell with a digit
         self.first_clocks: dict[int, tuple[int, float]] = {}  # of each column of times of day
 
     def read(self, lines: list[str]) -> Table:
-        layout = self.layout
+        layout, self.lines = self.layout, lines
         if self.width * (len(lines) - layout.start) > MAX_CELLS:
             raise ValueError(f"it has more cells than the limit of {MAX_CELLS:,}")
         rows = itertools.islice(enumerate(split(lines, layout.separator), 1), layout.start, None)
@@ -290,7 +319,11 @@ class Body:
             column._replace(unit="s") if i in self.first_clocks else column
             for i, column in zip(layout.numeric, named)
         ]
-        return Table(named, columns, numbers.astype(int))
+        others = (column for i, column in enumerate(layout.headings) if i not in layout.numeric)
+        words = tuple(
+            column.text for column in others if layout.header and column.text in layout.header
+        )
+        return Table(named, columns, numbers.astype(int), words)
 
     def _at_once(self, block: list[Row]) -> Array | None:
         """The line numbers, and then each column."""
@@ -302,7 +335,17 @@ class Body:
         flat = list(itertools.chain.from_iterable(rows))
         texts = [flat[i :: self.width] for i in range(self.width)]
         columns = [plain_numbers(texts[i], self.layout.decimal) for i in self.layout.numeric]
-        return None if any(column is None for column in columns) else np.array([numbers, *columns])
+        if any(column is None for column in columns):
+            return None
+        if len(self.layout.numeric) + len(self.others) < self.width:
+            for line, row in zip(numbers, rows):
+                self._look_at_words(line, row)
+        return np.array([numbers, *columns])
+
+    def _look_at_words(self, line: int, row: list[str]) -> None:
+        for i, cell in enumerate(row[: self.width]):
+            if i not in self.layout.suffixes and i not in self.others and re.search(r"\d", cell):
+                self.others[i] = line, [cell]
 
     def _one_by_one(self, block: list[Row]) -> Array:
         values = [[line, *self._values(line, row)] for line, row in self._data(block)]
@@ -320,21 +363,46 @@ class Body:
                 yield line, row
                 continue
             self.notes.append((line, row))
-            if len(filled) > 1 and not numbers and self.layout.separator != " ":
+            if len(set(filled)) > 1 and not numbers and self._starts_a_table(line):
                 self.ended = True
                 return
+
+    def _starts_a_table(self, line: int) -> bool:
+        """Is this line of words a header? Not if the rows go on below it as they did above."""
+        layout = self.layout
+        clock = next((i for i in layout.numeric if is_time(layout.headings[i])), layout.numeric[0])
+        above, below = (
+            [row for row in split(lines, layout.separator) if is_data(row, layout.numeric)]
+            for lines in (
+                self.lines[max(layout.start, line - 20) : line],
+                self.lines[line : line + 20],
+            )
+        )
+        if not above or not below:
+            return False
+        if len(below[0]) != len(above[-1]) or not self.lines[line - 2].strip(" \t,;"):
+            return True
+        cells = (row[clock] if clock < len(row) else "" for row in (above[0], above[-1], below[0]))
+        early, last, first = (self._read(clock, cell) or 0 for cell in cells)
+        return first < last if early <= last else first > last
+
+    def _read(self, column: int, cell: str) -> float | None:
+        text, unit = without_unit(cell)
+        value = number(text, self.layout.decimal, self.decimal_given)
+        if value is None and (clock := clock_seconds(cell)):
+            day, second = self.first_clocks.setdefault(column, clock)
+            return round(86400 * (clock[0] - day) + clock[1] - second, 9)
+        size = units.factor(unit, self.layout.suffixes[column]) if unit else 1
+        return None if value is None or size is None else value * size
 
     def _values(self, line: int, row: list[str]) -> Iterator[float]:
         too_few = self.layout.separator == " " and len(row) < self.width
         if too_few or any(map(str.strip, row[self.width :])):
             raise ValueError(self._wrong_width(line, row))
+        self._look_at_words(line, row)
         for i in self.layout.numeric:
             cell = row[i] if i < len(row) else ""
-            value = number(cell, self.layout.decimal, self.decimal_given)
-            if value is None and (clock := clock_seconds(cell)):
-                day, second = self.first_clocks.setdefault(i, clock)
-                value = round(86400 * (clock[0] - day) + clock[1] - second, 9)
-            if value is None:
+            if (value := self._read(i, cell)) is None:
                 raise ValueError(self._not_a_number(line, i, cell))
             yield value
 
@@ -363,6 +431,12 @@ class Body:
         )
 
     def _report(self) -> None:
+        for i, (line, (cell,)) in self.others.items():
+            name = brief(self.layout.headings[i].text)
+            notices.say(
+                f"Left out the column {name}: most of it is not numbers. "
+                f"Line {line} has {brief(cell)}."
+            )
         if self.ended:
             line, row = self.notes.pop()
             notices.say(

@@ -2,7 +2,7 @@
 function reveal() {
   const {top, height} = view.getBoundingClientRect();
   const fits = height < innerHeight - 120;
-  if (isSeen() && top > 0) (fits ? view : one(".vn-stage")).scrollIntoView({block: "nearest"});
+  if (isSeen() && top > 0 && document.body.dataset.notebook !== "repl") (fits ? view : one(".vn-stage")).scrollIntoView({block: "nearest"});
 }
 const revealing = [300, 900].map(delay => setTimeout(reveal, delay));
 for (const event of ["wheel", "pointerdown"]) {  // but never under the reader's hand

@@ -98,10 +98,10 @@ def meet_walls(work: Workspace, extra: float, frame: Frame) -> None:
     for i in range(1, island.nodes):
         p = work.nodes[i]
         near = extra + skin(p, island.window)
-        room = min(p.y, p.x, frame.width - p.x) - p.radius - near
+        room = min(p.y, p.x - frame.left, frame.right - p.x) - p.radius - near
         least = min(least, room) if p.w > 0 else least
         for k in range(3 if room < 0 and p.w > 0 else 0):  # the floor, the left wall and the right
-            gap = (p.y, p.x, frame.width - p.x)[k] - p.radius
+            gap = (p.y, p.x - frame.left, frame.right - p.x)[k] - p.radius
             if gap < near:
                 line = 1.0 * (k == 1) - (k == 2), 1.0 * (k == 0), gap
                 add_contact(work, WALL, key_of(WALL, k), (i, GROUND), line, 0.0, mu)
@@ -193,8 +193,12 @@ def first_hit(work: Workspace, frame: Frame, h: float) -> float:
     walls = frame.walls and island.clearance <= 0
     for p in nodes[1 : island.nodes if walls or len(work.pieces) else 0]:
         x, y, least = p.x + p.vx * h, p.y + p.vy * h, p.radius - DEPTH
-        if p.w > 0 and walls and (y < least or x < least or frame.width - x < least):
-            for was, now in ((p.y, y), (p.x, x), (frame.width - p.x, frame.width - x)):
+        if p.w > 0 and walls and min(y, x - frame.left, frame.right - x) < least:
+            for was, now in (
+                (p.y, y),
+                (p.x - frame.left, x - frame.left),
+                (frame.right - p.x, frame.right - x),
+            ):
                 if now < least and was - p.radius > SKIN:
                     first = min(first, (was - p.radius) / (was - now))
         if p.w > 0 and len(work.pieces) and abs(x - p.x) + abs(y - p.y) > DEPTH:
