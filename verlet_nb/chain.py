@@ -239,7 +239,10 @@ class Chain(Model):
         self.drag(position)
 
     def drag(self, position: XY) -> None:
-        self.target, self._steered = checks.pair("target", position, unit="m"), True
+        # Beyond the usual picture, the zoom would carry the pointer farther, and so on for ever.
+        x, y = checks.pair("target", position, unit="m")
+        left, bottom, right, top = _fitted(np.array([self.start]), self.start, self.size).tolist()
+        self.target, self._steered = (min(max(x, left), right), min(max(y, bottom), top)), True
 
     def release(self) -> None:
         self._steered = False

@@ -1,6 +1,8 @@
 """A lesson on a laptop and a phone, the projector page, and an exported web page."""
 
 import io
+import json
+import re
 
 import pytest
 from PIL import Image, ImageStat
@@ -35,6 +37,28 @@ def test_lesson_0_fits_a_school_laptop_straight_after_shift_enter(server, browse
         in_sight(lesson.page, ".vn-warning")
         lesson.press("Data")
         in_sight(lesson.page, ".vn-link")
+
+
+@pytest.mark.parametrize(
+    "name",
+    [pytest.param(name, marks=[pytest.mark.long] * (name[:2] != "08")) for name in lessons.names()],
+)
+def test_each_view_of_a_lesson_lands_whole_on_a_laptop_s_screen(server, browser, name):
+    cells = json.loads((server.folder / name).read_bytes())["cells"]
+    with Notebook(server, browser, name, viewport={"width": 1366, "height": 768}) as lesson:
+        page = lesson.page
+        page.locator(".jp-Cell .jp-InputPrompt").first.click()
+        for index, cell in enumerate(cells):
+            page.keyboard.press("Shift+Enter")
+            lesson.python("0")  # which waits for the cell
+            code = "".join(cell["source"]) * (cell["cell_type"] == "code")
+            if re.search(r"(?m)^vn\.(View|gallery)\(|^view$", code):
+                view = f'.jp-Cell[data-windowed-list-index="{index}"] .vn-view'
+                in_sight(page, f"{view}[data-ready]")
+                lesson.sleep(2)
+                in_sight(page, view)
+                page.locator(f"{view} .vn-play").click(trial=True)  # nothing lies over it
+                page.screenshot(path=f"/tmp/w_{name[:2]}_{index:02}.png")
 
 
 def test_on_a_phone_the_picture_stays_in_sight_of_every_slider(server, browser):
@@ -86,6 +110,10 @@ def test_the_projector_fits_every_scene_on_its_page_and_ends_its_kernels(browser
             picture = Image.open(io.BytesIO(page.screenshot(clip=canvas.bounding_box())))
             assert ImageStat.Stat(picture.convert("L").crop((9, 9, 600, 400))).stddev[0] > 1, name
             assert page.locator(".vn-error").count() == 0, name
+            page.screenshot(path=f"/tmp/p_{name}.png")
+        page.get_by_role("button", name="More settings").click()
+        page.locator(f".vn-more {HANDLE}").last.hover()
+        in_sight(page, ".vn-model canvas", ".vn-scenes", ".vn-play")
         small = lettering(page)
         page.set_viewport_size({"width": 1920, "height": 1080})
         assert small >= 20 and lettering(page) == pytest.approx(1.5 * small, rel=0.01)

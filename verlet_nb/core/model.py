@@ -176,6 +176,10 @@ class Model:
         """Words to say that its last frame was less true than is promised; or none."""
         return ""
 
+    def _in_use(self) -> dict[str, float]:
+        """The value that it really uses, for each setting that another one can overrule."""
+        return {}
+
     def _plainest(self, values: dict[str, float]) -> dict[str, float]:
         """Changes to these settings that say the same thing more plainly, for a fit's result."""
         return {}

@@ -134,6 +134,7 @@ class Arrows(Lines):
 class Labels(Shape):
     """Plain text at `positions`. `size` is its height in metres; None suits the picture.
 
+    A label is moved as far as is needed to be whole; with no `size`, also to clear the others.
     A `prompt`, such as "click to start", is shown in a view and left out of every export.
     """
 
@@ -270,7 +271,3 @@ def span(picture: Picture) -> float:
 
 def line_width(picture: Picture, shape: Shape) -> float:
     return getattr(shape, "width", None) or span(picture) / 400
-
-
-def text_size(picture: Picture, labels: Labels, zoom: float = 1) -> float:
-    return labels.size or zoom * span(picture) / 42

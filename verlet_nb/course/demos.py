@@ -196,6 +196,8 @@ class Merging(Ruled, Rain):
     """Rain whose drops merge by rule(r1, r2)."""
 
     def merged_radius(self, r1: float, r2: float) -> float:
+        if self._busy == "reset":  # a slip in the rule should show on the view, once there is one
+            return super().merged_radius(r1, r2)
         radius = self._ask((), r1, r2)
         return max(r1, r2) if radius is None else min(float(radius), 1.0)
 

@@ -101,6 +101,7 @@ def draw_curves(
         }
         if count > (len(colors.SERIES) if is_series else MAX_LABELS):
             look = {"color": colormaps["viridis"](0.9 * i / count)}
+        caption = "\u200b" * caption.startswith("_") + caption  # or the legend would drop it
         look["label"] = caption if i % gap == 0 or i == count - 1 else ""
         _draw(ax, curve, look | curve.look | style)
     if exact:

@@ -67,11 +67,10 @@ def graph(chart: Chart, kind: str) -> bytes:
     for ax, axis in zip(panels, chart.axes):
         _panel(ax, axis, chart.changes)
         labelled(gridded(ax), "time (s)" if ax is panels[-1] else "", axis.title)
-    look = {"rotation": 90, "ha": "right", "size": "small", "color": INK, "parse_math": False}
-    for time, words in chart.changes[-MAX_NAMED:]:
-        card = {"color": "white", "alpha": 0.8, "pad": 1, "linewidth": 0}
-        place = panels[0].get_xaxis_transform()
-        panels[0].text(time, 0.02, words, transform=place, bbox=card, in_layout=False, **look)
+    if named := [f"{time:.2f} s: {words}" for time, words in chart.changes[-MAX_NAMED:]]:
+        words = "Dashed lines\n" + "\n".join(named)
+        figure.supxlabel(words, x=0.02, ha="left", size="small", color=INK, parse_math=False)
+        figure.set_figheight(figure.get_figheight() + 0.16 * (len(named) + 1))
     return _bytes(figure, kind, dpi=200)
 
 

@@ -6,9 +6,11 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import EllipseCollection, LineCollection, PolyCollection
 from matplotlib.figure import Figure
+from matplotlib.patheffects import Stroke
 from matplotlib.text import Text
 
 from ..core import checks
+from ..core.lettering import Line, lines_of
 from ..core.model import Model, picture_of, require_model
 from ..core.picture import (
     Discs,
@@ -18,7 +20,6 @@ from ..core.picture import (
     Polygons,
     Shape,
     line_width,
-    text_size,
     without_prompts,
 )
 from ..lab.run import Run, replay
@@ -71,10 +72,20 @@ class _Strokes(LineCollection):
 class _Words(Text):
     """Text whose height is in metres."""
 
-    metres = 0.0
+    def __init__(self, line: Line, paper: Any) -> None:
+        look: Any = {"color": np.divide(line.color, 255), "ha": line.align, "va": "center"}
+        super().__init__(line.x, line.y, line.text, parse_math=False, **look)
+        self.metres, self.halo = line.size, paper if line.has_halo else None
 
     def draw(self, renderer: Any) -> None:
-        self.set_fontsize(min(1000, max(1, 0.92 * self.metres * _points_per_metre(self.axes))))
+        size = min(1000, max(1, 0.92 * self.metres * _points_per_metre(self.axes)))
+        self.set_fontsize(size)
+        if (
+            self.halo is not None
+        ):  # an effect makes letters into outlines, so the text follows plain
+            self.set_path_effects([Stroke(linewidth=size / 4, foreground=self.halo)])
+            super().draw(renderer)
+            self.set_path_effects([])
         super().draw(renderer)
 
 
@@ -86,8 +97,10 @@ def paint(ax: Axes, picture: Picture, fade: float = 1) -> list[Any]:
         artists.append(
             ax.imshow(picture.image.pixels, extent=(left, right, bottom, top), origin="upper")
         )
-    for shape in without_prompts(picture):
-        for artist in _artists(ax, picture, shape):
+    lines = lines_of(picture, shapes := without_prompts(picture))
+    for shape in shapes:
+        words = [_Words(line, picture.background / 255) for line in lines.get(id(shape), ())]
+        for artist in words or _artists(ax, picture, shape):
             artist.set(alpha=shape.alpha * fade, zorder=1, clip_on=True, in_layout=False)
             artists.append(ax.add_artist(artist))
     give_fonts((artist for artist in artists if isinstance(artist, Text)), ax.figure)
@@ -113,12 +126,7 @@ def _artists(ax: Axes, picture: Picture, shape: Shape) -> list[Any]:
         look = {"facecolors": "none", "edgecolors": tones} if shape.ring else {"facecolors": tones}
         where = {"units": "xy", "offsets": shape.centers, "offset_transform": ax.transData}
         return [EllipseCollection(across, across, 0, linewidths=1.2 * shape.ring, **look, **where)]  # type: ignore[arg-type]
-    assert isinstance(shape, Labels)
-    texts = []
-    for (x, y), text, tone in zip(shape.positions, shape.texts, np.resize(tones, (shape.count, 3))):
-        texts.append(_Words(x, y, text, color=tone, ha=shape.align, va="center", parse_math=False))
-        texts[-1].metres = text_size(picture, shape)
-    return texts
+    return []
 
 
 def bare_axes(picture: Picture, width: int) -> Axes:

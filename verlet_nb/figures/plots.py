@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.ticker import MaxNLocator
 
 from ..core import checks, colors
 from ..core.checks import Array, brief
@@ -346,10 +347,24 @@ def _heat_map(groups: Groups, name: str, options: Options) -> Axes:
     mesh = ax.pcolormesh(range(len(xs)), range(len(ys)), cells, shading="nearest", **look)
     words = label(f"mean {name}" if groups.over else name, table.units[name])
     labelled(ax.figure.colorbar(mesh, ax=ax).ax, "", words)
-    for axis, side in zip((ax.xaxis, ax.yaxis), ticks):
-        gap = len(side) // 11 + 1
-        axis.set_ticks(range(0, len(side), gap), list(side.values())[::gap])
+    for axis, side, swept in zip((ax.xaxis, ax.yaxis), ticks, (across, up)):
+        axis.set_ticks(*_ticks(list(side.values()), table.values[swept]))
     return labelled(ax, label(across, table.units[across]), label(up, table.units[up]))
+
+
+def _ticks(words: list[str], values: Any) -> tuple[Any, list[str]]:
+    """For a heat map: each cell's own value; or round ones, if the cells are many and even."""
+    if len(words) > 6 and all(isinstance(value, numbers.Real) for value in values):
+        values = np.unique(values)
+        if len(values) == len(words) and np.ptp(np.diff(values)) < 1e-6 * np.ptp(values):
+            steps = MaxNLocator(7, steps=[1, 2, 5, 10]).tick_values(values[0], values[-1])
+            places = (np.asarray(steps) - values[0]) / (values[1] - values[0])
+            shown = np.abs(places - (len(words) - 1) / 2) <= len(words) / 2
+            return places[shown], [
+                f"{step:g}".replace("-", "−") for step in np.asarray(steps)[shown]
+            ]
+    gap = len(words) // 11 + 1
+    return range(0, len(words), gap), words[::gap]
 
 
 # Plot a Fit: the data with the model over them, and the residuals underneath.

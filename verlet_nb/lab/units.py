@@ -42,6 +42,10 @@ KNOWN = {
 OTHERS = re.compile(
     r"[kmµμ]?(V|A|W|Hz|Pa|T|Ω|L|lx|lux)|hPa|°[CF]|K|dB|rpm|ppm|px|%"
 )  # not converted
+DERIVED = {
+    "force": {"mass": 1, "length": 1, "time": -2},
+    "energy": {"mass": 1, "length": 2, "time": -2},
+}
 POWERS = str.maketrans({"²": "2", "³": "3", "¹": "1", "⁻": "-", "^": ""})
 
 
@@ -78,7 +82,8 @@ def _parsed(unit: str) -> tuple[Counter[str], float] | None:
                 return None
             dimension, each = KNOWN[parts[1].lower()]
             power = int(parts[2] or 1) * (-1 if i else 1)
-            powers[dimension] += power
+            for base, times in DERIVED.get(dimension, {dimension: 1}).items():
+                powers[base] += power * times
             size *= each**power
     return powers, size
 

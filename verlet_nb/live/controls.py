@@ -48,7 +48,7 @@ class Controls:
             return widget
         # A slider's own number takes no comma, and silently fits what is typed to its ends.
         number = self.numbers[name] = widgets.Text(
-            units.reading(spec, value), **hint(spec.help), continuous_update=False,
+            self._reading(name), **hint(spec.help), continuous_update=False,
             layout=self._layout, _dom_classes=["vn-number"],
         )  # fmt: skip
         number.observe(lambda c: self._syncing or self._send(self._enter, name, c.new), "value")
@@ -69,9 +69,18 @@ class Controls:
                     self._shown[name] = self._sent[name] = value
                     _show(widget, spec, value)
                 if name in self.numbers:
-                    self.numbers[name].value = units.reading(spec, value)
+                    self.numbers[name].value = self._reading(name)
         finally:
             self._syncing = False
+
+    def _reading(self, name: str) -> str:
+        spec, value = self._first.parameters[name], getattr(self._first, name)
+        used = (
+            float(f"{self._first._in_use()[name]:.3g}") if name in self._first._in_use() else value
+        )
+        if name not in self._first._in_use() or math.isclose(used, value, rel_tol=0.005):
+            return units.reading(spec, value)
+        return f"{units.reading(spec, used)} in use"
 
     def _apply(self, name: str) -> None:
         # Read the widget now, not the event: after a burst of moves, only the last does any work.

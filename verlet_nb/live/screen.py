@@ -13,6 +13,7 @@ from ipycanvas.canvas import _CanvasManager
 
 from ..core.checks import XY, Array
 from ..core.colors import css
+from ..core.lettering import Line, lines_of
 from ..core.picture import (
     Discs,
     Labels,
@@ -22,7 +23,6 @@ from ..core.picture import (
     Shape,
     line_width,
     stored_pixels,
-    text_size,
 )
 
 # A canvas that survives a page reload. This is the only use of ipycanvas's private API.
@@ -94,7 +94,7 @@ class Screen:
     """A canvas with more pixels than it is shown at, so that it is sharp at any size."""
 
     def __init__(self, picture: Picture, pixels: int) -> None:
-        self.pixels, self._zoom = pixels, 1.0
+        self.pixels = pixels
         self.canvas = new_canvas(width=pixels, layout={"width": "100%", "height": "auto"})
         # A backdrop goes in an image behind the canvas: images sent to a canvas are never freed.
         self.backdrop = widgets.Image(format="jpeg", layout={"display": "none"})
@@ -127,8 +127,7 @@ class Screen:
         self._on_canvas = shown if picture.image else None
         if before and before == self._on_canvas and not afresh:
             return
-        self._zoom = zoom
-        canvas = self.canvas
+        canvas, lines = self.canvas, lines_of(picture, picture.shapes, zoom)
         with batch(canvas):
             canvas.clear_rect(0, 0, canvas.width, canvas.height)
             canvas.save()
@@ -143,7 +142,10 @@ class Screen:
                 canvas.fill_rect(*box)
             canvas.text_baseline = "middle"
             for shape in picture.shapes:
-                self._shape(picture, shape)
+                if isinstance(shape, Labels):
+                    self._write(lines[id(shape)], shape.alpha, css(picture.background))
+                else:
+                    self._shape(picture, shape)
             canvas.restore()
 
     def _aim(self, picture: Picture) -> None:
@@ -167,13 +169,20 @@ class Screen:
             else:
                 styled = canvas.stroke_styled_circles if shape.ring else canvas.fill_styled_circles
                 styled(*circles, shape.colors)
-        elif isinstance(shape, Labels):
-            size = min(text_size(picture, shape, self._zoom) * self._scale, 2000)
-            canvas.font, canvas.text_align = f"{size:.1f}px sans-serif", shape.align
-            for i, (x, y) in enumerate(self._place(shape.positions).tolist()):
-                if not plain:
-                    canvas.fill_style = css(shape.colors[i])
-                canvas.fill_text(shape.texts[i], x, y)
+
+    def _write(self, lines: list[Line], alpha: float, paper: str) -> None:
+        canvas = self.canvas
+        canvas.global_alpha = alpha
+        for line, (x, y) in zip(
+            lines, self._place(np.array([(each.x, each.y) for each in lines])).tolist()
+        ):
+            size = min(line.size * self._scale, 2000)
+            canvas.font, canvas.text_align = f"{size:.1f}px sans-serif", line.align
+            if line.has_halo:
+                canvas.stroke_style, canvas.line_width, canvas.line_join = paper, size / 4, "round"
+                canvas.stroke_text(line.text, x, y)
+            canvas.fill_style = css(np.array(line.color))
+            canvas.fill_text(line.text, x, y)
 
     def _paths(self, shape: Paths, width: float) -> None:
         canvas, points, plain = self.canvas, self._place(shape.points), len(shape.colors) == 1

@@ -25,13 +25,13 @@ class Stage:
         self.screens = [Screen(each, FULL if alone else SMALL) for each in _first_pictures(session)]
         blank = Picture(bounds=(0, 0, *graph.SIZE))
         self.graph = Screen(blank, SMALL)
-        self.bars = Screen(blank, SMALL) if session.barred else None
+        self.bars = Screen(blank, SMALL)
         self._captions = [widgets.HTML() for _ in session.models]
         self._sizes: dict[str, Any] = {"graph": graph.SIZE, "bars": graph.SIZE}
         self._zoom = 1 if alone else MAX_ZOOM
         self._reading: float | None = None  # the x of the pointer on the graph
         panes = [box("vn-model", c, s.widget) for c, s in zip(self._captions, self.screens)]
-        panes += [styled(self.bars.widget, "vn-chart", "vn-bars")] if self.bars else []
+        panes.append(styled(self.bars.widget, "vn-chart", "vn-bars"))
         self.box = box("vn-panes", *panes, styled(self.graph.widget, "vn-chart", "vn-graph"))
         for index, screen in enumerate(self.screens):
             _listen(screen, functools.partial(send, session.point, index))
@@ -39,7 +39,7 @@ class Stage:
 
     @property
     def canvases(self) -> list[Any]:
-        return [screen.canvas for screen in (*self.screens, self.bars, self.graph) if screen]
+        return [screen.canvas for screen in (*self.screens, self.bars, self.graph)]
 
     def resize(self, sizes: dict[str, XY]) -> None:
         """Take the page's word for the width and height of each kind of canvas.
@@ -58,6 +58,7 @@ class Stage:
 
     def show(self) -> None:
         show_if(self._session.graphed, self.graph.widget)
+        show_if(self._session.barred, self.bars.widget)
 
     def paint_pictures(self, afresh: bool) -> None:
         for screen, picture in zip(self.screens, self._session.pictures(self._zoom)):
@@ -67,7 +68,7 @@ class Stage:
         session = self._session
         for widget, words in zip(self._captions, session.captions()):
             widget.value = text(words, "vn-caption")
-        if self.bars:
+        if session.barred:
             _fill(self.bars, session.bars(self._sizes["bars"]))
         if session.graphed:
             _fill(self.graph, session.graph(self._sizes["graph"], self._reading))

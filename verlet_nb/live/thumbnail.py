@@ -14,15 +14,14 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
 from ..core import browser, notices
+from ..core.lettering import SHARES, Line, lines_of
 from ..core.picture import (
     Discs,
-    Labels,
     Lines,
     Picture,
     Polygons,
     Shape,
     line_width,
-    text_size,
     without_prompts,
 )
 from .screen import FAR, placement, shape_of
@@ -55,8 +54,13 @@ def _drawn(picture: Picture, width: int, height: int) -> Any:
         backdrop = Image.fromarray(picture.image.pixels).resize(size, Image.Resampling.NEAREST)
         image.paste(backdrop, ((width - size[0]) // 2, (height - size[1]) // 2))
     pen = ImageDraw.Draw(image, "RGBA")
-    for shape in without_prompts(picture):
+    lines = lines_of(picture, shapes := without_prompts(picture))
+    for shape in shapes:
         _draw(pen, picture, shape, scale, origin)
+        for line in () if browser.INSIDE else lines.get(id(shape), ()):  # there, no font is at hand
+            place = np.clip(np.multiply((line.x, -line.y), scale) + origin, -FAR, FAR)
+            tall, paper = min(max(0.92 * line.size * scale, 4), WIDTH), picture.background.tolist()
+            _write(pen, place, line, tall, round(255 * shape.alpha), tuple(paper))
     return image
 
 
@@ -78,21 +82,18 @@ def _draw(pen: Any, picture: Picture, shape: Shape, scale: float, origin: Any) -
         for (x, y), r, ink in zip(pixels(shape.centers), radii, inks):
             look = {"outline": ink, "width": width} if shape.ring else {"fill": ink}
             pen.ellipse((x - r, y - r, x + r, y + r), **look)
-    elif isinstance(shape, Labels) and not browser.INSIDE:  # its font is too much to fetch
-        size = min(max(0.92 * text_size(picture, shape) * scale, 4), WIDTH)
-        for place, text, ink in zip(pixels(shape.positions), shape.texts, inks):
-            _write(pen, place, text, ink, size, shape.align)
 
 
-def _write(pen: Any, place: Any, text: str, ink: Any, size: float, align: str) -> None:
+def _write(pen: Any, place: Any, line: Line, size: float, alpha: int, paper: Any) -> None:
     """Pillow takes one font at a time, so text in several scripts is written piece by piece."""
-    others = _other_fonts(text)
+    others, text, ink = _other_fonts(line.text), line.text, (*line.color, alpha)
+    halo = {"stroke_width": round(size / 8) * line.has_halo, "stroke_fill": paper}
     groups = itertools.groupby(text, lambda letter: others.get(letter, _usual_font()))
     pieces = [("".join(letters), _font(path, size)) for path, letters in groups]
     widths = [font.getlength(words) for words, font in pieces]
-    x = place[0] - sum(widths) * {"left": 0, "center": 0.5, "right": 1}[align]
+    x = place[0] - sum(widths) * SHARES[line.align]
     for (words, font), width in zip(pieces, widths):
-        pen.text((x, place[1] + 0.35 * size), words, ink, font, "ls")
+        pen.text((x, place[1] + 0.35 * size), words, ink, font, "ls", **halo)
         x += width
 
 

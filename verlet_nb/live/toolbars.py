@@ -27,6 +27,8 @@ MORE = {
     "picture_svg": "Picture as SVG",
     "picture_pdf": "Picture as PDF",
     "graph_pdf": "Graph as PDF",
+    "bars": "Bars as PNG",
+    "bars_pdf": "Bars as PDF",
     "data_comma": "Data with decimal commas",
     "state": "State, for vn.load",
     "code": "Code for these settings",
@@ -40,6 +42,8 @@ class Toolbar:
         self.tool = widgets.ToggleButtons(options=session.tools, tooltips=hints)
         self.tool.observe(lambda change: send(session.choose_tool, change.new), "value")
         self.ticks: dict[str, Any] = {}  # a checkbox for each measurement
+        words = "bars" if session.barred else "energy bars"
+        self.bars = widgets.Checkbox(bool(session.barred), description=words)
         self._quantities = box("vn-list")
         one_click = ONE_CLICK | (LINK if browser.site() else {})
         offered = one_click | {kind: (words, "") for kind, words in MORE.items()}
@@ -61,7 +65,11 @@ class Toolbar:
             tick = widgets.Checkbox(name in self._session.graphed, description=label(name))
             tick.observe(partial(self._send, self._graph, name), "value")
             self.ticks[name] = tick
-        self._quantities.children = list(self.ticks.values())
+        self.bars.observe(lambda tick: self._send(self._session.choose_bars, tick.new), "value")
+        self._quantities.children = [
+            *[self.bars] * bool(self._session.usual_bars()),
+            *self.ticks.values(),
+        ]
 
     def _graph(self, name: str, tick: Any) -> None:
         others = [each for each in self._session.graphed if each != name]

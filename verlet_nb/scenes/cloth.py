@@ -25,8 +25,11 @@ class Cloth(World):
         width, height = self.size
         spacing = min(0.6 * width / (self.columns - 1), 0.62 * height / (self.rows - 1))
         corner = (width - spacing * (self.columns - 1)) / 2, 0.92 * height
-        tear = self.tear * max(1, self.rows / 10) ** 2  # a finer net has more weight on each pin
         net = corner, self.columns, self.rows, spacing, self.stiffness
-        self.cloth(*net, tear=min(tear, 1e3) or None, dots=0)
+        self.cloth(*net, tear=self._in_use()["tear"] or None, dots=0)
         drop, lean = corner[1] - self.positions[:, 1], math.radians(25)
         self.positions += drop[:, None] * (math.sin(lean), 1 - math.cos(lean))
+
+    def _in_use(self) -> dict[str, float]:
+        """A finer net has more weight on each pin, and would tear by itself."""
+        return {"tear": min(self.tear * max(1, self.rows / 10) ** 2, 1e3)}

@@ -74,8 +74,11 @@ class FallingChain(World):
         return -self.length, -1.1 * self.length, self.length, 0.15 * self.length
 
     def picture(self) -> Picture:
-        x, y = self.length / 6, -min(self._free_fall(), self.length)
+        x, y = self.length / 6, -self._free_fall()
         ball = Discs((x, y), self.length / 45, colors.ORANGE)
         words = Labels((1.3 * x, y), "a ball in free fall", colors.RED, align="left")
+        if y < (bottom := self.bounds()[1]):
+            gone = f"the ball has fallen {-y:,.0f} m"
+            words = Labels((1.3 * x, 0.87 * bottom), gone, colors.RED, align="left")
         level = Lines([(-x, y), (x, y)], colors.ORANGE, dashed=True)
         return super().picture().add(level, ball, words)

@@ -36,11 +36,14 @@ class Incline(World):
     units = {"distance": "m", "speed": "m/s"}
 
     def build(self) -> None:
-        static = max(self.static_friction, self.kinetic_friction)
+        static = self._in_use()["static_friction"]
         top, foot = (_xy(self._place(far, -PLANK)) for far in (-START, LENGTH - START))
         self.segment(top, foot, PLANK, friction=self.kinetic_friction, static_friction=static)
         with self.body(dots=0):
             self.point(_xy(self._place(0, HALF)), self.mass, radius=HALF)
+
+    def _in_use(self) -> dict[str, float]:
+        return {"static_friction": max(self.static_friction, self.kinetic_friction)}
 
     def _downhill(self) -> complex:
         return cmath.exp(-1j * math.radians(self.angle))
@@ -66,6 +69,10 @@ class Incline(World):
     def _block(self, center: complex, color: str, size: float = 1) -> Polygons:
         turn = self._downhill() if center.imag > HALF + 0.01 else 1
         return Polygons([_xy(z) for z in center + size * turn * SQUARE], color)
+
+    def bounds(self) -> tuple[float, float, float, float]:
+        width = max(6.4, 1.65 * self._place(-START, 2 * HALF).imag)
+        return 1, -0.02 * width, 1 + width, 0.605 * width
 
     def picture(self) -> Picture:
         top, foot = self._place(-START, 0), self._place(LENGTH - START, 0)

@@ -97,8 +97,12 @@ def _place(middle: XY, amplitude: float, frequency: float, time: float) -> XY:
 
 
 def _reach(spring: Spring) -> float:
-    """How far (m) it would swing with no damping and no drive."""
-    return float(np.hypot(spring.amplitude, spring.velocity * np.sqrt(spring.mass / spring.k)))
+    """How far (m) it would swing with no damping, and as far again as a drive can take it."""
+    k, mass = spring.k, spring.mass
+    damping = spring.damping + spring.friction * mass
+    gain = min(40, theory.resonance(spring.drive_frequency, k, mass, damping + 1e-9))
+    free = np.hypot(spring.amplitude, spring.velocity * np.sqrt(mass / k))
+    return float(free + 1.3 * spring.drive_amplitude * gain)
 
 
 def _exact(spring: Spring, times: Array) -> Array:

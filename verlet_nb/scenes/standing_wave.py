@@ -69,7 +69,4 @@ class StandingWave(World):
         there, back = np.exp(1j * k * x), np.exp(1j * k * (2 * LENGTH - x))
         height = self.amplitude * np.abs((there - back) / (there[0] - back[0]))
         outline = Lines([np.column_stack([x, way * height]) for way in (1, -1)], colors.ORANGE)
-        words = (
-            f"orange: the steady wave in theory. It resonates every {speed / 2 / LENGTH:.3g} Hz."
-        )
-        return with_exact(self, picture, outline, words=words)
+        return with_exact(self, picture, outline, words="orange: the steady wave in theory")

@@ -2,8 +2,8 @@
 
 import itertools
 import math
-from collections.abc import Iterable, Iterator
-from typing import NamedTuple
+from collections.abc import Iterator
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -32,12 +32,15 @@ class Options(NamedTuple):
 
 
 def picture(s: Structure, options: Options) -> Picture:
+    if options.show_velocity or options.forces:
+        options = options._replace(bounds=_with_room_for_arrows(options.bounds))
     left, bottom, right, top = bounds = options.bounds
     unit = max(right - left, 1.6 * (top - bottom)) / 100  # sizes are shares of the picture
     shapes = [*_grid(bounds)] if options.show_grid else []
     shapes += _scenery(s, options)
     if len(options.trail) > 1:
-        shapes.append(Lines(options.trail.swapaxes(0, 1), colors.ORANGE, 0.25 * unit, alpha=0.8))
+        tones = _trail_colors(s, options.trail.shape[1])
+        shapes.append(Lines(options.trail.swapaxes(0, 1), tones, 0.25 * unit, alpha=0.8))
     shapes += _bodies(s, options, unit)
     pins = s.positions[s.pinned]
     size = unit * (0.85 if len(pins) < 15 else 0.5)
@@ -45,6 +48,14 @@ def picture(s: Structure, options: Options) -> Picture:
     shapes += _arrows(s, options, unit)
     shapes += _out_of_sight(s, bounds, unit) if options.notes_strays else ()
     return Picture(*shapes, bounds=bounds)
+
+
+def _trail_colors(s: Structure, count: int) -> Any:
+    """Those of their bodies, if that tells the trails apart."""
+    points = [point % len(s.points) for point in s.traced][:count]
+    tones = [next((b.color for b in s.bodies if i in b.points), colors.BLUE) for i in points]
+    differ = len(tones) == count and len(set(map(str, tones))) > 1
+    return np.vstack([colors.rgb(tone) for tone in tones]) if differ else colors.ORANGE
 
 
 def _grid(bounds: tuple[float, ...]) -> Iterator[Shape]:
@@ -128,7 +139,10 @@ def _links(
     sprung = table["k"][links] > 0
     if sprung.any():
         ends = positions[s.ends()[links[sprung]]]
-        yield Lines(_coils(ends, 1.2 * unit), colors.GREY, 0.6 * width)
+        # Turns that are too close together would look like a band.
+        usual = np.median(s.lengths[links[sprung]]) or np.median(np.hypot(*np.diff(ends, axis=1).T))
+        turns = int(np.clip(usual / (2.5 * unit), 1, 7))
+        yield Lines(_coils(ends, min(1.2 * unit, usual / 4), turns), colors.GREY, 0.6 * width)
         links = links[~sprung]
     a, b = table["a"][links], table["b"][links]
     shade = np.zeros(len(links), int) if shades is None else shades[links]
@@ -141,10 +155,10 @@ def _links(
     yield Lines(positions.take(path, 0), color, width, counts=counts)
 
 
-def _coils(ends: Array, half_width: float) -> Array:
+def _coils(ends: Array, half_width: float, turns: int) -> Array:
     """A zigzag for each pair of ends."""
-    along = np.concatenate([[0], np.linspace(0.1, 0.9, 16), [1]])
-    aside = np.concatenate([[0, 0], np.resize([1, -1], 14), [0, 0]]) * half_width
+    along = np.concatenate([[0], np.linspace(0.1, 0.9, 2 * turns + 2), [1]])
+    aside = np.concatenate([[0, 0], np.resize([1, -1], 2 * turns), [0, 0]]) * half_width
     p, q = (ends[:, side, 0, None] + 1j * ends[:, side, 1, None] for side in (0, 1))
     zigzag = p + (q - p) * along + 1j * np.exp(1j * np.angle(q - p)) * aside
     return np.stack([zigzag.real, zigzag.imag], axis=-1)
@@ -171,11 +185,13 @@ def _outline(places: Array) -> Array:
 def _arrows(s: Structure, options: Options, unit: float) -> Iterator[Shape]:
     if not (options.show_velocity or options.forces) or s.pinned.all():
         return
-    points, left_out = _chosen_points(s)
-    if options.show_velocity:
-        yield _velocity_arrows(s, points, unit)
-    if options.forces:
-        yield from _force_arrows(s, points, options.forces, options.bounds, unit)
+    points, left_out = _chosen_points(s, options.bounds)
+    top = options.bounds[3] - 11 * unit  # of the keys
+    if options.show_velocity and len(points):
+        yield from _velocity_arrows(s, points, options.bounds, unit, top)
+        top -= 4 * unit
+    if options.forces and len(points):
+        yield from _force_arrows(s, points, options.forces, options.bounds, unit, top)
     if left_out:
         corner = options.bounds[2] - 2.5 * unit, options.bounds[3] - 7 * unit
         yield Labels(corner, left_out, colors.GREY, align="right")
@@ -208,30 +224,56 @@ OTHER_TONES = (colors.PINK, "#7a5aa6", "#6b7a00")
 Bounds = tuple[float, float, float, float]
 
 
-def _chosen_points(s: Structure) -> tuple[Array, str]:
-    """The points that get arrows, and words to say if any are left out."""
-    free = np.flatnonzero(~s.pinned)
+def _with_room_for_arrows(bounds: Bounds) -> Bounds:
+    """Most of it is below, for the weight of what lies on the floor. The shape stays."""
+    left, bottom, right, top = bounds
+    across, up = right - left, top - bottom
+    return left - 0.1 * across, bottom - 0.17 * up, right + 0.1 * across, top + 0.03 * up
+
+
+def _chosen_points(s: Structure, bounds: Bounds) -> tuple[Array, str]:
+    """The points that get arrows, and words to say if any in the picture are left out."""
+    low, high = np.reshape(bounds, (2, 2))
+    is_inside = (np.abs(2 * s.positions - low - high) < 0.96 * (high - low)).all(axis=1)
+    free = np.flatnonzero(~s.pinned & is_inside)
     masses = s.points["mass"][free]
     heavy = free[masses >= masses.max(initial=0) / 200]  # not the light string between two weights
     chosen = heavy[:: -(len(heavy) // MAX_ARROWS + 1)]
     return chosen, f"arrows on {len(chosen)} of {len(free):,} points" * (len(chosen) < len(free))
 
 
-def _velocity_arrows(s: Structure, points: Array, unit: float) -> Shape:
-    return Arrows(s.positions[points], s.velocities[points] * 2.5 * unit, colors.GREEN, 0.28 * unit)
+def _fitting(value: float, length: float, at: Array, vectors: Array, bounds: Bounds) -> float:
+    """What an arrow of this `length` (m) stands for: `value`, or more if any would not fit."""
+    low, high = np.reshape(bounds, (2, 2))
+    room = 0.97 * np.where(vectors > 0, high - at, at - low)
+    return _round_up(max(value, length * (np.abs(vectors) / room).max()))
+
+
+def _velocity_arrows(
+    s: Structure, points: Array, bounds: Bounds, unit: float, top: float
+) -> Iterator[Shape]:
+    at, velocities, length = s.positions[points], s.velocities[points], 12.5 * unit
+    speed = _fitting(5, length, at, velocities, bounds)
+    yield Arrows(at, velocities * length / speed, colors.GREEN, 0.28 * unit)
+    yield from _arrow_key(f"{_figures(speed)} m/s", length, colors.GREEN, (bounds[2], top), unit)
 
 
 def _force_arrows(
-    s: Structure, points: Array, forces: dict[str, Array], bounds: Bounds, unit: float
+    s: Structure, points: Array, forces: dict[str, Array], bounds: Bounds, unit: float, top: float
 ) -> Iterator[Shape]:
     """An arrow for each force on these points, all to one scale, which is drawn too."""
     sizes = {name: np.hypot(*pushes[points].T) for name, pushes in forces.items()}
     most, few = max(size.max() for size in sizes.values()), len(points) <= MAX_NAMED
+    if not 1e-7 * s.points["mass"][points].max() < most < math.inf:  # only round-off
+        return
     # The scale goes by weight if it can, so that it stays still while the other forces change.
-    weight = sizes["weight"].max()
-    decade = 10.0 ** math.ceil(math.log10(max(most / 2, 1e-9)))
-    newtons = _round_up(max(weight, most / 2.5, 1e-9)) if weight else decade
-    scale = (15 if few else 8) * unit / newtons  # m for each newton
+    usual, length = (
+        sizes["weight"].max() or 10.0 ** math.ceil(math.log10(most / 2)),
+        (11 if few else 7) * unit,
+    )
+    every = np.array([pushes[points] for pushes in forces.values()])
+    newtons = _fitting(max(usual, most / 3.5), length, s.positions[points], every, bounds)
+    scale = length / newtons  # m for each newton
     others, key, middle = itertools.cycle(OTHER_TONES), [], s.positions[points, 0].mean()
     for name, size in sizes.items():
         tone, shown = TONES.get(name) or (next(others) if size.any() else ""), size > 1e-3 * most
@@ -243,14 +285,14 @@ def _force_arrows(
                 words = f"{label(name)} {_figures(value)} N"
                 # Keep clear of the other points, or else of a link that runs on past the arrow.
                 side = (tail[0] - middle) or arrow[0] * (-1 if tone == colors.RED else 1)
-                place, align = _beside(tail, arrow, side, len(words), bounds, unit)
+                place, align = _beside(tail, arrow, side, len(words), unit)
                 yield Labels(place, words, tone, align=align)
-    yield from _force_key(newtons, scale, () if few else key, bounds, unit)
+    yield from _arrow_key(f"{_figures(newtons)} N", length, colors.INK, (bounds[2], top), unit)
+    for row, (words, tone) in enumerate(() if few else key, 1):
+        yield Labels((bounds[2] - 2.5 * unit, top - 3.2 * unit * row), words, tone, align="right")
 
 
-def _beside(
-    tail: Array, arrow: Array, side: float, letters: int, bounds: Bounds, unit: float
-) -> tuple[Array, str]:
+def _beside(tail: Array, arrow: Array, side: float, letters: int, unit: float) -> tuple[Array, str]:
     """Where a label goes by an arrow's tip, and how it is aligned: to one `side` if it is steep."""
     length, width = math.hypot(*arrow), 1.32 * unit * letters
     way = arrow / length
@@ -260,22 +302,15 @@ def _beside(
         place[1] += max(0, way[1]) * 0.7 * width + math.copysign(unit, way[1])
     leftwards = side < -1e-9 * unit
     place[0] += (-1.4 if leftwards else 1.4) * unit
-    least = bounds[0] + width * leftwards, bounds[1] + 2 * unit
-    most = bounds[2] - width * (not leftwards), bounds[3] - 2 * unit
-    return np.clip(place, least, most), "right" if leftwards else "left"
+    return place, "right" if leftwards else "left"
 
 
-def _force_key(
-    newtons: float, scale: float, names: Iterable[tuple[str, str]], bounds: Bounds, unit: float
-) -> Iterator[Shape]:
-    """A bar as long as the arrow for so many `newtons`, and under it each name in its colour."""
-    right, top = bounds[2] - 2.5 * unit, bounds[3] - 11 * unit
-    ends = [(right - newtons * scale, top), (right, top)]
-    ticks = [[(x, y - 0.6 * unit), (x, y + 0.6 * unit)] for x, y in ends]
-    yield Lines([ends, *ticks], colors.INK)
-    yield Labels((ends[0][0] - unit, top), f"{_figures(newtons)} N", align="right")
-    for row, (words, tone) in enumerate(names, 1):
-        yield Labels((right, top - 3.2 * unit * row), words, tone, align="right")
+def _arrow_key(words: str, length: float, tone: str, corner: XY, unit: float) -> Iterator[Shape]:
+    """A bar as long as the arrow for so much."""
+    right, y = corner[0] - 2.5 * unit, corner[1]
+    ends = [(right - length, y), (right, y)]
+    yield Lines([ends, *([(x, y - 0.6 * unit), (x, y + 0.6 * unit)] for x, _ in ends)], tone)
+    yield Labels((right - length - unit, y), words, tone, align="right")
 
 
 def _round_up(value: float) -> float:

@@ -9,7 +9,7 @@ view.addEventListener("keydown", e => {
   if (e.ctrlKey || e.metaKey || e.altKey || (e.shiftKey && e.key === "Enter")) return;
   e.stopPropagation();  // or the notebook's shortcuts would act: "d, d" deletes the cell
   if (!/^(Arrow|Page|Home|End|Enter$|Escape$| $)/.test(e.key)) return;
-  if (e.key === "Escape") closeMenus();
+  if (e.key === "Escape") e.target.closest(".vn-menu")?.firstChild.focus(), closeMenus();
   if (e.target.matches(".vn-screen")) {
     e.preventDefault();
     press(e.target.querySelector("canvas"), e.key, e.shiftKey);
@@ -47,6 +47,15 @@ view.addEventListener("keydown", e => {
   for (let i = 0; i < 9; i++) e.target.dispatchEvent(new KeyboardEvent("keydown", again));
 }, true);
 
+// PageUp and PageDown move a slider by a tenth of its length, however fine its steps are.
+view.addEventListener("keydown", e => {
+  if (!/^Page/.test(e.key) || !e.isTrusted || !e.target.matches(".noUi-handle")) return;
+  const slider = e.target.closest(".noUi-target").noUiSlider, {min, max} = slider.options.range;
+  const step = slider.options.step || 1, way = e.key === "PageUp" ? 1 : -1;
+  const far = Math.max(0, Math.round((max - min) / 10 / step) - 5) * step;  // the key itself adds five
+  slider.set(Number(slider.get(true)) + way * far, false);
+}, true);
+
 function closeMenus(except) {
   for (const opener of all(".vn-menu > .vn-opener.mod-active")) {
     if (!opener.parentNode.contains(except ?? null)) opener.click();
@@ -55,13 +64,21 @@ function closeMenus(except) {
 view.addEventListener("pointerdown", e => closeMenus(e.target));
 
 // One click exports: follow the link, but only in the display that asked for it.
+// A click that comes while a file is being made waits for its turn.
 let asked = false;
+const waiting = [];
 view.addEventListener("click", e => {
-  if (e.target.closest(".vn-export")) asked = true, closeMenus();
-});
+  const button = e.target.closest(".vn-export");
+  if (!button) return;
+  closeMenus();
+  if (asked) e.stopPropagation(), waiting.push(button);
+  asked = true;
+}, true);
 const linked = new MutationObserver(() => {
-  if (!asked || one(".vn-making")) return;
-  for (const link of all(".vn-link")) asked = false, link.click();
+  if (!asked || one(".vn-making") || !one(".vn-link, .vn-code, .vn-warning")) return;
+  asked = false;
+  for (const link of all(".vn-link")) link.click();
+  waiting.shift()?.click();
 });
 
 // The older way to copy also works on a page that is not served by HTTPS.
@@ -89,7 +106,7 @@ function tidy() {
   for (const handle of all(".noUi-handle, .ui-slider-handle")) {
     handle.ariaLabel = handle.closest(".widget-slider").firstChild.textContent;
   }
-  for (const pane of all(".vn-model, .vn-chart")) resized.observe(pane);
+  for (const pane of all(".vn-model, .vn-chart, .vn-stage")) resized.observe(pane);
   for (const card of all(".vn-messages")) linked.observe(card, {childList: true, subtree: true});
 }
 for (const delay of [0, 500, 2000]) setTimeout(tidy, delay);

@@ -11,7 +11,7 @@ function measure() {
     const pane = one(`.vn-${kind}`)?.getBoundingClientRect();
     if (!pane?.width) continue;
     const beside = pane.top < picture.bottom - 1;
-    const height = beside ? Math.max(picture.height, 12 * letter) : Math.min(14 * letter, pane.width / 2);
+    const height = beside ? Math.max(picture.height, 12 * letter) : Math.min(14 * letter, pane.width / 2, innerHeight / 4.2);
     sizes[kind] = [Math.max(pane.width / letter, 20), height / letter];
   }
   const image = one(".vn-model canvas")?.getBoundingClientRect();
@@ -19,8 +19,10 @@ function measure() {
   return sizes;
 }
 function report() {
-  // A stage that leaves no room for the controls must not stick, or it would hide them for good.
-  one(".vn-stage")?.classList.toggle("vn-loose", one(".vn-stage").offsetHeight > innerHeight - 210);
+  // The controls may have all the height that the stage leaves them.
+  const [stage, controls] = [".vn-stage", ".vn-controls"].map(name => one(name)?.getBoundingClientRect());
+  const toolbar = one(".vn-toolbar"), wrapped = toolbar?.offsetHeight - toolbar?.firstChild?.offsetHeight;
+  if (stage?.height && controls) view.style.setProperty("--vn-above", `${controls.top - stage.top + (wrapped || 0)}px`);
   tell(isSeen() ? measure() : {});
 }
 const resized = new ResizeObserver(report);

@@ -1,11 +1,11 @@
-// A view that appears half below the edge of the window scrolls itself into sight, once.
+// Shift+Enter shows the next cell, which may be long. So a new view brings itself into sight, once.
 function reveal() {
-  const {top, height} = view.getBoundingClientRect();
-  const fits = height < innerHeight - 120;
-  if (isSeen() && top > 0 && document.body.dataset.notebook !== "repl") (fits ? view : one(".vn-stage")).scrollIntoView({block: "nearest"});
+  const cell = view.closest(".jp-Notebook .jp-Cell");
+  const wasJustRun = cell?.matches(".jp-mod-active, :has(+ .jp-mod-active)");
+  if (cell && !onVoila && (wasJustRun || isSeen())) view.scrollIntoView({block: "nearest"});
 }
-const revealing = [300, 900].map(delay => setTimeout(reveal, delay));
-for (const event of ["wheel", "pointerdown"]) {  // but never under the reader's hand
+const revealing = [300, 900, 1800].map(delay => setTimeout(reveal, delay));
+for (const event of ["wheel", "pointerdown", "keydown"]) {  // but never under the reader's hand
   const options = {once: true, capture: true, passive: true};
   addEventListener(event, () => revealing.forEach(clearTimeout), options);
 }

@@ -22,6 +22,7 @@ MAX_DOWNLOAD = 50_000_000  # bytes
 KINDS = {  # and the end of the file's name
     "picture": "picture.png", "picture_svg": "picture.svg", "picture_pdf": "picture.pdf",
     "film": "film.gif", "graph": "graph.png", "graph_pdf": "graph.pdf",
+    "bars": "bars.png", "bars_pdf": "bars.pdf",
     "data": "data.csv", "data_comma": "data.csv", "state": "state.json", "code": "",
     "link": "",
 }  # fmt: skip

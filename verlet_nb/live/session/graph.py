@@ -9,6 +9,7 @@ import numpy as np
 
 from ...core import colors
 from ...core.checks import XY, Array
+from ...core.lettering import width_of
 from ...core.model import Model
 from ...core.params import label, same
 from ...core.picture import Discs, Labels, Lines, Picture, Polygons, Shape
@@ -133,9 +134,8 @@ def graph(chart: Chart, size: XY = SIZE, pointer: float | None = None) -> Pictur
         if when is not None:
             shapes.append(_upright(float(x_of(when)), box, colors.INK))
         top = box[1]
-    shapes += _time_axis(x_of(seconds), seconds, width, top, when)
-    for time, words in chart.changes[-1:]:
-        shapes += _change(float(x_of(time)), top + 0.8, words, width)
+    change = chart.changes[-1][1] if chart.changes and when is None else ""
+    shapes += _time_axis(x_of(seconds), seconds, width, top, when, change)
     return Picture(*shapes, bounds=(0, top - BOTTOM, width, 0))
 
 
@@ -232,23 +232,20 @@ def _curve(series: Series, points: Array, when: float | None) -> Iterator[Shape]
 
 
 def _time_axis(
-    xs: Array, seconds: Array, width: float, y: float, when: float | None
+    xs: Array, seconds: Array, width: float, y: float, when: float | None, change: str
 ) -> list[Shape]:
+    """`change` says what the latest dashed line is. Down here, it hides no curve."""
     middle, numbers = (LEFT + width - RIGHT) / 2, [f"{second:.0f}" for second in seconds]
     title = "time (s)" if when is None else f"time (s): read at {when:.2f} s"
+    ticks, y = Labels([(x, y - 0.9) for x in xs], numbers, SOFT, size=1), y - 2.15
+    if not change:
+        return [ticks, Labels((middle, y), title, size=1.05)]
+    words = f"dashed line: {change}"
+    size = min(0.9, (width - 7) / width_of(words))
     return [
-        Labels([(x, y - 0.9) for x in xs], numbers, SOFT, size=1),
-        Labels((middle, y - 2.15), title, size=1.05),
-    ]
-
-
-def _change(x: float, y: float, words: str, width: float) -> list[Shape]:
-    """Say what the latest dashed line is, on whichever side of it there is more room."""
-    way = 1 if x < width / 2 else -1
-    ends = [(x + 0.7 * way, y), (x + way * 0.9 * LETTER * len(words), y)]
-    return [
-        Lines(ends, colors.PAPER, 1.2, alpha=0.85),
-        Labels((x + 0.3 * way, y), words, SOFT, size=0.9, align="left" if way > 0 else "right"),
+        ticks,
+        Labels((0.6, y), title, size=1.05, align="left"),
+        Labels((width - 0.6, y), words, SOFT, size=size, align="right"),
     ]
 
 

@@ -48,7 +48,7 @@ class Pointer:
         if self.tool == "grab":
             self.model.grab(at)
         elif self.tool == "cut":
-            self.model.cut(at, at)
+            self._cut(at, at)
         elif self.tool == "pin":
             self.model.toggle_pin(at)
 
@@ -60,9 +60,16 @@ class Pointer:
             self._stroke = [*self._stroke[-7:], at]
             # The piece before is cut again, or a moving link could slip between the two.
             for p, q in itertools.pairwise(self._stroke[-3:]):
-                self.model.cut(p, q)
+                self._cut(p, q)
         elif self.down and self.tool == "ruler":
             self._stroke = [self._stroke[0], at]
+
+    def _cut(self, p: XY, q: XY) -> None:
+        """A swipe that starts a game again is over, or it would spoil the new game."""
+        time = self.model.time
+        if self.down:
+            self.model.cut(p, q)
+        self.down = self.down and self.model.time >= time
 
     def lift(self) -> None:
         was_down, self.down = self.down, False

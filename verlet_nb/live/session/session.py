@@ -15,6 +15,7 @@ from ...core.model import Model, picture_of
 from ...core.picture import Picture
 from ...lab import units
 from ...lab.chart import Chart
+from ...lab.rows import units_of
 from ...storage.save import to_json
 from . import comparing, export, graph
 from .export import Export
@@ -23,6 +24,7 @@ from .player import Player
 from .pointer import Pointer
 
 FILM_SECONDS, FILM_RATE = 5, 20  # on the wall; frames a second
+ENERGIES = ("kinetic", "gravitational", "elastic", "thermal")
 KEPT = "Reset has kept what you changed before Play. To undo that too, press Reset again."
 
 
@@ -38,6 +40,7 @@ class Session:
         data: dict[str, Array] | None = None,
     ) -> None:
         self.models, self.graphed, self.barred = models, list(graphed), list(barred)
+        self._first_bars = list(barred)
         self.labels, self.data = labels, data or {}
         self.player = Player(models, [*graphed, *barred, *self.data])
         self.history = self.player.history
@@ -110,6 +113,10 @@ class Session:
 
     def choose_graph(self, names: Sequence[str]) -> None:
         self.graphed = list(names)
+        self.touch()
+
+    def choose_bars(self, shown: bool) -> None:
+        self.barred = self.usual_bars() if shown else []
         self.touch()
 
     def choose_tool(self, tool: str) -> None:
@@ -209,9 +216,17 @@ class Session:
                 names |= model.measure()
         return [*dict.fromkeys([*names, *self.graphed])]
 
+    def usual_bars(self) -> list[str]:
+        """Those that the view was made with; or else the kinds of energy, each counted once."""
+        joules = [n for n, u in units_of(self.models, self.measurements()).items() if u == "J"]
+        parts = [name for name in ENERGIES if name in joules]
+        return self._first_bars or (parts if len(parts) == len(ENERGIES) else joules)
+
     # Exports
 
     def _contents(self, kind: str) -> list[bytes]:
+        if kind.startswith("bars") and not self.barred:
+            raise ValueError("no bars are shown. Tick them under Show graph.")
         if kind == "state":
             return [to_json(model) for model in self.models]
         if kind in ("data", "data_comma"):
@@ -225,6 +240,10 @@ class Session:
         what, extension = export.KINDS[kind].split(".")
         if what == "picture":
             return [offscreen.still(self._measured(self.models), self.captions(), extension, 1600)]
+        if what == "bars":
+            return [
+                offscreen.still([self.bars((40, 4 + 3 * len(self.barred)))], [""], extension, 1600)
+            ]
         if what == "graph":
             names = self.graphed or self.barred or self.measurements()[:1]
             return [offscreen.graph(self.chart(names, 0, self.time), extension)]
