@@ -198,7 +198,7 @@ class Chain(Model):
 
     def move_to(self, target: XY) -> None:
         """Send the tip to `target` (m) now. It stays the target until `release`."""
-        self.drag(target)
+        self.target, self._steered = checks.pair("target", target, unit="m"), True
         self.pose()
 
     def pose(self) -> None:
@@ -240,9 +240,10 @@ class Chain(Model):
 
     def drag(self, position: XY) -> None:
         # Beyond the usual picture, the zoom would carry the pointer farther, and so on for ever.
-        x, y = checks.pair("target", position, unit="m")
-        left, bottom, right, top = _fitted(np.array([self.start]), self.start, self.size).tolist()
-        self.target, self._steered = (min(max(x, left), right), min(max(y, bottom), top)), True
+        corners = (0, 0), self.size, self.start
+        place = checks.pair("target", position, unit="m")
+        x, y = np.clip(place, np.min(corners, axis=0), np.max(corners, axis=0)).tolist()
+        self.target, self._steered = (x, y), True
 
     def release(self) -> None:
         self._steered = False

@@ -209,6 +209,10 @@ def test_exports_download(show):
     assert table["angle (°)"][0] == pytest.approx(45)
     says(notebook.page.locator(".vn-time"), f"t = {table['time (s)'].max():.2f} s")
     assert vn.load(download("state.json", "More", "State, for vn.load")).length == 2
+    names = []
+    notebook.page.on("download", lambda each: names.append(each.suggested_filename))
+    notebook.press("Picture"), notebook.press("Data")  # with no wait between them
+    wait_for(lambda: names == ["pendulum-picture.png", "pendulum-data.csv"], pause=notebook.sleep)
     notebook.press("Step")
     notebook.page.locator(".vn-link").wait_for(state="detached")
     notebook.press("More")
@@ -254,7 +258,17 @@ def test_the_gallery_changes_its_scene(show):
 
 
 def test_bars_are_painted_and_move(show):
-    notebook = show('view = vn.View(vn.Pendulum(), bars=["kinetic", "gravitational"])\nview')
+    notebook = show("view = vn.View(vn.Pendulum(), graph='angle')\nview")
+    notebook.press("Show graph")
+    notebook.page.get_by_label("energy bars").check()
+    notebook.page.keyboard.press("Escape")
+    assert notebook.page.evaluate("document.activeElement.innerText").strip() == "Show graph"
+    notebook.slider("gravity").locator(HANDLE).press("PageUp")
+    notebook.until("view.model.gravity > 12")
+    box = notebook.number("gravity")
+    assert box.evaluate("box => box.scrollWidth <= box.clientWidth")
+    notebook.sleep(1)
+    notebook.page.screenshot(path="/tmp/bars.png")
     canvas = notebook.page.locator(".vn-bars canvas")
     first = wait_for(lambda: canvas.is_visible() and canvas.screenshot())
     wait_for(lambda: canvas.screenshot() != first)

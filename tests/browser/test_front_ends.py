@@ -58,7 +58,6 @@ def test_each_view_of_a_lesson_lands_whole_on_a_laptop_s_screen(server, browser,
                 lesson.sleep(2)
                 in_sight(page, view)
                 page.locator(f"{view} .vn-play").click(trial=True)  # nothing lies over it
-                page.screenshot(path=f"/tmp/w_{name[:2]}_{index:02}.png")
 
 
 def test_on_a_phone_the_picture_stays_in_sight_of_every_slider(server, browser):
@@ -110,7 +109,6 @@ def test_the_projector_fits_every_scene_on_its_page_and_ends_its_kernels(browser
             picture = Image.open(io.BytesIO(page.screenshot(clip=canvas.bounding_box())))
             assert ImageStat.Stat(picture.convert("L").crop((9, 9, 600, 400))).stddev[0] > 1, name
             assert page.locator(".vn-error").count() == 0, name
-            page.screenshot(path=f"/tmp/p_{name}.png")
         page.get_by_role("button", name="More settings").click()
         page.locator(f".vn-more {HANDLE}").last.hover()
         in_sight(page, ".vn-model canvas", ".vn-scenes", ".vn-play")

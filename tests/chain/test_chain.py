@@ -100,3 +100,13 @@ def test_the_longest_chain_is_seen_whole(fixed):
         assert ((chain.positions >= (left, bottom)) & (chain.positions <= (right, top))).all()
         chain.step(30)
     assert vn.Chain().picture().bounds == (0, 0, 8, 5)
+
+
+def test_the_pointer_cannot_zoom_the_picture_out_for_good():
+    chain = vn.Chain(segments=60)
+    first = chain.picture().width
+    for i in range(600):
+        left, bottom, right, _ = chain.picture().bounds
+        chain.hover((left + (right - left) * (0.5 + 0.4 * np.sin(i / 20)), bottom))
+        chain.step()
+    assert chain.picture().width <= 1.1 * first

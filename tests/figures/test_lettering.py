@@ -75,3 +75,16 @@ def test_a_student_s_labels_are_whole_and_apart(seed):
 def test_a_label_that_has_left_the_picture_is_not_brought_back():
     picture = vn.Picture(vn.Labels((4, -9), "ball"), bounds=(0, 0, 8, 5))
     assert drawn_boxes(picture)[0][0][3] < 0
+
+
+def test_a_legend_keeps_a_name_that_starts_with_an_underscore():
+    run = vn.record(vn.Pendulum(), 0.1)
+    texts = vn.plot([run, run], labels=["_hidden", "shown"]).get_legend().get_texts()
+    assert [text.get_text().strip("\u200b") for text in texts] == ["_hidden", "shown"]
+
+
+def test_a_heat_map_has_round_ticks():
+    values = {"angle": np.linspace(-170, 170, 14), "length": [1, 2]}
+    ax = vn.plot(vn.sweep(vn.Pendulum(), 0.02, reduce=lambda run: run["angle"][0], **values))
+    assert [text.get_text() for text in ax.get_xticklabels()][::3] == ["−150", "0", "150"]
+    assert ax.get_xticks()[3] == pytest.approx(6.5)

@@ -137,6 +137,12 @@ def test_released_files_open_go_on_and_reset_as_they_did(fixture, resaved, path)
             error = allowed_error(fixture.stem, stage, name) if accurate else 1e-9
             if error is None or (version, name, stage[:7]) == (1, "energy_removed", "went on"):
                 continue  # version 1 counted the gains taken back, and not the solver's losses
+            is_rebuilt = fixture.stem.startswith("scene-drive") and stage not in (
+                "opened",
+                "went on",
+            )
+            if is_rebuilt and name not in ("displacement", "velocity", "time"):
+                continue  # a new start hangs it from higher up, so that it cannot reach the top
             if name == "range" and value == pytest.approx(expected[stage]["x"] - 1):
                 continue  # in the air, version 2 gave where it was, and not where it will land
             if isinstance(value, (float, list)):

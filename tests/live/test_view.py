@@ -14,6 +14,7 @@ from ipywidgets.widgets import widget
 from PIL import Image
 
 import verlet_nb as vn
+from verlet_nb import course
 from verlet_nb.figures import offscreen
 from verlet_nb.live.parts import VERSION_7, hint
 from verlet_nb.live.session import export, history
@@ -241,6 +242,42 @@ def test_a_slider_that_loses_an_added_part_says_so_in_the_view():
 
 def bar_texts(view):
     return words_in(session_of(view).bars())
+
+
+def test_energy_bars_are_turned_on_from_the_menu():
+    view = vn.gallery("Incline").view
+    steps(view, 30)
+    front_of(view).toolbar.offer(session_of(view).measurements())
+    front_of(view).toolbar.bars.value = True
+    assert bar_texts(view)[::2] == ["kinetic", "gravitational", "elastic", "thermal", "sum"]
+    assert "bars=['kinetic'" in view.code
+
+
+def test_a_control_shows_the_value_in_use():
+    for model, name, words in (
+        (vn.Incline(static_friction=0.1), "static_friction", "0.3 in use"),
+        (vn.Cloth(rows=24), "tear", "4.03 m/m in use"),
+    ):
+        assert front_of(vn.View(model)).controls.numbers[name].value == words
+    view = vn.View(vn.Pendulum(gravity=1))
+    front_of(view).controls.numbers["gravity"].value = "9,81 N/kg"
+    assert view.model.gravity == 9.81
+
+
+def test_the_swipe_that_starts_a_game_again_cuts_nothing():
+    view = vn.View(game := vn.CutTheRope(level=2))
+    game.step()
+    game.status, game._ended = "lost", -1
+    session = session_of(view)
+    session.point(0, "press", (0, 4))
+    session.point(0, "move", (8, 4))
+    assert game.status == "playing" and game.intact.all()
+
+
+def test_a_slip_in_a_rule_for_merging_shows_on_the_view():
+    view = vn.View(course.Merging(rule=lambda r1, r2: r3, rate=300))  # noqa: F821
+    steps(view, 120)
+    assert "NameError" in view.error
 
 
 def test_bars_show_the_present_and_add_up_only_what_can_be_added():

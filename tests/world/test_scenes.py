@@ -225,6 +225,12 @@ def test_no_wall_stops_a_throw(angle):
     assert ball.measure()["range"] == pytest.approx(np.sign(90 - angle) * 400**2 / 9.81)
 
 
+def test_a_spring_at_resonance_stays_below_its_support():
+    spring = vn.Spring(drive_amplitude=0.2, drive_frequency=0.71, damping=0.3)
+    run = vn.record(spring, 30, points=[0])
+    assert run["displacement"].max() > 2.5 and (run["point_0_y"] > run["displacement"]).all()
+
+
 def ghost(model):
     """Where the orange disc of the exact solution is."""
     orange = (s for s in model.picture().shapes if bytes(s.colors[0]).hex() == "e69f00")

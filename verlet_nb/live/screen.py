@@ -181,7 +181,7 @@ class Screen:
             if line.has_halo:
                 canvas.stroke_style, canvas.line_width, canvas.line_join = paper, size / 4, "round"
                 canvas.stroke_text(line.text, x, y)
-            canvas.fill_style = css(np.array(line.color))
+            canvas.fill_style = css(np.array(line.color, np.uint8))
             canvas.fill_text(line.text, x, y)
 
     def _paths(self, shape: Paths, width: float) -> None:

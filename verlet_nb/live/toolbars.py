@@ -44,7 +44,7 @@ class Toolbar:
         self.ticks: dict[str, Any] = {}  # a checkbox for each measurement
         words = "bars" if session.barred else "energy bars"
         self.bars = widgets.Checkbox(bool(session.barred), description=words)
-        self._quantities = box("vn-list")
+        self._quantities = box("vn-list", self.bars)
         one_click = ONE_CLICK | (LINK if browser.site() else {})
         offered = one_click | {kind: (words, "") for kind, words in MORE.items()}
         self.exports = {
@@ -66,10 +66,8 @@ class Toolbar:
             tick.observe(partial(self._send, self._graph, name), "value")
             self.ticks[name] = tick
         self.bars.observe(lambda tick: self._send(self._session.choose_bars, tick.new), "value")
-        self._quantities.children = [
-            *[self.bars] * bool(self._session.usual_bars()),
-            *self.ticks.values(),
-        ]
+        show_if(self._session.usual_bars(), self.bars)
+        self._quantities.children = [self.bars, *self.ticks.values()]
 
     def _graph(self, name: str, tick: Any) -> None:
         others = [each for each in self._session.graphed if each != name]

@@ -54,8 +54,7 @@ class Spring(World):
         self.spring(top, bob, self.k, self._hanging - self._sag(), self.damping)
         self.pin(top)
         if self.drive_amplitude:
-            path = shaking((0, self._hanging), self.drive_amplitude, self.drive_frequency)
-            World.drive(self, top, path)
+            World.drive(self, top, functools.partial(_top, self))
 
     def _sag(self) -> float:
         """How far (m) the weight stretches the spring."""
@@ -90,6 +89,11 @@ class Spring(World):
 def shaking(middle: XY, amplitude: float, frequency: float) -> Callable[[float], XY]:
     """Up and down about `middle`, by `amplitude` (m) at `frequency` (Hz)."""
     return functools.partial(_place, middle, amplitude, frequency)
+
+
+def _top(spring: Spring, time: float) -> XY:
+    """It reads the spring's length from the state, which may have come from a file."""
+    return _place((0, spring._hanging), spring.drive_amplitude, spring.drive_frequency, time)
 
 
 def _place(middle: XY, amplitude: float, frequency: float, time: float) -> XY:

@@ -1,7 +1,7 @@
 """Judge a fit: how uncertain each value is, and what the user must be told."""
 
 import math
-from typing import TYPE_CHECKING
+from typing import Any
 
 import numpy as np
 
@@ -9,9 +9,6 @@ from ...core.checks import Array
 from ...core.params import describe
 from .problem import Problem, Unknown
 from .targets import Target
-
-if TYPE_CHECKING:
-    from .search import Search
 
 TANGLED = 1e-4  # a mix of parameters with less effect than this, beside each alone, has none
 FLAT = 30  # times the uncertainty that a value would have if all the others were known
@@ -70,9 +67,9 @@ class Spread:
 
 
 class Verdict:
-    """`errors` has one standard deviation for each free unknown, or infinity."""
+    """`errors` has one standard deviation for each free unknown, or infinity. `search` has run."""
 
-    def __init__(self, search: "Search", names: dict[Unknown, str]) -> None:
+    def __init__(self, search: Any, names: dict[Unknown, str]) -> None:
         self.problem, self.names, self.notes = search.problem, names, list[str]()
         found = self.problem.compare(search.best, self.problem.span)
         wider = max(self._judge(t, c.misses[t.kept]) for t, c in zip(self.problem.targets, found))

@@ -225,8 +225,6 @@ class Session:
     # Exports
 
     def _contents(self, kind: str) -> list[bytes]:
-        if kind.startswith("bars") and not self.barred:
-            raise ValueError("no bars are shown. Tick them under Show graph.")
         if kind == "state":
             return [to_json(model) for model in self.models]
         if kind in ("data", "data_comma"):
@@ -241,9 +239,11 @@ class Session:
         if what == "picture":
             return [offscreen.still(self._measured(self.models), self.captions(), extension, 1600)]
         if what == "bars":
-            return [
-                offscreen.still([self.bars((40, 4 + 3 * len(self.barred)))], [""], extension, 1600)
-            ]
+            if not (names := self.usual_bars()):
+                raise ValueError("there are no bars: the model measures no energy")
+            size = 40, 2 + 3 * (len(names) + 1) * len(self.models)
+            bars = graph.bars(self.models, self.history.tables(), names, self.captions(), size)
+            return [offscreen.still([bars], [""], extension, 1600)]
         if what == "graph":
             names = self.graphed or self.barred or self.measurements()[:1]
             return [offscreen.graph(self.chart(names, 0, self.time), extension)]
