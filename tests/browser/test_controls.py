@@ -267,8 +267,6 @@ def test_bars_are_painted_and_move(show):
     notebook.until("view.model.gravity > 12")
     box = notebook.number("gravity")
     assert box.evaluate("box => box.scrollWidth <= box.clientWidth")
-    notebook.sleep(1)
-    notebook.page.screenshot(path="/tmp/bars.png")
     canvas = notebook.page.locator(".vn-bars canvas")
     first = wait_for(lambda: canvas.is_visible() and canvas.screenshot())
     wait_for(lambda: canvas.screenshot() != first)

@@ -133,7 +133,6 @@ def test_a_saved_view_with_a_new_kernel_says_to_run_its_cell(notebook):
     notebook._await("() => jupyterapp.shell.currentWidget.sessionContext.restartKernel()", None)
     still.locator("img").wait_for()
     assert not notebook.page.locator(".vn-view").is_visible()
-    notebook.page.screenshot(path="/tmp/restart.png")
 
 
 @pytest.mark.long

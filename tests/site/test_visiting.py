@@ -96,7 +96,8 @@ def test_an_address_cannot_run_code(visit):
 
 def test_a_long_link_opens_at_its_top_and_leads_home(visit):
     page = visit.page
-    page.goto(f"{visit.home}gallery/index.html#scene=Pendulum&scene=Pendulum&view.graph=angle")
+    link = "scene=Pendulum&scene=Pendulum&length=2&view.graph=angle"
+    page.goto(f"{visit.home}gallery/index.html#{link}")
     visit.ready()
     visit.moves()
     visit.sleep(1.5)

@@ -94,13 +94,12 @@ class Problem:
             columns = dict(zip(self.everything(values), self.jacobian(values).T))
             basis = [columns["offset", i] for i in range(len(self.targets))]
             for name in spares:
-                share = np.linalg.lstsq(np.transpose(basis), columns[name], rcond=None)[0]
-                if np.linalg.norm(columns[name] - share @ basis) <= 1e-5 * np.linalg.norm(
-                    columns[name]
-                ):
+                own = columns[name]
+                rest = own - np.linalg.lstsq(np.transpose(basis), own, rcond=None)[0] @ basis
+                if np.linalg.norm(rest) <= 1e-5 * np.linalg.norm(own):
                     self.free.remove(name)
                 else:
-                    basis.append(columns[name])
+                    basis.append(own)
 
     def moving(self) -> list[int]:
         """The places in `values` of the free unknowns."""
