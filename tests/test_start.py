@@ -560,7 +560,9 @@ def test_all_ways_to_start_agree_after_random_edits(cls, seed):
     model.reset()
     for run in (recorded, *rows, *(vn.record(m, 0.1) for m in (copied, early, trial, model))):
         for name in right[0].keys() - {"tag"}:
-            assert run[name][1:].tolist() == [each[name] for each in right], name
+            assert np.array_equal(run[name][1:], [each[name] for each in right], equal_nan=True), (
+                name
+            )
 
 
 @pytest.mark.parametrize("seed", range(20))

@@ -42,7 +42,7 @@ def test_the_main_path(server, tmp_path):
 
         assert Image.open(download(".vn-export", "rope-picture.png")).width == 1600
         tab.drag(tab.place(".vn-exports .vn-menu"))
-        saved = vn.load(download(".vn-list .vn-export:nth-child(5)", "rope-state.json"))
+        saved = vn.load(download(".vn-list .vn-export:nth-last-child(2)", "rope-state.json"))
     server.end_kernel(name)
     assert saved.gravity == pytest.approx(20, abs=0.5)
     assert math.dist(saved.positions[-1], (2.5, 3)) < 0.1

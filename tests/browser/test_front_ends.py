@@ -73,6 +73,7 @@ def test_on_a_phone_the_picture_stays_in_sight_of_every_slider(server, browser):
             in_sight(narrow.page, ".vn-model canvas")
 
 
+@pytest.mark.long
 def test_notebook_7_plays_a_lesson_400_pixels_wide_and_in_the_dark(server, browser):
     phone = {"viewport": {"width": 400, "height": 900}}
     with Notebook(server, browser, lessons.names()[3], "notebook", **phone) as narrow:

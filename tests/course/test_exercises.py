@@ -45,7 +45,7 @@ def test_the_solution_passes_and_each_mistake_gets_its_own_hint(name):
         ("merged_radius", lambda a, b: a ^ 3 + b ^ 3, "stopped with TypeError"),
         ("pair_count", lambda n: 7, "pair_count(n=2) gives 7, and should give 1."),
         ("relax", lambda p, q, n: p, "should give ((0.3, 0.4), (2.7, 3.6))"),
-        ("pair_count", lambda n: "<b>", "gives '<b>'"),
+        ("pair_count", lambda n: "<b>", "gives the text '<b>'"),
     ],
 )
 def test_replies(name, answer, words):

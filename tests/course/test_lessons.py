@@ -69,8 +69,8 @@ CLAIMS = [
     ],
     [
         ("this gives 0.844 m", r"formula gives 0\.844 m"),
-        ("The fit warns you", "looks wrong"),
-        ("an angle of 0.14°", r"second fit misses by 0\.14°"),
+        ("The fit warns you", "residuals of angle have a pattern"),
+        ("an angle of 0.0024 rad", r"second fit misses by 0\.002[45] rad"),
         ("they agree", r"gives 0\.8200 m.\nThat is 0\.\d sigma"),
         ("It cannot.", "length and gravity cannot be told apart"),
         ("depends only on $g/L$", r"g / L = 11\.96"),

@@ -101,17 +101,18 @@ def test_values_and_errors_are_those_of_scipy_s_curve_fit():
     assert not result.extras
 
 
+@pytest.mark.long
 @pytest.mark.filterwarnings("ignore:The residuals")  # by chance, once in a thousand
 def test_one_sigma_covers_the_truth_two_times_in_three():
     times, hits = np.linspace(0, 2, 60), []
-    for seed in range(100):
+    for seed in range(200):
         noise = np.random.default_rng(seed).normal(0, (0.01, 0.1), (60, 2)).T
         data = vn.Run(
             {"t": times, "y (m)": toss(times) + noise[0], "v (m/s)": 4 - 3.7 * times + noise[1]}
         )
         result = vn.fit(Toss(dt=0.2), data, {"height": "y", "velocity": "v"}, ["gravity", "speed"])
         hits.append(abs(result.values["gravity"] - 3.7) < result.errors["gravity"])
-    assert np.mean(hits) == pytest.approx(0.68, abs=0.112)  # 2.4 standard deviations of 100 trials
+    assert np.mean(hits) == pytest.approx(0.68, abs=0.08)  # 2.4 standard deviations of 200 trials
 
 
 def test_length_and_gravity_cannot_be_told_apart_and_mass_does_nothing():

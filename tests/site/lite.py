@@ -56,6 +56,7 @@ class Visit(Notebook):
 
     def loaded(self):
         self.page.locator(".jp-CodeCell .cm-content").first.wait_for(timeout=60_000)
+        self.page.wait_for_function("jupyterapp.shell.currentWidget.context.isReady")
         return self
 
     def ready(self):

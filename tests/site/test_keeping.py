@@ -144,6 +144,7 @@ def test_a_teacher_s_correction_arrives(tab, site):
     holds(tab, {"task.ipynb": "y = 42", "task (new).ipynb": "z = "})
 
 
+@pytest.mark.long
 def test_it_behaves_like_a_web_site(visit):
     page = visit.page
     page.set_viewport_size({"width": 400, "height": 700})
@@ -162,6 +163,7 @@ def test_it_behaves_like_a_web_site(visit):
     says(page.locator("#vn-start"), "There is no notebook “absent.ipynb”")
 
 
+@pytest.mark.long
 def test_an_early_cell_runs_and_a_runaway_costs_a_restart(visit):
     page = visit.open(visit.home, "blank.ipynb").page
     output = page.locator(".jp-OutputArea")

@@ -126,6 +126,8 @@ def test_corners_of_the_sliders(scene):
             setattr(model, name, ends[random.integers(len(ends))])
         model.step(4)
         measured = model.measure()
+        if isinstance(model, vn.Projectile) and not model.gravity:
+            del measured["range"]  # it may never land
         assert np.isfinite(list(measured.values())).all(), model
         assert measured.get("substeps", 0) <= MAX_SUBSTEPS + 1, model
         model.picture()

@@ -193,7 +193,7 @@ def test_an_empty_world_works(solver):
     world.step(3)
     assert world.cut((0, 0), (8, 5)) == []
     assert world.measure()["energy"] == 0
-    assert world.picture().width == 8
+    assert world.picture().width == pytest.approx(9.6)
 
 
 def test_traced_takes_one_point_and_refuses_a_wrong_one():

@@ -52,7 +52,7 @@ def picture(s: Structure, options: Options) -> Picture:
 
 def _trail_colors(s: Structure, count: int) -> Any:
     """Those of their bodies, if that tells the trails apart."""
-    points = [point % len(s.points) for point in s.traced][:count]
+    points = [point % len(s.points) for point in s.traced[:count]]
     tones = [next((b.color for b in s.bodies if i in b.points), colors.BLUE) for i in points]
     differ = len(tones) == count and len(set(map(str, tones))) > 1
     return np.vstack([colors.rgb(tone) for tone in tones]) if differ else colors.ORANGE
