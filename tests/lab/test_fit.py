@@ -306,6 +306,27 @@ def test_a_raw_sensor_leaves_the_width_of_the_swing_in_doubt_and_so_the_length(v
     assert abs(result.values["length"] - 0.6) < 2.5 * result.errors["length"] < 0.1
 
 
+class Cart(vn.Model):
+    k: float = vn.param(5, 1, 20, valid=(0, 1e9))
+    units = {"x": "m"}
+
+    def reset(self):
+        self.x, self.v = 0.1, 0.0
+
+    def advance(self, dt):
+        self.x, self.v = vn.integrators.velocity_verlet(self.x, self.v, lambda x: -self.k * x, dt)
+
+    def measure(self):
+        return {"x": self.x}
+
+
+@pytest.mark.parametrize(("turning", "phase"), [(3, 0.15), (30, 0), (200, 0)])
+def test_a_student_s_time_step_and_start_give_no_confident_wrong_value(turning, phase):
+    times = np.arange(200) / turning / 8
+    data = vn.Run({"t": times, "x (m)": noisy(0.1 * np.cos(turning * times + phase), 0.001)})
+    assert is_near(vn.fit(Cart(), data, vary="k"), "k", turning**2)
+
+
 def test_a_start_that_the_data_deny_is_found_too():
     times = np.arange(0, 4, 0.02)
     data = vn.Run(

@@ -21,6 +21,7 @@ TIMES = np.linspace(0, 1, 400) ** 2 * 30  # s, for drawing the exact path
 class Projectile(World):
     """A 1 kg ball is thrown from x = 1 m, and its exact path is drawn beside it."""
 
+    size = (10_000, 500)  # the picture fits itself to the throw
     ground_friction = 1.0  # like sand, so that it stays near where it lands
     show_grid = True
     speed: float = param(

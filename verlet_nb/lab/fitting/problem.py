@@ -63,9 +63,10 @@ class Problem:
         self.specs = [model.parameters[name] for name in asked + others]
         given = [getattr(model, spec.name) for spec in self.specs]
         self.is_brief = self.period == math.inf and self.span <= BRIEF
-        if self.is_brief or (self.period == math.inf and not model._start_names):
-            latest = 0 if model._start_names else self.span  # a later start is just another start
-            delay = Parameter(0, unit="s", valid=(-self.span / 2, latest), name=DELAY)
+        if self.is_brief or not model._start_names:
+            most = min(self.span, self.period)
+            latest = 0 if model._start_names else most  # a later start is just another start
+            delay = Parameter(0, 0, most, unit="s", valid=(-most / 2, latest), name=DELAY)
             self.specs, given = [*self.specs, delay], [*given, 0]
         self.names, self.given = [spec.name for spec in self.specs], np.array(given, float)
         self.low, self.high = np.array([spec.valid for spec in self.specs], float).T
@@ -108,8 +109,8 @@ class Problem:
     def sizes(self, values: Array) -> Array:
         """A large change in each: its own value if it must be positive, or else its slider."""
         spans = [0 if s.low is None or s.high is None else s.high - s.low for s in self.specs]
-        spans = np.maximum(np.where(self.low > 0, 0, spans), np.abs(values)).tolist()
-        return np.array([self.span if n == DELAY else s or 1 for n, s in zip(self.names, spans)])
+        sizes = np.maximum(np.where(self.low > 0, 0, spans), np.abs(values))
+        return np.where(sizes > 0, sizes, 1)
 
     def signal(self) -> float:
         """The spread of the data, in units of their noise."""
@@ -239,7 +240,10 @@ class Problem:
 
 def _time_steps(model: Any, period: float, span: float) -> tuple[dict[str, Any], dict[str, Any]]:
     """Settings that follow a motion of this period (s) finely; and cheap ones, to search with."""
-    fine = {"dt": max(1e-6, min(model.dt, period / (24 if model._converges() else 10)))}
+    dt = min(model.dt, period / 24)
+    if not model._converges():  # it has no substeps, and its dt stays if it can
+        dt = model.dt if period > 10 * model.dt else period / 100
+    fine = {"dt": max(1e-6, dt)}
     if span / fine["dt"] > MAX_FRAMES:
         raise ValueError(
             f"the data last {span:g} s, which is {span / fine['dt']:,.0f} frames, and the limit is "

@@ -47,6 +47,8 @@ class Search:
         self._weigh_samples()
         self._probe()
         self._polish()
+        if not self.problem.origin._converges():
+            self._halve_time_step()
 
     # Finding the valley
 
@@ -236,6 +238,20 @@ class Search:
             self.solver_errors = {
                 key: shift * (fine / coarse) ** 2 for key, shift in shifts.items()
             }
+
+    def _halve_time_step(self) -> None:
+        """See how far the model's own integration moves each value. It may be of first order."""
+        problem, settled = self.problem, self.has_settled
+        before, misfit = problem.everything(self.best), self._misfit(self.best)
+        problem.rough = {"dt": max(1e-6, problem.fine["dt"] / 2)}
+        try:
+            values = self._follow(self.best)
+            # If that fits far worse, then the time step is a part of this model's physics.
+            if values is not None and self._misfit(values) < 2 * misfit + 0.01:
+                after = problem.everything(values)
+                self.solver_errors = {key: 2 * (after[key] - before[key]) for key in before}
+        finally:
+            problem.rough, self.has_settled = problem.fine, settled
 
     # Least squares
 

@@ -135,6 +135,8 @@ def _sheet(content: bytes, member: str | None) -> Text:
 def _as_text(cell: Any) -> str:
     if isinstance(cell, datetime.timedelta):
         return f"{cell.total_seconds()} s"
+    if type(cell) is datetime.date:  # midnight, among times of day
+        return f"{cell} 00:00:00"
     return " ".join(str(cell).split())
 
 
