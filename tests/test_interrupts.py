@@ -102,7 +102,10 @@ def test_a_figure_that_fails_half_way_leaves_the_old_file(tmp_path, name):
     assert len(old) > 1000 and path.read_bytes() == old and list(tmp_path.iterdir()) == [path]
 
 
-def test_an_interrupt_that_lands_in_a_finalizer_still_stops_a_film(tmp_path):
+def test_an_interrupt_that_lands_in_a_finalizer_still_stops_a_film(tmp_path, request):
+    usual = signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job ignores it
+    request.addfinalizer(lambda: signal.signal(signal.SIGINT, usual))
+
     class Litter:
         def __del__(self):
             signal.raise_signal(signal.SIGINT)
