@@ -75,10 +75,9 @@ class Controls:
 
     def _reading(self, name: str) -> str:
         spec, value = self._first.parameters[name], getattr(self._first, name)
-        used = (
-            float(f"{self._first._in_use()[name]:.3g}") if name in self._first._in_use() else value
-        )
-        if name not in self._first._in_use() or math.isclose(used, value, rel_tol=0.005):
+        in_use = self._first._in_use()
+        used = float(f"{in_use[name]:.3g}") if name in in_use else value
+        if math.isclose(used, value, rel_tol=0.005):
             return units.reading(spec, value)
         return f"{units.reading(spec, used)} in use"
 

@@ -71,14 +71,14 @@ class Problem:
         self.names, self.given = [spec.name for spec in self.specs], np.array(given, float)
         self.low, self.high = np.array([spec.valid for spec in self.specs], float).T
         self.asked: list[Unknown] = [*asked, *((what, i) for i in every for what in calibrated)]
-        self.unknowns: list[Unknown] = [*self.names, *(("offset", i) for i in every)]
-        self.free = {*self.asked, *self.unknowns}
+        unknowns: list[Unknown] = [*self.names, *(("offset", i) for i in every)]
+        self.free = {*self.asked, *unknowns}
         # A start that the user gave is believed if the data agree with it. A default is not; nor
         # is a 0, since a release falls between two samples.
         defaults = [
             s.name for s, x in zip(self.specs, given) if s.name in others and x in (s.default, 0)
         ]
-        self.assumed = [key for key in self.unknowns[::-1] if key not in (*self.asked, *defaults)]
+        self.assumed = [key for key in unknowns[::-1] if key not in (*self.asked, *defaults)]
 
     def _can_vary(self, name: str) -> bool:
         try:
