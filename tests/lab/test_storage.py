@@ -17,7 +17,7 @@ from . import students, students_2
 from .outcomes import outcomes
 
 FIXTURES = sorted((DATA / "version-1").glob("*.json"))
-CASES = sorted([*(DATA / "version-1" / "cases").glob("*.json"), *DATA.glob("version-2/**/*.json")])
+CASES = sorted([*DATA.glob("version-1/cases/*.json"), *DATA.glob("version-[23]/**/*.json")])
 
 
 @pytest.fixture
@@ -81,13 +81,14 @@ CORRECTED |= {"game-in-play", "parts-added-in-motion", "world-by-hand"}
 CORRECTED |= {"world-changed-in-motion", "scene-paid-out", "scene-cut-and-held"}
 
 
-def allowed_error(case, stage, name):
+def allowed_error(case, version, stage, name):
     """From what a release measured with the accurate solver; None if that has been corrected."""
-    if name == "tension":  # it was that of the last frame, and 0 at the start
+    early = version < 3
+    if early and name == "tension":  # it was that of the last frame, and 0 at the start
         return None
     if stage.startswith("went on") and name not in EXACT:
-        return (0.05 if case in CORRECTED else 1e-4) if name == "positions" else None
-    spanned = case in ("CutTheRope", "HangingRope")  # a rope between two pins was elastic
+        return (0.05 if early and case in CORRECTED else 1e-4) if name == "positions" else None
+    spanned = early and case in ("CutTheRope", "HangingRope")  # a rope between two pins was elastic
     return 0.01 if spanned and name in ("potential", "energy", "elastic", "work") else 1e-9
 
 
@@ -131,7 +132,7 @@ def test_released_files_open_go_on_and_reset_as_they_did(fixture, resaved, path)
     accurate = isinstance(model, vn.World) and model.solver == "accurate"
     for stage, seen in outcomes(model).items():
         for name, value in expected[stage].items():
-            error = allowed_error(fixture.stem, stage, name) if accurate else 1e-9
+            error = allowed_error(fixture.stem, version, stage, name) if accurate else 1e-9
             if error is None or (version, name, stage[:7]) == (1, "energy_removed", "went on"):
                 continue  # version 1 counted the gains taken back, and not the solver's losses
             is_rebuilt = fixture.stem.startswith("scene-drive") and stage not in (
@@ -140,13 +141,20 @@ def test_released_files_open_go_on_and_reset_as_they_did(fixture, resaved, path)
             )
             if is_rebuilt and name not in ("displacement", "velocity", "time"):
                 continue  # a new start hangs it from higher up, so that it cannot reach the top
-            if name == "range" and value == pytest.approx(expected[stage]["x"] - 1):
+            if (version, name) == (2, "range") and value == pytest.approx(expected[stage]["x"] - 1):
                 continue  # in the air, version 2 gave where it was, and not where it will land
-            if fixture.stem == "Atwood" and name in ("lengths", "intact", "bodies"):
+            if (version, fixture.stem) == (2, "Atwood") and name in ("lengths", "intact", "bodies"):
                 continue  # its string has become a link
             if isinstance(value, (float, list)):
-                value = pytest.approx(value, rel=1e-6, abs=error)
+                value = pytest.approx(value, rel=1e-6, abs=error, nan_ok=True)
             assert seen[name] == value, (stage, name)
+
+
+@pytest.mark.parametrize("fixture", sorted(DATA.glob("version-3/**/*.json")), ids=lambda p: p.stem)
+def test_version_3_files_lose_no_value(fixture):
+    saved, again = json.loads(fixture.read_bytes()), json.loads(fingerprint(opened(fixture)))
+    for section in ("parameters", "state", "attributes", "start"):
+        assert saved[section].items() <= again[section].items(), section
 
 
 def test_an_older_file_names_what_it_takes_for_the_user_s_change():
