@@ -8,7 +8,7 @@ import pytest
 import verlet_nb as vn
 from verlet_nb.core.params import has_control
 from verlet_nb.scenes.catalog import SCENES
-from verlet_nb.world.accurate.islands import MAX_SUBSTEPS
+from verlet_nb.world.tolerances import MOST_SUBSTEPS
 
 from .setups import ONLY_ACCURATE, SCENES_AND_SOLVERS
 
@@ -21,7 +21,7 @@ def assert_gains_nothing(world, seconds):
     energy, scale = run["energy"][1:], run["kinetic"].max() + abs(run["potential"]).max()
     assert np.isfinite(energy).all()
     assert (energy - np.minimum.accumulate(energy)).max() <= 0.01 * scale + 1e-9
-    assert run["substeps"].max() <= MAX_SUBSTEPS + 1
+    assert run["substeps"].max() <= MOST_SUBSTEPS + 1
     return run
 
 
@@ -131,7 +131,7 @@ def test_corners_of_the_sliders(scene):
         if isinstance(model, vn.Projectile) and not model.gravity:
             del measured["range"]  # it may never land
         assert np.isfinite(list(measured.values())).all(), model
-        assert measured.get("substeps", 0) <= MAX_SUBSTEPS + 1, model
+        assert measured.get("substeps", 0) <= MOST_SUBSTEPS + 1, model
         model.picture()
 
 

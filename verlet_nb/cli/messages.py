@@ -23,14 +23,14 @@ from ..lab import files
 from ..lab.histogram import QUANTITIES
 from ..lab.rows import AXES
 from ..scenes.catalog import SCENES
-from ..world.accurate.forces import TALLIED
-from ..world.drawing import TONES
+from ..world.accurate.workspace import FORCE_NAMES
+from ..world.arrows import TONES
 
 PACKAGE = Path(__file__).parent.parent
 MARKS = {"tr": 0, "mark": 0, "say": 2}  # functions, and which argument is the message
 # Names that no model declares
 RESULTS = ["time", "value", "result", "period", "frequency", "decay_rate", "residual", "scale"]
-FORCES = [*TONES, *(name for name in TALLIED if name != "hand"), "pointer", "pin", "gravity"]
+FORCES = [*TONES, *(name for name in FORCE_NAMES if name != "hand"), "pointer", "pin", "gravity"]
 TOOLS = ["grab", "cut", "pin", "ruler"]
 CREDIT = "Say who translated this. It is shown in each lesson, and on the site."
 

@@ -11,12 +11,12 @@ import numpy as np
 
 from .checks import Array
 from .copying import Parts, Shared
-from .state import Bundle, equal, parts
+from .state import IndexedParts, equal, parts
 
 ABSENT: Any = object()
 
 
-class Carrier:
+class ThreeWayMerge:
     """If it `insists`, every change holds: only chance can have made `fresh` differ."""
 
     def __init__(self, insists: bool) -> None:
@@ -39,7 +39,7 @@ class Carrier:
             return self.writes.append((holder, key, now))
         self._met.add(id(was))
         self.twins[id(now)] = fresh
-        if isinstance(fresh, Bundle):
+        if isinstance(fresh, IndexedParts):
             self.renumbered |= fresh.take_changes(was, now, self)
         elif isinstance(fresh, np.ndarray):
             self.twins[id(now)] = holder[key] = self._array(name, was, now, fresh)
@@ -111,7 +111,7 @@ def _can_merge(was: Any, now: Any, fresh: Any) -> bool:
         return len(now) >= len(was)
     if isinstance(was, dict):  # a copy has other objects as its keys
         return not any(type(key).__hash__ is object.__hash__ for key in was if key is not None)
-    if isinstance(was, Bundle) or hasattr(type(was), "_not_state"):
+    if isinstance(was, IndexedParts) or hasattr(type(was), "_not_state"):
         return True
     is_special = callable(was) or isinstance(was, Shared) or hasattr(was, "__setstate__")
     return hasattr(was, "__dict__") and not is_special and type(was).__reduce__ is object.__reduce__

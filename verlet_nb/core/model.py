@@ -17,7 +17,7 @@ from .params import Parameter, param, same
 from .picture import Labels, Picture
 from .state import (
     BOOKKEEPING,
-    Bundle,
+    IndexedParts,
     Snapshot,
     cache,
     equal,
@@ -258,7 +258,7 @@ class Model:
     def __setattr__(self, name: str, value: Any) -> None:
         own = self.__dict__
         if "time" in own:
-            if name not in own or name in self._not_state or isinstance(own[name], Bundle):
+            if name not in own or name in self._not_state or isinstance(own[name], IndexedParts):
                 is_own = bool(self._busy) or sys._getframe(1).f_locals.get("self") is self
                 _check_name(self, name, value, is_own)
             if self._busy == "reset":
@@ -365,8 +365,8 @@ def _check_name(model: Model, name: str, value: Any, is_own: bool) -> None:
         if restarts and not all(map(is_students, declarers)):
             why = f"is a parameter that restarts it (to do that, write self.set({name}=...))"
             raise AttributeError(params.clash(cls, name, why))
-    elif isinstance(own.get(name), Bundle) or name in BOOKKEEPING - {"_cache"}:
-        if not isinstance(value, Bundle):
+    elif isinstance(own.get(name), IndexedParts) or name in BOOKKEEPING - {"_cache"}:
+        if not isinstance(value, IndexedParts):
             raise AttributeError(params.clash(cls, name, "the toolkit needs"))
     elif not name.startswith("_") and model._busy != "reset":
         close = difflib.get_close_matches(name.lower(), cls.parameters, n=1, cutoff=0.8)

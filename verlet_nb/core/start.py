@@ -13,10 +13,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from . import notices
-from .changes import ABSENT, Carrier
+from .changes import ABSENT, ThreeWayMerge
 from .copying import PLAIN, State
 from .language import tr
-from .state import Bundle, copied, equal, replace_state, state_of
+from .state import IndexedParts, copied, equal, replace_state, state_of
 
 
 class Start(NamedTuple):
@@ -39,7 +39,7 @@ def settled(model: Any) -> Start:
         return start
     now, begun = frozen(model, start.built), dict(start.begun)
     for name, value in now.items():  # a list that grew along with the parts holds notes on them
-        if isinstance(value, Bundle):
+        if isinstance(value, IndexedParts):
             begun[name] = begun[name].extended(value)
         elif type(begun.get(name)) is type(value) and size(value) > start.sizes.get(name, np.inf):
             begun[name] = joined(begun[name], value, start.sizes[name])
@@ -55,7 +55,7 @@ def frozen(model: Any, built: State) -> State:
     state = copied(model, state_of(model))
     del state["time"]
     for name, value in state.items():
-        if isinstance(value, Bundle):
+        if isinstance(value, IndexedParts):
             value.freeze(built.get(name, value))
     return state
 
@@ -77,7 +77,7 @@ def added_parts(start: Start) -> int:
     """How many parts, forces and bodies a settled Start has beyond those that `reset` made."""
 
     def count(state: State) -> int:
-        bundles = (value for value in state.values() if isinstance(value, Bundle))
+        bundles = (value for value in state.values() if isinstance(value, IndexedParts))
         return sum(bundle.count() for bundle in bundles)
 
     return count(start.begun or start.built) - count(start.built)
@@ -87,7 +87,7 @@ def sizes(model: Any) -> dict[str, int]:
     """They matter only to a model that can have parts added."""
     own = vars(model)
     names = own.keys() - model._declared
-    if not names or not any(isinstance(value, Bundle) for value in own.values()):
+    if not names or not any(isinstance(value, IndexedParts) for value in own.values()):
         return {}
     return {name: size(own[name]) for name in names if size(own[name]) >= 0}
 
@@ -196,25 +196,25 @@ def _unshare_parameters(model: Any) -> None:
 
 def _carry_over(model: Any, start: Start, names: list[str], made: set[str]) -> list[str]:
     """Make the user's changes to these attributes again. Returns the names of those that fail."""
-    own, begun, carrier = vars(model), start.begun or {}, Carrier(start.same_settings)
-    bundles = [name for name in names if isinstance(begun[name], Bundle)]
+    own, begun, merge = vars(model), start.begun or {}, ThreeWayMerge(start.same_settings)
+    bundles = [name for name in names if isinstance(begun[name], IndexedParts)]
     others = [name for name in names if name not in bundles]
     if others:
         own.update(copied(model, {n: own[n] for n in made}))  # it may be a list of the notebook's
         # A changed attribute may be another name for a part of an unchanged one.
         alike = (n for n, v in begun.items() if n in made and equal(start.built.get(n), v))
-        others = [*(name for name in alike if not isinstance(begun[name], Bundle)), *others]
+        others = [*(name for name in alike if not isinstance(begun[name], IndexedParts)), *others]
     for name in bundles + others:
         was = start.built.get(name, ABSENT)
         may_hold_indices = name in names and size(begun[name]) >= 0 and not isinstance(was, float)
-        if carrier.renumbered and may_hold_indices:
-            carrier.lost.append(name)
+        if merge.renumbered and may_hold_indices:
+            merge.lost.append(name)
         else:
-            carrier.carry(name.lstrip("_"), own, name, was, begun[name])
-    values = copied(model, {"all": [value for *_, value in carrier.writes]}, carrier.twins)["all"]
-    for (holder, key, _), value in zip(carrier.writes, values):
+            merge.carry(name.lstrip("_"), own, name, was, begun[name])
+    values = copied(model, {"all": [value for *_, value in merge.writes]}, merge.twins)["all"]
+    for (holder, key, _), value in zip(merge.writes, values):
         holder[key] = value
-    return carrier.lost
+    return merge.lost
 
 
 # What a model's own methods do is not the user's doing

@@ -20,7 +20,7 @@ BOOKKEEPING = {"_cache", "_busy", "_assigned_by_reset", "_saved_start"}
 LONG = 50  # items: a shorter list is copied in every frame, whatever is done to it
 
 
-class Bundle:
+class IndexedParts:
     """Parts that refer to each other by index, such as a World's. It handles them itself."""
 
     motion: ClassVar[tuple[str, ...]]  # the arrays that a frame may edit in place
@@ -49,7 +49,7 @@ class Bundle:
         """This one, with the parts that a `later` one has gained."""
         raise NotImplementedError
 
-    def take_changes(self, was: Any, now: Any, carrier: Any) -> bool:
+    def take_changes(self, was: Any, now: Any, merge: Any) -> bool:
         """Take what the user did to `was`. True if any part has lost its index."""
         raise NotImplementedError
 
@@ -82,7 +82,7 @@ def copied(model: Any, state: State, known: Parts | None = None) -> State:
     values: dict[Any, Any] = {}
     bundles = {}
     for name, value in state.items():
-        if isinstance(value, Bundle):
+        if isinstance(value, IndexedParts):
             bundles[name] = value
             for part in value.motion:
                 values[name, part] = getattr(value, part)
@@ -122,7 +122,7 @@ def parts(value: Any) -> Any:
         return value
     if isinstance(value, (list, tuple, deque)):
         return dict(enumerate(value))
-    if isinstance(value, Bundle):
+    if isinstance(value, IndexedParts):
         return value.contents()
     if hasattr(type(value), "_not_state"):  # a model within a model
         return value.settings() | state_of(value)
@@ -191,7 +191,7 @@ def turned_non_finite(now: State, before: State, skip: dict[int, int] = {}) -> s
         value = now.get(name)
         if value is was:
             continue
-        if isinstance(value, Bundle):
+        if isinstance(value, IndexedParts):
             if not value.is_sane() and (found := turned_non_finite(vars(value), was.contents())):
                 return found
         elif not is_finite(value, skip) and is_finite(was):
@@ -205,7 +205,7 @@ def size_of(value: Any) -> int:
         return 112 + value.nbytes
     if isinstance(value, (list, tuple, deque)) and value:
         return sys.getsizeof(value) + len(value) * size_of(value[-1])
-    if isinstance(value, Bundle):  # with its own attributes, and its pins
+    if isinstance(value, IndexedParts):  # with its own attributes, and its pins
         return 2000 + 3 * sum(getattr(value, name).nbytes for name in value.motion) // 2
     return sys.getsizeof(value) + sum(map(size_of, (parts(value) or {}).values()))
 
@@ -283,7 +283,12 @@ class Log:
 
 def _new_logs(now: Any, was: Any, seen: set[int]) -> Iterator[Log]:
     """The long lists in `now` that have only grown since its copy `was`."""
-    if type(now) in PLAIN or now is was or id(now) in seen or isinstance(now, (np.ndarray, Bundle)):
+    if (
+        type(now) in PLAIN
+        or now is was
+        or id(now) in seen
+        or isinstance(now, (np.ndarray, IndexedParts))
+    ):
         return
     seen.add(id(now))
     if type(now) is type(was) is list and len(now) > max(LONG, len(was)):

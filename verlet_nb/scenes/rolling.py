@@ -9,7 +9,7 @@ from ..core.checks import Array
 from ..core.language import tr
 from ..core.params import label, param
 from ..core.picture import Discs, Labels, Picture
-from ..world.builders import INERTIAS
+from ..world.kinds.points import INERTIAS
 from ..world.world import World
 from .exact import with_exact
 

@@ -15,8 +15,10 @@ from ..core.language import mark, tr
 from . import forces, potentials
 from .frame import Fields, Frame
 from .geometry import direction, joint_error
+from .kinds import KINDS
+from .kinds.angles import Angle
+from .kinds.links import strains
 from .obstacles import (
-    LINK_REACH,
     NEVER,
     Line,
     Piece,
@@ -32,8 +34,10 @@ from .obstacles import (
     next_piece,
     peg_of,
 )
-from .parts import Angle, Applied, Index, Row, edited, table
+from .parts import Applied
 from .structure import Structure
+from .tables import Index, Row, edited, table
+from .tolerances import LINK_REACH
 
 # This moves each end by half the excess, as lesson 2's `relax` does. With one or two passes, a
 # larger nudge would overshoot, and a cloth explode.
@@ -367,12 +371,7 @@ class BeyondClassic(ValueError):
 
 
 def _require_plain(s: Structure) -> None:
-    parts = {
-        tr("balls"): s.points["inertia"].any(),
-        tr("strings"): (s.links["string"] & ~s.cut).any(),
-        tr("rods or boxes"): len(s.rigids),
-    }
-    if names := ", ".join(name for name, has in parts.items() if has):
+    if names := ", ".join(filter(None, (kind.beyond_classic(s) for kind in KINDS))):
         raise BeyondClassic(
             tr(
                 "the classic solver cannot move {parts}: it knows no spin and no forces. "
@@ -445,7 +444,7 @@ class ClassicSolver:
                 if force.dissipative
                 else (work + done * (not force.potential), heat)
             )
-        s.book_relaxed(work, heat)
+        s.count_classic_frame(work, heat)
 
     def reactions(self, s: Structure, frame: Frame, time: float, known: Array) -> forces.Forces:
         """It has no forces. This is the one that would do what its nudges do in a trial frame."""
@@ -459,7 +458,7 @@ class ClassicSolver:
     def tensions(self, s: Structure, steps: int, dt: float) -> Array:
         """The forces (N) that would move the ends of each link as far as a frame's nudges do."""
         layout = self.layout_for(s, steps, dt)
-        ratio = np.maximum(1 + s.strains(), layout.closest)
+        ratio = np.maximum(1 + strains(s), layout.closest)
         return layout.newtons * (ratio - 1 / ratio)
 
     def layout_for(self, s: Structure, steps: int, dt: float) -> Layout:

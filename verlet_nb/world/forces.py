@@ -2,7 +2,7 @@
 
 import contextlib
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import Any, Protocol
 
 import numpy as np
@@ -11,6 +11,7 @@ from ..core import checks
 from ..core.checks import FAR, Array, brief
 from ..core.copying import captured_by
 from ..core.language import mark
+from . import tolerances as tol
 from .frame import Frame
 from .parts import Applied
 from .structure import Structure
@@ -73,7 +74,7 @@ def of_links(s: Structure, tensions: Array) -> Forces:
     a, b = s.ends().T
     along = s.positions[b] - s.positions[a]
     sizes = np.hypot(*along.T)[:, None]
-    along *= (sizes > 1e-6) / (sizes + 1e-300)  # a hinge has no direction
+    along *= (sizes > tol.HINGE_LENGTH) / (sizes + 1e-300)  # a hinge has no direction
     found = {}
     for name, pull in (
         ("tension", tensions * ~(sprung | s.links["string"])),
@@ -91,13 +92,7 @@ def on_point(s: Structure, found: Forces, point: int) -> dict[str, tuple[float, 
     return {name: (fx, fy) for name, (fx, fy) in pairs.items() if name in named or fx or fy}
 
 
-# The user's own functions in a World: added forces, and the paths of driven pins.
-
-SMOOTH = 0.2  # radians of a path's shaking between two samples, at most
-MOST_PARTS, MOST_SAMPLES = 8192, 4_000_000  # of a frame; and parts × points × forces
-MOMENT = 5e-5  # s between the samples from which a path's acceleration is found
 STRONGEST = 1e30  # N
-MEDDLING = "an added force cannot add, pin or cut parts: do that in advance()"
 BLOWN_UP = mark("an added force made the motion blow up, so that frame was undone. Try more steps.")
 
 
@@ -140,123 +135,7 @@ def newtons(force: Applied, x: Array, v: Array, time: float, pinned: Array) -> A
     return pushes
 
 
-Motion = tuple[
-    Array, ...
-]  # a Structure's positions and velocities, and the rest that a frame changes
-# From a Motion, the added forces (N), and two times in the frame (s), to a new Motion and its sums.
-# The last two of those are the work and the heat.
-Move = Callable[[Motion, Array, float, float], tuple[Motion, Any]]
-
-
-class Caller:
-    """Calls the user's functions for the accurate solver. They may look at the world meanwhile."""
-
-    is_calling = False
-
-    @contextlib.contextmanager
-    def calling(self) -> Iterator[None]:
-        try:
-            self.is_calling = True
-            yield
-        finally:
-            self.is_calling = False
-
-    def now(self, s: Structure, time: float) -> tuple[Array, Array]:
-        """The velocities; and the added forces (N), but for a pin its acceleration."""
-        velocities, pushes = s.velocities.copy(), np.zeros_like(s.positions)
-        with self.calling():
-            for each in s.forces:
-                pushes += newtons(each, s.positions, s.velocities, time, s.pinned)
-            pushes[s.pinned] = 0
-            for drive in s.active_drives():  # from a cubic that looks only ahead: it may begin now
-                places = _places(drive, (time + MOMENT * np.arange(4)).tolist())
-                velocities[drive.point] = (18, -9, 2) @ (places[1:] - places[0]) / (6 * MOMENT)
-                pushes[drive.point] = (-5, 4, -1) @ (places[1:] - places[0]) / MOMENT**2
-        return velocities, pushes
-
-    def follow(
-        self, s: Structure, frame: Frame, time: float, move: Move, start: Motion
-    ) -> tuple[Motion, Any]:
-        """Cut the frame into ever more parts, until the added forces change little in each."""
-        count, bend = frame.steps, math.inf
-        while True:
-            last_try = 2 * count > min(
-                MOST_PARTS, MOST_SAMPLES / (len(s.points) * len(s.forces) + 1)
-            )
-            with self.calling(), contextlib.suppress(*() if last_try else (FloatingPointError,)):
-                moved, sums, seen = _in_parts(s, frame, time, move, start, count)
-                followed, bend = _judge(s, seen, frame.dt / count, bend, time if last_try else None)
-                if followed:
-                    return moved, sums
-            count *= 2
-
-
-def _in_parts(
-    s: Structure, frame: Frame, time: float, move: Move, moved: Motion, count: int
-) -> tuple[Motion, Any, Array]:
-    """The forces are steady in each part, at their values for its middle.
-
-    Last come their accelerations (m/s²) at the frame's start, in each part and at its end.
-    """
-    h, revision, seen, sums = frame.dt / count, s.revision, [], []
-    lightness = (~s.pinned / s.points["mass"])[:, None]
-
-    def ask(x: Array, v: Array, seconds: float) -> Array:
-        seen.append(each := [newtons(f, x, v, time + seconds, s.pinned).copy() for f in s.forces])
-        if s.revision is not revision:
-            raise RuntimeError(MEDDLING)
-        return sum(each[1:], each[0])
-
-    x, v = moved[:2]
-    steady = ((frame.wind, -frame.gravity) - frame.friction * v) * (lightness > 0)
-    places, gain = [x], (ask(x, v, 0.0) * lightness + steady) * h
-    for part in range(count):
-        pushes = ask(x + v * (h / 2), v + gain * 0.5, (part + 0.5) * h)
-        moved, outcome = move(
-            moved, pushes, part * h, (part + 1) * h if part + 1 < count else frame.dt
-        )
-        x, v, gain = moved[0], moved[1], moved[1] - v
-        places.append(x)
-        sums.append(outcome)
-    ask(x, v, frame.dt)
-    *others, work, heat = (sum(column[1:], column[0]) for column in zip(*sums))
-    pushes, drags = np.array(seen), [f.dissipative for f in s.forces]
-    stores = [f.potential is not None for f in s.forces]
-    if any(drags) or any(stores):
-        moves = np.diff(places, axis=0) * (lightness > 0)
-        done = np.einsum("tfpa,tpa->f", pushes[1:-1], moves)
-        dragged = float(done[drags].sum())
-        work, heat = work - dragged - float(done[stores].sum()), heat - dragged
-    return moved, (*others, work, heat), pushes * lightness
-
-
-def _judge(s: Structure, a: Array, h: float, last: float, time: float | None) -> tuple[bool, float]:
-    """Were parts of h seconds short enough? Also returns the worst bend, which is the next `last`.
-
-    `a` is by time, force, point and axis. With a `time`, this is the last try.
-    """
-    a[0], a[-1] = 2 * a[0] - a[1], 2 * a[-1] - a[-2]  # these were only half a part from the next
-    bends = abs(a[2:] - 2 * a[1:-1] + a[:-2]).max(axis=3)
-    bends[[0, -1]] /= 2
-    if (worst := bends.max(initial=0)) * h < 1e-5:
-        return True, worst
-    # For a sine wave, second differences are (ωh)² times the values.
-    swinging = (bends > 0.002 * abs(a).max(axis=(0, 3)) + 1e-5 / h).mean(axis=0) > 0.5
-    jumps = abs(worst - last) < 0.1 * worst  # more parts make no jump smaller
-    speeds = 1 + abs(s.velocities).max(axis=1) + jumps * h * abs(a.sum(axis=0)).max(axis=2)  # m/s
-    sudden = bends.max(axis=0) * h / 2 > 1e-3 * speeds
-    if time is None:
-        return not sudden.any() and (jumps or not swinging.any()), worst
-    for which, point in np.argwhere(sudden & (swinging | (not jumps))):
-        raise FloatingPointError(
-            f"the force {s.forces[which].name!r} on point {point} changes too fast to be followed "
-            f"at t = {time:.3f} s, even in {len(bends):,} substeps, so that frame was undone. Use "
-            "a smaller dt, a weaker or smoother force, or a heavier point."
-        )
-    return True, worst
-
-
-def _places(drive: Applied, times: list[float]) -> Array:
+def places_at(drive: Applied, times: list[float]) -> Array:
     """`place` at each time. Checking them all at once is several times quicker."""
     with contextlib.suppress(TypeError, ValueError):
         places = np.array([(*drive.function(time),) for time in times])
@@ -275,11 +154,11 @@ def sample(
     count = least * math.ceil(3 / least)  # a cubic needs four
     while True:
         times = (time + dt * np.arange(count + 1) / count).tolist()
-        paths = np.hstack([_places(drive, times) for drive in drives])
+        paths = np.hstack([places_at(drive, times) for drive in drives])
         # For a sine wave, third differences are (ωh)² times the first.
         moves = paths[1:] - paths[:-1]
         jerks, sizes = abs(moves[2:] - 2 * moves[1:-1] + moves[:-2]).max(0), abs(moves).max(0)
-        smooth = bool((jerks <= SMOOTH**2 * sizes + 1e-9).all())
+        smooth = bool((jerks <= tol.PATH_PHASE**2 * sizes + tol.NO_DISTANCE).all())
         if smooth or 2 * count > most:
             return paths, smooth
         count *= 2

@@ -1,12 +1,13 @@
 """Small pieces of plane geometry."""
 
 import math
-from typing import Protocol
+from typing import Any, Protocol
 
 import numpy as np
 
 from ..core.checks import XY, Array
-from ..core.jit import helper
+from ..core.jit import Column, helper
+from . import tolerances as tol
 
 
 class Joint(Protocol):
@@ -34,7 +35,7 @@ def joint_error(joint: Joint, ux: float, uy: float, vx: float, vy: float) -> flo
 def direction(dx: float, dy: float) -> tuple[float, float, float]:
     """A vector's direction and length. One with no length points up."""
     size = math.sqrt(dx * dx + dy * dy)
-    if size < 1e-12:
+    if size < tol.NO_LENGTH:
         return 0.0, 1.0, size
     scale = 1 / size
     return dx * scale, dy * scale, size
@@ -76,3 +77,12 @@ def components(count: int, a: Array, b: Array) -> Array:
         while (root != root[root]).any():
             root = root[root]
     return root
+
+
+@helper
+def find_root(table: Column[Any], i: int) -> int:
+    """Union-find: the row that all `parent`s lead to from row i. This shortens the way, too."""
+    while table[i].parent != i:
+        table[i].parent = table[table[i].parent].parent
+        i = table[i].parent
+    return i

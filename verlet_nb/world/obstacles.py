@@ -6,14 +6,13 @@ import numpy as np
 
 from ..core.checks import Array
 from ..core.jit import Column, helper
+from . import tolerances as tol
 from .geometry import components, direction
-from .parts import Row, table
+from .tables import Row, table
 
 # Lay the obstacles out for the solvers: as smooth tracks, in a tree of boxes.
 # Where two segments meet end to end at a small angle, a circular arc takes the corner's place. So a
 # bowl or a loop of segments pushes on a point as the smooth curve would, and not in knocks.
-LEAST_TURN, MOST_TURN = 1e-4, math.radians(30.01)  # of a joint that is rounded
-SAME_PLACE = 6  # decimal places (of a metre) to which two ends must agree
 
 
 class Piece(Row):
@@ -47,13 +46,13 @@ def make_pieces(obstacles: Array) -> Array:
         return table(Piece, 0)
     ends = np.column_stack([obstacles[f"{end}x"] + 1j * obstacles[f"{end}y"] for end in "pq"])
     i, j, turn = _smooth_joints(ends, obstacles["radius"])
-    bent = turn > LEAST_TURN
+    bent = turn > tol.LEAST_TRACK_TURN
     cut, middle, center = _fillets(ends, obstacles["radius"], i[bent], j[bent], turn[bent])
     runs_on = np.isin(np.arange(ends.size), i).reshape(-1, 2)
     # Each obstacle becomes half a fillet, what is left of its line, and half a fillet.
     p, q = np.column_stack([middle[:, 0], cut]), np.column_stack([cut, middle[:, 1]])
     c = np.column_stack([center[:, 0], cut[:, 0], center[:, 1]])
-    keep = np.abs(p - q) > 1e-12
+    keep = np.abs(p - q) > tol.NO_LENGTH
     keep[:, 1] |= ~keep.any(axis=1)  # a disc
     p, q, c, owner = p[keep], q[keep], c[keep], np.nonzero(keep)[0]
     clockwise = ((q - c) * (p - c).conjugate()).imag < 0
@@ -63,7 +62,7 @@ def make_pieces(obstacles: Array) -> Array:
     surface = {name: obstacles[name][owner] for name in ("radius", "friction", "static_friction")}
     pieces = table(Piece, len(p), bend=np.abs(p - c), **shape, **surface)
     pieces["track"] = components(len(obstacles), i // 2, j // 2)[owner]
-    pegs = np.column_stack([np.append(p, q).round(SAME_PLACE), np.tile(surface["radius"], 2)])
+    pegs = np.column_stack([np.append(p, q).round(tol.SAME_PLACE), np.tile(surface["radius"], 2)])
     firsts = np.unique(pegs.view(float), axis=0, return_index=True)[1]
     pieces["p_is_peg"], pieces["q_is_peg"] = np.isin(np.arange(len(pegs)), firsts).reshape(2, -1)
     pieces["p_runs_on"], pieces["q_runs_on"] = onward
@@ -75,7 +74,7 @@ def _smooth_joints(ends: Array, radii: Array) -> tuple[Array, Array, Array]:
     inwards, radius = (ends[:, ::-1] - ends).ravel(), radii.repeat(2)
     i, j = _joints(ends.ravel(), np.abs(inwards) > 0)
     turn = np.abs(np.angle(-inwards[i] / inwards[j]))
-    smooth = (turn < MOST_TURN) & (radius[i] == radius[j])
+    smooth = (turn < tol.MOST_TRACK_TURN) & (radius[i] == radius[j])
     return i[smooth], j[smooth], turn[smooth]
 
 
@@ -103,7 +102,7 @@ def _fillets(ends: Array, radii: Array, i: Array, j: Array, turn: Array) -> tupl
 def _joints(corner: Array, counts: Array) -> tuple[Array, Array]:
     """The ends that meet exactly one other, and those others. Only an end that `counts` does."""
     ends = np.flatnonzero(counts)
-    places = corner[ends].round(SAME_PLACE)
+    places = corner[ends].round(tol.SAME_PLACE)
     _, place, sharing = np.unique(places, return_inverse=True, return_counts=True)
     twos = sharing[place] == 2
     pairs = ends[twos][np.argsort(place[twos], kind="stable")].reshape(-1, 2)
@@ -112,7 +111,7 @@ def _joints(corner: Array, counts: Array) -> tuple[Array, Array]:
 
 def _in_boxes(pieces: Array) -> Array:
     """Put a box round the pieces, round each half of them, and so on: a bounding volume tree."""
-    reach = pieces["radius"] * np.where(pieces["bend"] > 0, 1.25, 1)  # an arc bulges
+    reach = pieces["radius"] * np.where(pieces["bend"] > 0, tol.ARC_BULGE, 1)
     spans, waiting = [], [(0, len(pieces))]
     while waiting:
         first, stop = waiting.pop()
@@ -138,9 +137,6 @@ Path = tuple[float, float, float, float]  # from (x, y) to (x, y); a link's two 
 Box = tuple[float, float, float, float]  # left, bottom, right, top
 
 NEVER = 2.0  # in place of the share of a path, from 0 to 1, at which it touches
-TOUCH = 1e-7  # m: a smaller gap is none
-SEAM = 10.0**-SAME_PLACE  # m between two pieces of a track
-LINK_REACH = 0.95  # of a peg's radius. A link cuts in a little, so a fine rope rides on its points.
 
 
 @helper
@@ -170,13 +166,26 @@ def next_piece(pieces: Column[Piece], k: int, box: Box) -> int:
 
 
 @helper
+def next_peg(pieces: Column[Piece], peg: int, box: Box) -> int:
+    """Likewise, for pegs. Those of piece k have the numbers 2k and 2k + 1."""
+    k = next_piece(pieces, peg // 2, box)
+    while k >= 0:
+        if pieces[k].p_is_peg and 2 * k >= peg:
+            return 2 * k
+        if pieces[k].q_is_peg:
+            return 2 * k + 1
+        k = next_piece(pieces, k + 1, box)
+    return -1
+
+
+@helper
 def face(piece: Piece, x: float, y: float) -> tuple[Line, float, bool]:
     """The piece's tangent line that faces (x, y), and half the curvature (1/m) of a path round it.
 
     Last comes whether that face is an end which is buried in the next piece.
     """
     ex, ey = piece.qx - piece.px, piece.qy - piece.py
-    along = ((x - piece.px) * ex + (y - piece.py) * ey) / (ex * ex + ey * ey + 1e-30)
+    along = ((x - piece.px) * ex + (y - piece.py) * ey) / (ex * ex + ey * ey + tol.NO_SQUARE)
     at_end, runs_on = not 0 < along < 1, piece.q_runs_on if along > 0.5 else piece.p_runs_on
     along = min(max(along, 0.0), 1.0) if piece.bend == 0 else 1.0 * (along > 0.5)
     near_x, near_y, curve = piece.px + along * ex, piece.py + along * ey, 0.0
@@ -187,11 +196,15 @@ def face(piece: Piece, x: float, y: float) -> tuple[Line, float, bool]:
         ex, ey = piece.cy - near_y, near_x - piece.cx
         if not at_end:
             near_x, near_y = piece.cx + piece.bend * dx, piece.cy + piece.bend * dy
-            curve = math.copysign(0.5 / (far + 1e-12), far - piece.bend)
+            curve = math.copysign(0.5 / (far + tol.NO_LENGTH), far - piece.bend)
     nx, ny, far = direction(x - near_x, y - near_y)
     ex, ey, _ = direction(ex, ey)
-    buried = at_end and runs_on and abs(nx * ex + ny * ey) > LEAST_TURN + SEAM / (far + 1e-12)
-    curve = 0.5 / (far + 1e-12) if at_end and not runs_on else curve
+    buried = (
+        at_end
+        and runs_on
+        and abs(nx * ex + ny * ey) > tol.LEAST_TRACK_TURN + tol.SEAM / (far + tol.NO_LENGTH)
+    )
+    curve = 0.5 / (far + tol.NO_LENGTH) if at_end and not runs_on else curve
     return (nx, ny, nx * near_x + ny * near_y + piece.radius), curve, buried
 
 
@@ -209,11 +222,11 @@ def first_touch(piece: Piece, path: Path, radius: float) -> tuple[float, Line]:
     """
     x0, y0, x, y = path
     share, line = 0.0, (0.0, 1.0, 0.0)
-    for _ in range(16):
+    for _ in range(tol.TOUCH_ROUNDS):
         here_x, here_y = x0 + share * (x - x0), y0 + share * (y - y0)
         line = face(piece, here_x, here_y)[0]
         gap, end_gap = gap_to(line, here_x, here_y) - radius, gap_to(line, x, y) - radius
-        if gap <= TOUCH:
+        if gap <= tol.TOUCH:
             break
         if end_gap < 0:
             share += (1 - share) * gap / (gap - end_gap)
@@ -236,7 +249,7 @@ def first_to_stop(
         share, line = first_touch(pieces[k], path, thinner)
         gap = gap_to(line, path[0], path[1])
         sooner = share < first or (share == first < NEVER and gap < least)
-        if sooner and gap_to(line, path[2], path[3]) < thinner - 1e-9:
+        if sooner and gap_to(line, path[2], path[3]) < thinner - tol.NO_DISTANCE:
             first, found, least = share, line, gap
         k = next_piece(pieces, k + 1, box)
     return first, found
@@ -258,7 +271,7 @@ def meeting(path: Path, reach: float) -> tuple[float, float, float]:
 def beside(link: Path, x: float, y: float) -> tuple[float, float, float, float]:
     """A link as seen from (x, y): the share along it, its normal, and how far that way it is."""
     ex, ey, size = direction(link[2] - link[0], link[3] - link[1])
-    along = ((x - link[0]) * ex + (y - link[1]) * ey) / (size + 1e-30)
+    along = ((x - link[0]) * ex + (y - link[1]) * ey) / (size + tol.NO_SQUARE)
     return along, -ey, ex, ex * (link[1] - y) - ey * (link[0] - x)
 
 

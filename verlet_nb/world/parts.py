@@ -1,155 +1,34 @@
-"""What a World is made of. A part that is `added` is the user's, so Reset puts it back.
+"""What every kind of part stands on. Each kind has its own module in kinds/.
 
-A table is a NumPy array with named columns, whose row is declared as an annotated class. Python
-reads a column, as `links["a"]`. A loop reads a row, as `link.a`, which mypy can check.
+A part that is `added` is the user's, so Reset puts it back.
 """
 
 import dataclasses
-import functools
 from collections.abc import Callable
-from typing import Annotated, Any, NamedTuple, get_type_hints
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..core import checks, colors
-from ..core.checks import Array
+from ..core.checks import XY, Array, brief
 from ..core.copying import Shared
-
-Index = Annotated[int, "unsigned"]  # so that Numba need not allow for -1, which takes time
-STORED: dict[Any, str] = {float: "f8", int: "i4", Index: "u4", bool: "?"}
-
-
-class Row:
-    """Subclass this, and annotate each column as float, int, Index or bool."""
-
-
-@functools.cache
-def dtype_of(row: type[Row]) -> np.dtype:
-    kinds = get_type_hints(row, include_extras=True)
-    return np.dtype([(name, STORED[kind]) for name, kind in kinds.items()], align=True)
-
-
-def table(row: type[Row], count: int, /, **columns: Any) -> Array:
-    """A new table; columns that are not given are zero."""
-    rows = np.zeros(count, dtype_of(row))  # type: ignore[arg-type]
-    for name, value in columns.items():
-        rows[name] = value
-    return rows
-
-
-def edited(rows: Array, where: Any, /, **columns: Any) -> Array:
-    """A copy of a table with new values in some rows."""
-    rows = rows.copy()
-    for name, value in columns.items():
-        rows[name][where] = value
-    return rows
-
-
-class Room:
-    """Spare room behind an array, so that adding n rows one at a time costs n, not n²."""
-
-    def __init__(self) -> None:
-        self.buffer = self.last = np.empty(0)
-
-    def extended(self, array: Array, count: int, values: Any) -> Array:
-        """`array` with `count` more rows, which take these values."""
-        before, total = len(array), len(array) + count
-        if array is not self.last or total > len(self.buffer):
-            self.buffer = np.zeros((total + before, *array.shape[1:]), array.dtype)
-            self.buffer[:before] = array
-        self.buffer[before:total] = values
-        self.last = self.buffer[:total] if total < len(self.buffer) else self.buffer
-        return self.last
-
-
-# What a World is made of. A part that is `added` is the user's, so Reset puts it back.
+from .tables import Room, Row, table
 
 MAX_MASS, MAX_SPEED, MAX_SPIN, MAX_FRICTION = 1e9, 1e4, 1e7, 10  # kg, m/s, °/s, μ
+MOST = {"points": 250_000, "links": 500_000, "obstacles": 1000}
+HUGE = 1e15  # m or m/s: motion may pass the limits on input, but only a slip goes past this
+LOOK = ("color", "width", "dots", "fill")
 
 
-class Point(Row):
-    mass: float  # kg
-    radius: float  # m; points that have one collide
-    inertia: float  # of a ball, over mass × radius²; any other point has 0, and does not spin
-    x: float  # m: where it was made
-    y: float
-    vx: float  # m/s, likewise
-    vy: float
-    added: bool
+class Kind(NamedTuple):
+    """A kind of part: all that the rest of the package needs to know of it."""
 
-
-class Link(Row):
-    a: int
-    b: int
-    length: float  # m, as it was made
-    stiffness: float  # from 0 to 1, which is rigid; 0 for a spring
-    k: float  # N/m of a spring; 0 for any other link
-    damping: float  # N·s/m, likewise
-    tear: float  # the strain at which it breaks; 0 for never
-    slack: bool  # it only pulls
-    solid: bool  # other things cannot pass through it
-    string: bool  # it runs from a to b over its pulleys, if it has any
-    measured: bool  # its length was not given, but is the distance between its points
-    added: bool
-
-
-class Pulley(Row):
-    """What a string runs over: a ball, another point, or a fixed disc. They are in its order."""
-
-    link: int
-    point: int  # -1 for a fixed disc,
-    x: float  # which has its centre here
-    y: float
-    radius: float  # m; negative if the string runs clockwise round it
-    sense: float  # 1 for anticlockwise, or -1: the radius of a point may be 0
-    added: bool
-
-
-class Rigid(Row):
-    """A rod or a box. Its mass is shared among its points so that the inertia is true."""
-
-    a: int  # its first point. The others follow, as in ROD or BOX.
-    width: float  # m
-    height: float  # m; 0 for a rod
-    solid: bool
-    added: bool
-
-
-# For each point: its place, in halves of the width and the height, and its share of the mass
-ROD = np.array([(-1, 0, 1 / 6), (0, 0, 2 / 3), (1, 0, 1 / 6)])
-BOX = np.array([(-1, -1, 1 / 12), (1, -1, 1 / 12), (1, 1, 1 / 12), (-1, 1, 1 / 12), (0, 0, 2 / 3)])
-
-
-def points_of(rigids: Array) -> tuple[Array, Array, Array]:
-    """All their points, the row that each belongs to, and its place (m) along that one's sides."""
-    counts = np.where(rigids["height"] > 0, len(BOX), len(ROD))
-    rows = np.repeat(np.arange(len(rigids)), counts)
-    nth, own = np.arange(len(rows)) - (counts.cumsum() - counts)[rows], rigids[rows]
-    places = np.vstack([ROD, BOX])[nth + len(ROD) * (own["height"] > 0), :2]
-    return own["a"] + nth, rows, places * np.column_stack([own["width"], own["height"]]) / 2
-
-
-class Angle(Row):
-    a: int
-    b: int  # the joint
-    c: int
-    rest: float  # radians from a to c
-    play: float  # radians each way from `rest` in which it is free
-    stiffness: float
-    added: bool
-
-
-class Obstacle(Row):
-    """Everything within `radius` of the segment from p to q. A disc has p = q."""
-
-    px: float
-    py: float
-    qx: float
-    qy: float
-    radius: float
-    friction: float  # kinetic; -1 for the world's
-    static_friction: float  # -1 for the same as that
-    added: bool
+    name: str  # of its table, in a Structure and in a file
+    row: type[Row]
+    state: dict[str, Array]  # the arrays that have a row for each part, as they are with none
+    check: Callable[["Parts"], None]  # raises ValueError if what came from a file is impossible
+    put_back: Callable[[Any], None]  # gets a Rebuild, and adds the user's parts to it
+    beyond_classic: Callable[["Parts"], str] = lambda s: ""  # names any that need RATTLE
 
 
 class Applied(NamedTuple):
@@ -172,9 +51,6 @@ class Applied(NamedTuple):
             raise type(error)(f"{where}: {error}") from None
 
 
-LOOK = ("color", "width", "dots", "fill")
-
-
 @dataclasses.dataclass(slots=True)
 class Body(Shared):
     """The points and links that one builder made, and their look, which you may change."""
@@ -194,3 +70,136 @@ class Body(Shared):
         elif name not in ("points", "links", *LOOK):
             raise AttributeError(f"a Body has no {name!r}. {checks.suggest(name, LOOK)}")
         object.__setattr__(self, name, value)
+
+
+class Parts:
+    """Tables of parts, which are replaced and never edited, and the arrays of their state.
+
+    Each kind's module describes its own. The values that come here have been checked.
+    """
+
+    points: Array
+    links: Array
+    pulleys: Array
+    rigids: Array
+    angles: Array
+    obstacles: Array
+    positions: Array
+    velocities: Array
+    anchors: Array
+    pinned: Array
+    spins: Array
+    turns: Array
+    lengths: Array
+    wound: Array
+    cut: Array
+    tensions: Array
+    jerks: Array
+    wraps: Array
+
+    def __init__(self, kinds: tuple[Kind, ...]) -> None:
+        for kind in kinds:
+            setattr(self, kind.name, table(kind.row, 0))
+            vars(self).update({name: empty.copy() for name, empty in kind.state.items()})
+        self.bodies: list[Body] = []
+        self.traced = [-1]
+        self.forces: tuple[Applied, ...] = ()
+        self.drives: tuple[Applied, ...] = ()
+        self.driven: list[int] = []  # the pins that still follow their drives; never edited
+
+        self.maker = "reset"  # the model's method that is adding parts; "" for the user
+        self.revision = object()  # replaced when parts, pins or cuts change: solvers then replan
+        self.lent = False  # does a snapshot share its pins and cuts?
+        self.rooms: dict[str, Room] = {}
+
+    def add(self, kind: str, rows: Array, **state: Any) -> range:
+        """Lengthen a table and its state in one go, so that an interrupt cannot part them."""
+        first, longer = len(getattr(self, kind)), {}
+        require_room(kind, first + len(rows))
+        rows["added"] = not self.maker
+        for name, values in (state | {kind: rows}).items():
+            room = self.rooms.get(name) or self.rooms.setdefault(name, Room())
+            longer[name] = room.extended(getattr(self, name), len(rows), values)
+        vars(self).update(longer, revision=object())
+        return range(first, first + len(rows))
+
+    def add_points(self, points: Array, places: Array, speeds: Any) -> range:
+        state = {"positions": places, "anchors": places, "velocities": speeds}
+        vars(self).pop("motion", None)
+        return self.add("points", points, **state, pinned=False, spins=0, turns=0)
+
+    def add_links(self, links: Array) -> range:
+        vars(self).pop("can_tear", None)
+        state = dict.fromkeys(("lengths", "wound"), links["length"])
+        return self.add("links", links, **state, cut=False, tensions=0, jerks=0)
+
+    def add_force(self, force: Applied) -> None:
+        self.forces += (force._replace(maker=self.maker),)
+
+    def add_drive(self, drive: Applied, place: XY) -> None:
+        """Pin a point to a path, which is now at `place`. It replaces any that the point had."""
+        point, others = drive.point, [each for each in self.drives if each.point != drive.point]
+        self.set_pinned(point, True)
+        self.set_anchor(point, place)
+        self.positions[point] = place
+        self.drives = (*others, drive._replace(maker=self.maker))
+        self.driven, self.revision = [*self.driven, point], object()
+
+    def set_pinned(self, point: int, pinned: bool) -> None:
+        """Pin a point or let it go. Either ends its drive."""
+        self.stop_sharing()
+        if point in self.driven:
+            self.driven, self.revision = [i for i in self.driven if i != point], object()
+            self.drives = tuple(d for d in self.drives if d.point != point or d.maker == "reset")
+        if self.pinned[point] != pinned:
+            self.revision = object()
+            self.pinned[point] = pinned
+
+    def set_anchor(self, point: Any, place: Any) -> None:
+        self.stop_sharing()
+        self.anchors[point] = place
+
+    def cut_links(self, links: Any, cut: bool = True) -> None:
+        self.stop_sharing()
+        self.revision = object()
+        self.cut[links] = cut
+
+    def stop_sharing(self) -> None:
+        """Call this before editing pins or cuts in place."""
+        if self.lent:
+            names = "anchors", "pinned", "cut"
+            vars(self).update({name: getattr(self, name).copy() for name in names}, lent=False)
+
+    def active_drives(self) -> list[Applied]:
+        drives = {drive.point: drive for drive in self.drives}
+        return [drives[point] for point in self.driven]
+
+    def index(self, name: str, value: Any) -> int:
+        """`value` as the index of a point, from 0."""
+        count = len(self.points)
+        if count == 0:
+            raise ValueError(f"{name} cannot be {brief(value)}: add points first, with point()")
+        return checks.integer(f"{name}, the index of a point,", value, -count, count - 1) % count
+
+    def ends(self) -> Array:
+        """The two points of each link: (m, 2)."""
+        return np.column_stack([self.links["a"], self.links["b"]])
+
+    def distinct(self, what: str, **given: Any) -> list[int]:
+        """The indices of these points, which `what` is to join."""
+        indices = [self.index(name, value) for name, value in given.items()]
+        if len(set(indices)) < len(indices):
+            raise ValueError(f"{what} needs {len(indices)} different points, not {indices}")
+        return indices
+
+    def point_or_place(self, name: str, end: Any) -> tuple[int | None, complex]:
+        """An end of a rope or a rod: the point that it is tied to, if any, and its x + iy."""
+        if isinstance(end, (int, np.integer)):
+            index = self.index(name, end)
+            return index, complex(*self.positions[index])
+        return None, complex(*checks.pair(name, end, unit="m"))
+
+
+def require_room(kind: str, total: int) -> None:
+    if total > MOST.get(kind, total):
+        raise ValueError(f"that would make {total:,} {kind}; a World holds at most {MOST[kind]:,}")

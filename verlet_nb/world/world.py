@@ -19,13 +19,13 @@ from ..core.model import ManyFrames, Model, is_students
 from ..core.params import param
 from ..core.picture import Picture, shared_bounds
 from ..core.state import cache, replace_state, state_of
-from . import builders, drawing, forces, potentials, strings
+from . import builders, drawing, forces, hand, potentials
 from .accurate.solver import AccurateSolver
 from .classic import ClassicSolver
 from .forces import Forces
 from .frame import Frame, frame_for
-from .geometry import crossed
-from .parts import LOOK, MAX_SPEED, MAX_SPIN, Applied, Body, points_of
+from .kinds import angles, links, obstacles, points, rigids, strings
+from .parts import LOOK, MAX_SPEED, MAX_SPIN, Applied, Body
 from .structure import SAVED, Structure
 
 SOLVERS = {"accurate": AccurateSolver, "classic": ClassicSolver}
@@ -155,14 +155,14 @@ class World(Model):
         if self.held is not None:
             self.disturbed = True
             self._move_held_pin(0 if self.solver == "classic" else dt)
-        if own["solver"] == "classic" and not s.relaxed:  # which cannot open the books itself
+        if own["solver"] == "classic" and not s.relaxed:  # which cannot measure its energy itself
             energy = World.measure(self)["energy"]
-            s.book(energy, energy, 0, 0)
+            s.count_frame(energy, energy, 0, 0)
         self._solver_named(own["solver"]).step(s, self._next_frame(dt), own["time"])
         s.note_speed()
         if s.forces and s.fastest == math.inf:
             raise FloatingPointError(tr(forces.BLOWN_UP))
-        if s.can_tear and len(torn := s.overstrained()):
+        if s.can_tear and len(torn := links.overstrained(s)):
             self.unlink(torn)
         if own["show_trail"] or len(self._trail):
             self._extend_trail()
@@ -201,7 +201,7 @@ class World(Model):
     def point(self, position: XY, mass: float = 1, velocity: XY = (0, 0), radius: float = 0) -> int:
         """Add a point (m, kg, m/s) and return its index. Points with a `radius` (m) collide."""
         place = np.array([checks.pair("position", position, unit="m")])
-        return builders.points(self._to_add_to(), place, mass, radius, velocity)[0]
+        return points.add_points(self._to_add_to(), place, mass, radius, velocity)[0]
 
     def ball(
         self, position: XY, radius: float = 0.1, mass: float = 1, inertia: str | float = "sphere",
@@ -217,7 +217,7 @@ class World(Model):
         >>> print(f"It rolls at {world.velocities[ball, 0]:.3f} m/s")
         It rolls at 1.000 m/s
         """
-        return builders.ball(self._to_add_to(), position, radius, mass, inertia, velocity, spin)
+        return points.add_ball(self._to_add_to(), position, radius, mass, inertia, velocity, spin)
 
     def link(
         self, a: int, b: int, stiffness: float = 1, length: float | None = None,
@@ -229,14 +229,14 @@ class World(Model):
         It breaks when its strain passes `tear` (0.5 is 50% longer). A `solid` one stops points
         that have a radius, rods, boxes and other solid links.
         """
-        style = builders.link_style(stiffness, slack, tear, solid)
-        return builders.link(self._to_add_to(), a, b, length, style)
+        style = links.link_style(stiffness, slack, tear, solid)
+        return links.add_link(self._to_add_to(), a, b, length, style)
 
     def spring(
         self, a: int, b: int, k: float = 50, length: float | None = None, damping: float = 0
     ) -> int:
         """Join two points by a spring of `k` N/m and `damping` N·s/m. Returns its link index."""
-        return builders.link(self._to_add_to(), a, b, length, builders.spring_style(k, damping))
+        return links.add_link(self._to_add_to(), a, b, length, links.spring_style(k, damping))
 
     def string(self, a: int, b: int, over: Any = (), length: float | None = None) -> int:
         """Tie a string of no mass from a to b, taut or of `length` (m). Returns its link index.
@@ -250,7 +250,8 @@ class World(Model):
         >>> print(f"{world.tensions[string]:.2f} N")
         13.08 N
         """
-        return builders.string(self._to_add_to(), a, b, over, length)
+        self._tables.require_sane()
+        return strings.add_string(self._to_add_to(), a, b, over, length)
 
     def angle(self, a: int, b: int, c: int, stiffness: float = 1, limits: XY | None = None) -> None:
         """Keep the angle at `b` as it is now.
@@ -258,7 +259,7 @@ class World(Model):
         With `limits=(least, most)`, c may swing freely about b by that many degrees from here,
         anticlockwise being positive.
         """
-        builders.angle(self._to_add_to(), a, b, c, stiffness, limits)
+        angles.add_angle(self._to_add_to(), a, b, c, stiffness, limits)
 
     def pin(self, point: int, position: XY | None = None) -> None:
         """Fix a point where it is. With `position` (m), its pin moves there in the next step."""
@@ -278,7 +279,7 @@ class World(Model):
     ) -> XY:  # fmt: skip
         """Add a fixed disc (m), and return its centre. Its friction is as for a `segment`."""
         center = checks.pair("center", center, unit="m")
-        builders.segment(self._to_add_to(), center, center, radius, friction, static_friction)
+        obstacles.add_segment(self._to_add_to(), center, center, radius, friction, static_friction)
         return center
 
     def segment(
@@ -291,7 +292,7 @@ class World(Model):
         `friction` is Coulomb's μ while sliding, by default the world's `ground_friction`.
         `static_friction` is μ at rest, by default the same.
         """
-        builders.segment(self._to_add_to(), start, end, radius, friction, static_friction)
+        obstacles.add_segment(self._to_add_to(), start, end, radius, friction, static_friction)
 
     def add_force(
         self, force: Callable[[Array, Array, float], Any], name: str | None = None,
@@ -360,7 +361,7 @@ class World(Model):
         **look: Any,
     ) -> Body:  # fmt: skip
         """Points of `mass` (kg) at `positions` (m), each linked to the next."""
-        style = builders.link_style(stiffness, slack, tear, solid)
+        style = links.link_style(stiffness, slack, tear, solid)
         with self._body_of(World.line, look) as body:
             builders.line(self._to_add_to(), positions, closed, mass, radius, style)
         return body
@@ -382,7 +383,7 @@ class World(Model):
         >>> rope.points
         range(0, 11)
         """
-        s, style = self._to_add_to(), builders.link_style(stiffness, slack, tear, solid)
+        s, style = self._to_add_to(), links.link_style(stiffness, slack, tear, solid)
         with self._body_of(World.rope, look) as body:
             builders.rope(s, start, end, segments, length, mass, end_mass, radius, style)
         return body
@@ -396,7 +397,7 @@ class World(Model):
 
         The top row is pinned at both ends and at every `pin_every`-th point; 0 pins nothing.
         """
-        style = builders.link_style(stiffness, slack, tear, solid)
+        style = links.link_style(stiffness, slack, tear, solid)
         with self._body_of(World.cloth, look) as body:
             builders.cloth(
                 self._to_add_to(), corner, columns, rows, spacing, pin_every, mass, style
@@ -408,7 +409,7 @@ class World(Model):
         *, spokes: float = 0.3, mass: float = 1, solid: bool = False, **look: Any,
     ) -> Body:  # fmt: skip
         """A ring of tread on a hub, which is its last point. `spokes` is their stiffness."""
-        style = builders.link_style(stiffness, solid=solid)
+        style = links.link_style(stiffness, solid=solid)
         with self._body_of(World.tire, look) as body:
             builders.tire(self._to_add_to(), center, radius, segments, spokes, mass, style)
         return body
@@ -423,7 +424,7 @@ class World(Model):
         of its centre, and `spin` is in °/s.
         """
         with self._body_of(World.rod, look) as body:
-            builders.rod(self._to_add_to(), start, end, mass, velocity, spin, solid)
+            rigids.add_rod(self._to_add_to(), start, end, mass, velocity, spin, solid)
         return body
 
     def box(
@@ -435,7 +436,7 @@ class World(Model):
         Its points are its corners, anticlockwise from the bottom left, and then its centre.
         """
         with self._body_of(World.box, look) as body:
-            builders.box(self._to_add_to(), center, size, mass, angle, velocity, spin, solid)
+            rigids.add_box(self._to_add_to(), center, size, mass, angle, velocity, spin, solid)
         return body
 
     def _body_of(self, builder: Any, look: dict[str, Any]) -> Any:
@@ -541,7 +542,7 @@ class World(Model):
     @property
     def strains(self) -> Array:
         """How much longer each link is than at rest, as a fraction; 0 if it is cut."""
-        return read_only(self._tables.strains())
+        return read_only(links.strains(self._tables))
 
     @property
     def tensions(self) -> Array:
@@ -634,7 +635,7 @@ class World(Model):
     def nearest(self, position: XY) -> int | None:
         """The point that a pointer here would take, or None if there is none in reach."""
         place = checks.pair("position", position, unit="m")
-        return _nearest(self._tables, place, shared_bounds() or self.bounds())
+        return hand.nearest(self._tables, place, shared_bounds() or self.bounds())
 
     def hover(self, position: XY | None) -> XY | None:
         point = self.nearest(position) if self.held is None and position is not None else self.held
@@ -669,17 +670,12 @@ class World(Model):
         if self.held is not None and s.pinned[self.held] and self.held not in s.driven:
             left, right = self._floor()
             goal = np.clip(self._hand, (left, 0), (right, FAR)) if self.walls else self._hand
-            _move_pin(s, self.held, np.array(goal), dt)
+            hand.move_pin(s, self.held, np.array(goal), dt)
 
     def cut(self, p: XY, q: XY) -> list[int]:
         """Cut every link that the stroke from p to q (m) crosses, and return their indices."""
-        s, p, q = self._tables, checks.pair("p", p, unit="m"), checks.pair("q", q, unit="m")
-        starts, ends = s.positions[s.links["a"]], s.positions[s.links["b"]]
-        across = crossed(starts, ends, p, q)
-        for k in np.flatnonzero(s.links["string"]).tolist():
-            line = strings.outline(s, k)
-            across[k] = crossed(line[:-1], line[1:], p, q).any()
-        if hit := np.flatnonzero(across & ~s.cut).tolist():
+        p, q = checks.pair("p", p, unit="m"), checks.pair("q", q, unit="m")
+        if hit := links.crossed_by(self._tables, p, q):
             self.unlink(hit)
         return hit
 
@@ -770,36 +766,3 @@ def _numbers(name: str, value: Any, count: int, least: float, most: float) -> Ar
         raise ValueError(f"{name} must be {count} numbers, not {brief(value)}")
     checks.require_within(f"a {name[:-1]}", array, least, most)
     return array
-
-
-# What the pointer does to a Structure, outside the solvers.
-
-REACH = 0.04  # of the picture's longer side
-PIN_RATE, PIN_SPEED = 20.0, 15.0  # rad/s and m/s: how a dragged pin follows
-
-
-def _nearest(s: Structure, place: XY, bounds: tuple[float, ...]) -> int | None:
-    """The point nearest to `place` (m), if it is in reach."""
-    if len(s.points) == 0:
-        return None
-    left, bottom, right, top = bounds
-    distances = np.hypot(*(s.positions - place).T) - s.points["radius"]
-    reach, best = REACH * max(right - left, top - bottom), int(distances.argmin())
-    if distances[best] <= reach:
-        return best
-    # Anywhere on a rod or a box will do.
-    (points, rows, _), z = points_of(s.rigids), s.positions @ (1, 1j) - complex(*place)
-    first, size = z[s.rigids["a"]], s.rigids["width"] + 1j * s.rigids["height"]
-    seen = -first * np.exp(-1j * np.angle(z[s.rigids["a"] + 1] - first)) - size / 2
-    on = (abs(seen.real) <= size.real / 2) & (abs(seen.imag) <= np.maximum(size.imag / 2, reach))
-    return int(min(points[on[rows]], key=distances.__getitem__)) if on.any() else None
-
-
-def _move_pin(s: Structure, point: int, goal: Array, dt: float) -> None:
-    """Send a pin after the hand: at once if `dt` is 0, or else without a jerk."""
-    if dt:  # a critically damped spring, solved for the end of the frame
-        here = s.positions[point]
-        kicked = s.velocities[point] + PIN_RATE**2 * dt * (goal - here)
-        velocity = kicked / (1 + PIN_RATE * dt) ** 2
-        goal = here + velocity * dt * PIN_SPEED / max(math.hypot(*velocity), PIN_SPEED)
-    s.set_anchor(point, goal)

@@ -10,7 +10,7 @@ from .. import files
 from ..columns import Table, heading, is_time, measured
 from ..run import Run, run_of
 from .sources import Text, text_in
-from .table import Body, clock_seconds, layout_of
+from .table import RowReader, clock_seconds, layout_of
 
 
 def read_csv(
@@ -56,7 +56,7 @@ def read_csv(
         )
         if first > 1 and not layout.header:  # the header is above the chosen lines
             layout = layout_of(text, separator, decimal)._replace(start=layout.start)
-        table = _as_recorded(Body(layout, decimal != found.decimal).read(text))
+        table = _as_recorded(RowReader(layout, decimal != found.decimal).read(text))
         table = _stamped(table, found, time is None and rate is None)
         run = run_of(measured(table, time, units, rate), source.name)
         run._words = table.words

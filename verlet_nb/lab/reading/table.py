@@ -293,7 +293,7 @@ BLOCK = 2_000  # cells read at one time: with many more, Python's garbage collec
 Row = tuple[int, list[str]]  # a line's number, and its cells
 
 
-class Body:
+class RowReader:
     """Reads blocks of plain numbers all at once, and any other block cell by cell."""
 
     def __init__(self, layout: Layout, decimal_given: bool) -> None:

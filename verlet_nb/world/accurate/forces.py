@@ -1,132 +1,81 @@
-"""Apply the forces of springs and the hand, which are no rows; and find all forces now."""
+"""The forces that are no constraints: weight, wind, drag, springs and the hand."""
 
 import math
 
 from ...core.jit import helper, inlined
-from ..frame import Frame
+from .. import tolerances as tol
 from ..geometry import direction
-from .hosts import INTERNAL, share_out, tally_internal
-from .impacts import REDUNDANT, aim_jerk, note_rates, tolerance
-from .rows import bend_of, keep_velocities, measure_link, switch
-from .system import SLIP, STILL, choose_friction, is_sliding, solve
-from .tables import ANGLE, FRICTION, GROUND, HINGE, LINK, STRING, Constraint, Workspace
-
-HAND_RATE = 30.0  # rad/s: the hand is a critically damped spring of this frequency,
-HAND_STRENGTH = 120.0  # m/s²: and besides bearing the weight, can speed up 20 points by this much
-RESTING = 1e-6  # m: a contact with a smaller gap can bear a force
-TALLIED = ("normal", "friction", "bending", "hand", "tension", "internal")  # two columns for each
-COLUMNS = (8, INTERNAL, 8, 4, 2, 0, 0, 0, 0, 0, 0)  # the first, for each kind of row from HINGE on
+from .constraints.link import measure_spring
+from .pins import set_pin_velocities
+from .workspace import Workspace
 
 
 @inlined
-def apply_forces(work: Workspace, frame: Frame) -> None:
-    """Bring each node's force up to date."""
-    island, nodes = work.island[0], work.nodes
+def kick(work: Workspace, closing: float, opening: float, h: float) -> None:
+    """Let the forces act for the `closing` seconds of one substep and the `opening` of the next.
+
+    The old velocities are saved. The pins get their mean velocities for a move of h seconds; or
+    for 0, their velocities now. Air drag is applied exactly.
+    """
+    island, friction = work.island, work.frame.friction
+    kept = math.exp(-friction * (closing + opening)) if friction > 0 else 1.0
+    for node in work.nodes[: island.nodes]:
+        node.saved_vx, node.saved_vy = node.vx, node.vy
+        if node.inv_mass > 0:
+            gain = node.inv_mass * (closing * kept + opening)
+            node.vx, node.vy = node.vx * kept + gain * node.fx, node.vy * kept + gain * node.fy
+    if work.frame.drag > 0:
+        # As much time at the last speed would give the same drag, while friction slows it too.
+        seconds = (1 / (kept + tol.NO_DECAY) - 1) / friction if kept < 1 else closing + opening
+        apply_quadratic_drag(work, seconds, opening)
+    if island.has_spin:
+        for node in work.nodes[: island.nodes]:
+            node.saved_spin, node.spin = node.spin, node.spin * kept
+    if island.has_moving_pin:
+        set_pin_velocities(work, h)
+
+
+@helper
+def apply_quadratic_drag(work: Workspace, seconds: float, opening: float) -> None:
+    """dv/dt = -drag × v² gives v / (1 + drag × v × t). It comes before the `opening` kick."""
+    for node in work.nodes[: work.island.nodes]:
+        if node.inv_mass > 0:
+            vx = node.vx - node.inv_mass * opening * node.fx
+            vy = node.vy - node.inv_mass * opening * node.fy
+            slowing = work.frame.drag * math.sqrt(vx * vx + vy * vy) * seconds
+            node.vx -= vx * slowing / (1 + slowing)
+            node.vy -= vy * slowing / (1 + slowing)
+
+
+@inlined
+def update_forces(work: Workspace) -> None:
+    """Work out each node's force where it is now."""
+    island, nodes = work.island, work.nodes
     if island.springs == 0 and island.held < 0:
         return
-    for p in nodes[: island.nodes]:
-        p.fx, p.fy = p.steady_x, p.steady_y
+    for node in nodes[: island.nodes]:
+        node.fx, node.fy = node.steady_fx, node.steady_fy
     for spring in work.springs[: island.springs]:
-        measure_link(nodes, spring)
-        a, b, spring.force = nodes[spring.a], nodes[spring.b], -spring.k * spring.gap
-        x, y = spring.force * spring.nx, spring.force * spring.ny
-        a.fx, a.fy, b.fx, b.fy = a.fx + x, a.fy + y, b.fx - x, b.fy - y
+        a, b = nodes[spring.a], nodes[spring.b]
+        measure_spring(spring, a, b)
+        fx, fy = spring.force * spring.nx, spring.force * spring.ny
+        a.fx, a.fy, b.fx, b.fy = a.fx + fx, a.fy + fy, b.fx - fx, b.fy - fy
     if island.held >= 0:
-        pull_by_hand(work, frame)
+        pull_by_hand(work)
 
 
 @helper
-def pull_by_hand(work: Workspace, frame: Frame) -> None:
-    """Draw the held node, and all that it carries, towards the hand."""
-    island = work.island[0]
-    p, h = work.nodes[island.held], island.pace
-    load = work.bodies[work.points[p.point].body].mass * p.w  # it may be far lighter than its body
-    spring = min(load * HAND_RATE**2, 0.25 / (h * h))
-    damper = min(2 * load * HAND_RATE, 0.75 / h)
-    ax = spring * (frame.hand_x - p.x) - damper * p.vx
-    ay = spring * (frame.hand_y - p.y) - damper * p.vy
-    nx, ny, size = direction(ax, ay + frame.gravity)
-    size = p.mass * min(size, min(load, 20.0) * HAND_STRENGTH + 2 * load * abs(frame.gravity))
-    island.hand_x, island.hand_y = nx * size, ny * size
-    p.fx, p.fy = p.fx + island.hand_x, p.fy + island.hand_y
-
-
-@helper
-def find_reactions(work: Workspace, frame: Frame) -> None:
-    """Solve the rows for accelerations in place of velocities. Their impulses are then forces."""
-    island, scale = work.island[0], 1e-3
-    note_rates(work, 0)
-    aim_jerk(work)
-    solve(work, 0.0, tolerance(work), False)
-    note_rates(work, 0)
-    for row in work.rows[: island.rows]:
-        aim_force(work, row)
-        scale = max(scale, abs(row.bias) if row.free and row.kind != FRICTION else 0.0)
-    keep_velocities(work)
-    for p in work.nodes[1 : island.nodes]:
-        p.spin *= -frame.friction
-        if p.w > 0:
-            air = frame.friction + frame.drag * math.sqrt(p.vx * p.vx + p.vy * p.vy)
-            p.vx, p.vy = p.w * p.fx - air * p.vx, p.w * p.fy - air * p.vy
-        elif len(work.pushes):  # for a pin, these are its acceleration
-            p.vx, p.vy = work.pushes[p.point, 0], work.pushes[p.point, 1]
-        else:
-            p.vx = p.vy = 0.0
-        scale = max(scale, abs(p.vx) + abs(p.vy))
-    solve(work, 0.0, (1e-4 if island.swept else 1e-10) * scale, True)
-    write_forces(work, frame)
-
-
-@helper
-def aim_force(work: Workspace, row: Constraint) -> None:
-    row.impulse, row.softness, row.bias = row.force, REDUNDANT * row.weight, 0.0
-    if row.damping == 0 and abs(row.before) < (STILL if row.force != 0 else SLIP):
-        row.before = 0.0
-    if row.kind == FRICTION:
-        choose_friction(row)  # if it slides, it must stay at its bound
-        row.bias = row.before * 1e30 if is_sliding(row) else 2 * bend_of(work, row, 0.0)
-    elif row.damping > 0:  # its force is known
-        force = -row.k * row.gap - row.damping * row.before
-        row.impulse = row.low = row.high = max(force, 0.0) if row.one_sided else force
-        row.free = False
-    else:
-        parting = row.before > 0 and not (
-            row.kind in (LINK, STRING) and row.force > 0
-        )  # on a winch
-        closed = row.gap <= (1e-4 if row.force > 0 else RESTING) and not parting
-        row.bias = 2 * bend_of(work, row, 0.0)
-        switch(row, closed or not row.one_sided)
-    if row.kind > ANGLE:  # where contacts could share a load in many ways, they keep their way
-        row.bias -= row.softness * row.impulse
-
-
-@helper
-def write_forces(work: Workspace, frame: Frame) -> None:
-    island, tally = work.island[0], work.tally
-    for spring in work.springs[: island.springs]:
-        work.tensions[work.joints[spring.source].index] = spring.force
-    for row in work.rows[: island.rows]:
-        if row.kind == STRING:
-            index = work.stations[row.source].link
-            work.tensions[index] = max(work.tensions[index], row.impulse + work.jerks[index])
-        if row.kind <= HINGE:
-            index = work.joints[row.source].index
-            own = work.jerks[index] if row.kind == LINK else work.tensions[index]  # or its spring's
-            if row.kind == HINGE:  # it has only a size
-                own = math.sqrt(row.impulse * row.impulse + row.ny * own * own) - row.impulse
-            work.tensions[index] = row.impulse + own
-        if row.kind >= HINGE and len(tally):
-            column = COLUMNS[row.kind - HINGE]
-            for term in work.terms[row.first : row.stop]:
-                p, fx, fy = work.nodes[term.node], row.impulse * term.gx, row.impulse * term.gy
-                if p.extent == 0:
-                    tally[p.point, column] += fx
-                    tally[p.point, column + 1] += fy
-                elif row.kind > ANGLE:
-                    share_out(work, p, (term.rx, term.ry), (fx, fy), column)
-    for p in work.nodes[: island.nodes if len(tally) else 0]:
-        if p.host != GROUND:
-            tally_internal(work, frame, p)
-    if island.held >= 0 and len(tally):
-        point = work.nodes[island.held].point
-        tally[point, 6], tally[point, 7] = island.hand_x, island.hand_y
+def pull_by_hand(work: Workspace) -> None:
+    """Draw the held node, and all that is joined to it, towards the hand: a damped spring."""
+    island, frame, h = work.island, work.frame, work.step.size
+    node = work.nodes[island.held]
+    mass_ratio = work.assemblies[work.points[node.point].assembly].mass * node.inv_mass
+    spring = min(mass_ratio * tol.HAND_FREQUENCY**2, tol.HAND_STABLE_SPRING / (h * h))
+    damper = min(2 * mass_ratio * tol.HAND_FREQUENCY, tol.HAND_STABLE_DAMPER / h)
+    ax = spring * (frame.hand_x - node.x) - damper * node.vx
+    ay = spring * (frame.hand_y - node.y) - damper * node.vy
+    nx, ny, wanted = direction(ax, ay + frame.gravity)
+    most = min(mass_ratio, tol.HAND_LOAD) * tol.HAND_STRENGTH + 2 * mass_ratio * abs(frame.gravity)
+    force = node.mass * min(wanted, most)
+    island.hand_fx, island.hand_fy = nx * force, ny * force
+    node.fx, node.fy = node.fx + island.hand_fx, node.fy + island.hand_fy

@@ -1,35 +1,32 @@
 """Many frames in one call: a row of numbers for each, which Python measures afterwards."""
 
 from ...core.jit import helper
-from ..frame import Frame
-from .books import survey_of
-from .tables import Workspace
+from .survey import survey_of
+from .workspace import Workspace
 
-# The columns. Python says which frames are WANTED. Every frame gets the sums of its Outcome. One
-# that is wanted also gets its survey, its positions and its velocities, and then room for tensions.
-WANTED, SUMS, SURVEY, MOTION = 0, 1, 7, 18
-
-
-@helper
-def log_sums(
-    work: Workspace, k: int, sums: tuple[float, float, float, float, float, float]
-) -> None:
-    for column in range(len(sums)):
-        work.log[k, SUMS + column] = sums[column]
+# The first column of each part of a row. Python says which frames are WANTED. Every frame gets its
+# TOTALS. One that is wanted also gets its SURVEY, and its MOTION: positions, and then velocities.
+# Last comes room for the tensions that the next frame is to begin from.
+WANTED, TOTALS, SURVEY, MOTION = 0, 1, 7, 18
 
 
 @helper
-def set_tensions_aside(work: Workspace, k: int) -> None:
-    """The next frame begins from them, and not from those that are solved for a measurement."""
+def log_totals(work: Workspace, k: int) -> None:
+    """Also set the tensions aside, since a measurement solves for others."""
+    totals, log = work.totals, work.log
+    log[k, TOTALS], log[k, TOTALS + 1] = float(totals.substeps), float(totals.inaccurate)
+    log[k, TOTALS + 2], log[k, TOTALS + 3] = totals.energy_before, totals.energy_after
+    log[k, SURVEY - 2], log[k, SURVEY - 1] = totals.work, totals.heat
     for link in range(len(work.tensions)):
-        work.log[k, MOTION + 4 * len(work.positions) + link] = work.tensions[link]
+        log[k, MOTION + 4 * len(work.positions) + link] = work.tensions[link]
 
 
 @helper
-def log_motion(work: Workspace, frame: Frame, k: int) -> None:
+def log_motion(work: Workspace, k: int) -> None:
+    """Also put back the tensions that were set aside."""
     x, v, log, n = work.positions, work.velocities, work.log, len(work.positions)
     found = survey_of(
-        work.points, work.joints, x, v, work.spins, work.lengths, work.tensions, frame.gravity
+        work.points, work.joints, x, v, work.spins, work.lengths, work.tensions, work.frame.gravity
     )
     for column in range(len(found)):
         log[k, SURVEY + column] = found[column]

@@ -1,80 +1,91 @@
-"""Hand a Structure to the accurate solver's loop, and take the results back."""
+"""Hand a Structure to the loop in frames.py, and take the results back."""
 
 from functools import partial
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 
 from ...core.checks import Array
 from .. import forces, potentials
-from ..forces import Motion
+from .. import tolerances as tol
 from ..frame import Frame
 from ..obstacles import make_pieces
-from ..parts import table
 from ..structure import Structure
-from . import books, frames, log, tables
-from .forces import TALLIED
-from .islands import most_substeps
-from .pairs import CELLS_A_SHAPE
-from .plan import make_plan, wound_on
+from ..tables import table
+from . import frames, log, survey
+from . import workspace as w
+from .added_forces import AddedForces, Motion, Totals
+from .constraints.link import acting_links, wind_links
+from .plan import make_plan
+from .stepsize import most_substeps
 
-NO_ROWS = np.zeros((0, 2))
-STRIDES = 18  # towards the hand, in one pose
+NONE, NO_CACHE = np.zeros((0, 2)), np.zeros((0, 3))
+
+
+class Request(NamedTuple):
+    """These arrays of a Workspace."""
+
+    anchors: Array
+    old_lengths: Array
+    lengths: Array
+    paths: Array = NONE
+    pin_accelerations: Array = NONE
+    named_forces: Array = NONE
+    log: Array = NONE
 
 
 class AccurateSolver:
     """Keeps its tables until the structure's parts, pins or cuts change."""
 
+    shortcuts_off: tuple[str, ...] = ()  # names in `Shortcuts`, for tests
+
     def __init__(self) -> None:
         self.revision: object = None
         self.obstacles: Array | None = None  # that `pieces` were made of
-        self.room: tuple[Array, ...] = ()  # a Workspace's tables, as far as `remembered`
-        self.rows = self.entries = self.couples = 0  # how many of each they hold
-        self.caller = forces.Caller()
+        self.tables: tuple[Array, ...] = ()  # the State, and a Workspace's as far as `saved_cache`
+        self.rows = self.entries = self.pairs = 0  # how many of each they hold
+        self.frame: Frame | None = None  # that `settings` were made of
+        self.logged = 0  # frames, in the last call of the loop
+        self.added_forces = AddedForces()
 
     def step(self, s: Structure, frame: Frame, time: float) -> None:
         """Move on by one frame, into new arrays."""
         self.prepare(s, frame)
-        (wound, followed), paths = self.wind(s, frame.dt), NO_ROWS
+        (lengths, followed), paths = self.wind(s, frame.dt), NONE
         if s.driven:
             most = most_substeps(frame.steps, len(s.points))
             paths, smooth = forces.sample(s.active_drives(), time, frame.dt, frame.steps, most)
             s.set_anchor(s.driven, paths[-1].reshape(-1, 2))
             followed = followed and smooth
-        given = s.anchors, s.wound, wound, paths, NO_ROWS
-        was = (
-            s.positions,
-            s.velocities,
-            s.tensions,
-            self.no_jerks,
-            s.spins,
-            s.turns,
-            s.wraps,
-            s.memories,
-        )
+        request, motion = Request(s.anchors, s.wound, lengths, paths), self.motion_of(s)
         if s.forces:
-            moved, sums = self.follow(s, frame, time, given, was)
+            motion, totals = self.move_with_forces(s, frame, time, request, motion)
         else:
-            moved, sums = self.move(given, was, NO_ROWS, 0.0, frame.dt)
-        s.positions, s.velocities, s.tensions, s.jerks, s.spins, s.turns, s.wraps, s.memories = (
-            moved
-        )
-        s.wound, s.substeps = wound, max(1, sums[0])
-        s.compromise = sums[1] / s.substeps if followed else 1.0
-        s.book(*sums[2:])
+            motion, totals = self.run(frames.MOVE, request, motion, NONE, 0.0, frame.dt)
+        substeps, inaccurate, before, after, work, heat = totals
+        motion.store(s)
+        s.wound, s.substeps = lengths, max(1, substeps)
+        s.compromise = inaccurate / s.substeps if followed else 1.0
+        s.count_frame(before, after, work, heat)
 
-    def follow(
-        self, s: Structure, frame: Frame, time: float, given: tuple[Array, ...], was: Motion
-    ) -> tuple[Motion, Any]:
+    def motion_of(self, s: Structure) -> Motion:
+        """At the start of a frame, when no link has had a jerk yet."""
+        x, v = s.positions, s.velocities
+        return Motion(x, v, s.tensions, self.no_jerks, s.spins, s.turns, s.wraps, s.memories)
+
+    def move_with_forces(
+        self, s: Structure, frame: Frame, time: float, request: Request, start: Motion
+    ) -> tuple[Motion, Totals]:
         """`move` through a frame with added forces, whose potentials join the energy."""
-        moved, sums = self.caller.follow(s, frame, time, partial(self.move, given), was)
+        move = partial(self.run, frames.MOVE, request)
+        motion, totals = self.added_forces.follow(s, frame, time, move, start)
         if not any(force.potential for force in s.forces):
-            return moved, sums
-        with self.caller.calling():
+            return motion, totals
+        with self.added_forces.calling():
             potentials.require_matching(s, time, frame.dt)
-            first, last, by_pins = potentials.changes(s, was[0], moved[0])
-        *counts, before, after, work, heat = sums
-        return moved, (*counts, before + first, after + last, work + by_pins, heat)
+            first, last, by_pins = potentials.changes(s, start.positions, motion.positions)
+        substeps, inaccurate, before, after, work, heat = totals
+        return motion, (substeps, inaccurate, before + first, after + last, work + by_pins, heat)
 
     def step_many(
         self, s: Structure, frame: Frame, wanted: Array
@@ -88,46 +99,47 @@ class AccurateSolver:
         n, count = len(s.points), frames.BUDGET // (frame.steps * (len(s.points) + 2)) + 1
         rows = np.zeros((min(len(wanted), count), log.MOTION + 4 * n + len(s.links)))
         rows[:, log.WANTED] = wanted[: len(rows)]
-        given = s.anchors, s.wound, s.wound, NO_ROWS, NO_ROWS
-        was = s.positions, s.velocities, s.tensions, self.no_jerks, s.spins, s.turns, s.wraps
-        moved, done = self.move(given, (*was, s.memories), NO_ROWS, 0.0, frame.dt, rows=rows)
-        s.positions, s.velocities, s.tensions, s.jerks, s.spins, s.turns, s.wraps, s.memories = (
-            moved
-        )
-        rows = rows[: done[0]]
-        substeps, sloppy, *energies = rows[:, log.SUMS : log.SURVEY].T
+        request = Request(s.anchors, s.wound, s.wound, log=rows)
+        motion, _ = self.run(frames.MOVE, request, self.motion_of(s), NONE, 0.0, frame.dt)
+        motion.store(s)
+        rows = rows[: self.logged]
+        substeps, inaccurate, *joules = rows[:, log.TOTALS : log.SURVEY].T
         substeps, rows = np.maximum(substeps, 1), rows[rows[:, log.WANTED] > 0]
-        s.substeps, s.compromise = int(substeps[-1]), float(sloppy[-1] / substeps[-1])
+        s.substeps, s.compromise = int(substeps[-1]), float(inaccurate[-1] / substeps[-1])
         x, v = rows[:, log.MOTION : log.MOTION + 4 * n].reshape(len(rows), 2, n, 2).swapaxes(0, 1)
-        sums = np.array([substeps, sloppy / substeps, *s.book_many(*energies)])
+        sums = np.array([substeps, inaccurate / substeps, *s.count_frames(*joules)])
         return sums, tuple(rows[:, log.SURVEY : log.MOTION].T), x, v
 
-    def move(
-        self, given: tuple[Array, ...], was: Motion, pushes: Array, start: float, stop: float,
-        task: int = frames.MOVE, rows: Array = NO_ROWS,
-    ) -> tuple[Motion, Any]:  # fmt: skip
-        """Returns new arrays, and the Outcome's sums. `given` is a Workspace's from `anchors`."""
-        while True:
-            new = was[0].copy(), was[1].copy(), was[2].copy(), was[3].copy()
-            more = (was[4].copy(), was[5].copy(), was[6].copy()) if self.turning else was[4:7]
-            if outcome := self.run(task, start, stop, was[7], (*new, *more, *given, pushes, rows)):
-                return (*new, *more, self.room[-1][: outcome[1]].copy()), outcome[2:]
-
     def run(
-        self, task: int, start: float, stop: float, memories: Array, arrays: tuple[Array, ...]
+        self, task: int, request: Request, motion: Motion, added: Array, start: float, stop: float
+    ) -> tuple[Motion, Totals]:
+        """Do a task on a copy of the motion, with these steady `added` forces (N)."""
+        x, v, tensions, jerks, spins, turns, wraps, cache = motion
+        while True:
+            new: tuple[Array, ...] = x.copy(), v.copy(), tensions.copy(), jerks.copy()
+            new += (
+                (spins.copy(), turns.copy(), wraps.copy()) if self.turns else (spins, turns, wraps)
+            )
+            if outcome := self.call(task, start, stop, cache, (*new, added, *request)):
+                _, saved, self.logged, totals = outcome
+                cache = self.saved_cache[:saved].copy() if saved else NO_CACHE
+                return Motion._make((*new, cache)), totals
+
+    def call(
+        self, task: int, start: float, stop: float, cache: Array, arrays: tuple[Array, ...]
     ) -> frames.Outcome | None:
         """None means that a table was too small. It is larger now, so begin again."""
-        full, count = tables.NO_ROWS, len(memories)
-        if count <= self.rows:
-            if count:
-                self.room[-1][:count] = memories
-            outcome = frames.run(task, start, stop, count, self.settings, *self.room, *arrays)
-            if not (full := outcome[0]):
+        overflow, saved = w.MORE_ROWS, len(cache)
+        if saved <= self.rows:
+            if saved:
+                self.saved_cache[:saved] = cache
+            outcome = frames.run(task, start, stop, saved, self.settings, *self.tables, *arrays)
+            if not (overflow := outcome[0]):
                 return outcome
-        self.rows *= 2 if full == tables.NO_ROWS else 1
-        self.entries *= 4 if full == tables.NO_ENTRIES else 1
-        self.couples *= 2 if full == tables.NO_COUPLES else 1
-        self.make_room()
+        self.rows *= 2 if overflow == w.MORE_ROWS else 1
+        self.entries *= 4 if overflow == w.MORE_ENTRIES else 1
+        self.pairs *= 2 if overflow == w.MORE_PAIRS else 1
+        self.make_tables()
         return None
 
     def wind(self, s: Structure, dt: float) -> tuple[Array, bool]:
@@ -136,83 +148,89 @@ class AccurateSolver:
             return s.wound, True
         if s.substeps == 0:
             s.wound = s.lengths.copy()
-        return wound_on(self.plan[1], s.wound, s.lengths, dt)
+        return wind_links(self.plan.joints, s.wound, s.lengths, dt)
 
     def solve_forces(
-        self, s: Structure, frame: Frame, time: float, tallied: bool = False
+        self, s: Structure, frame: Frame, time: float, by_name: bool = False
     ) -> tuple[Array, Array]:
-        """The tensions now; and if it is wanted, the tally of other forces."""
+        """The tensions now; and if they are wanted, the other forces by name."""
         # If an added force is asking, or an edit has left a NaN, the last frame's have to do.
-        solvable = not self.caller.is_calling and s.is_sane()
-        x, v, pushes = s.positions, s.velocities, NO_ROWS
+        solvable = not self.added_forces.is_calling and s.is_sane()
+        x, v, added, accelerations = s.positions, s.velocities, NONE, NONE
         self.replan(s)
         if solvable:
-            v, pushes = self.caller.now(s, time) if s.forces or s.driven else (v, pushes)
+            if s.forces or s.driven:
+                v, added, accelerations = self.added_forces.now(s, time)
             self.prepare(s, frame)
         while True:
-            tensions, lengths = s.tensions * self.acts, self.wind(s, 0)[0]
-            tally = np.zeros((len(x), 2 * len(TALLIED))) if tallied else NO_ROWS
+            tensions, lengths = s.tensions * self.acting, self.wind(s, 0)[0]
+            named = np.zeros((len(x), 2 * len(w.FORCE_NAMES))) if by_name else NONE
             state = x, v, tensions, s.jerks, s.spins, s.turns, s.wraps
-            arrays = *state, x, lengths, lengths, NO_ROWS, tally, pushes, NO_ROWS
-            if not solvable or self.run(frames.FORCES, 0.0, 0.0, s.memories, arrays):
-                return tensions, tally
+            arrays = *state, added, *Request(x, lengths, lengths, NONE, accelerations, named)
+            if not solvable or self.call(frames.FIND_FORCES, 0.0, 0.0, s.memories, arrays):
+                return tensions, named
 
     def reactions(self, s: Structure, frame: Frame, time: float, known: Array) -> forces.Forces:
         """The forces of links, contacts and the hand."""
-        tensions, tally = self.solve_forces(s, frame, time, True)
-        tallied = {name: tally[:, 2 * k : 2 * k + 2] for k, name in enumerate(TALLIED)}
+        tensions, columns = self.solve_forces(s, frame, time, True)
+        named = {name: columns[:, 2 * k : 2 * k + 2] for k, name in enumerate(w.FORCE_NAMES)}
         pulls = forces.of_links(s, tensions)
-        return pulls | tallied | {"tension": pulls["tension"] + tallied["tension"]}
+        return pulls | named | {"tension": pulls["tension"] + named["tension"]}
 
     def pose(self, s: Structure, frame: Frame) -> None:
         """Bring the held point or pin to the hand, with no time passing. What moves is at rest."""
         self.prepare(s, frame)
-        x, stride = np.where(s.pinned[:, None], s.anchors, s.positions), frame.width / 40  # m
-        given = s.anchors, *[self.wind(s, 0)[0]] * 2, NO_ROWS, NO_ROWS
-        turns, wraps = s.turns, s.wraps
-        for _ in range(STRIDES if frame.held >= 0 else 1):
+        lengths, stride = self.wind(s, 0)[0], frame.width / tol.STRIDES_A_WIDTH
+        request, x = Request(s.anchors, lengths, lengths), s.positions
+        posed = self.motion_of(s)._replace(positions=np.where(s.pinned[:, None], s.anchors, x))
+        for _ in range(tol.POSE_STRIDES if frame.held >= 0 else 1):
+            x = posed.positions
             way = np.subtract((frame.hand_x, frame.hand_y), x[frame.held]) * (frame.held >= 0)
             x[frame.held] += way * stride / max(np.hypot(*way), stride)
-            now = x, s.velocities, s.tensions, s.jerks, s.spins, turns, wraps, s.memories
-            x, *_, turns, wraps, _ = self.move(given, now, NO_ROWS, 0.0, 0.0, frames.EASE)[0]
-        moved = np.hypot(*(x - s.positions).T) > 1e-3
+            new = self.run(frames.PROJECT, request, posed, NONE, 0.0, 0.0)[0]
+            posed = posed._replace(positions=new.positions, turns=new.turns, wraps=new.wraps)
+        moved = np.hypot(*(posed.positions - s.positions).T) > tol.POSE_MOVE
         s.velocities[moved], s.spins[moved] = 0, 0
-        s.positions, s.turns, s.wraps = x, turns, wraps
+        s.positions, s.turns, s.wraps = posed.positions, posed.turns, posed.wraps
 
     def survey(self, s: Structure, tensions: Array, gravity: float) -> tuple[float, ...]:
-        """What `books.survey` gives. It serves for either solver."""
+        """What `survey.survey_of` gives. It serves for either solver."""
         self.replan(s)
-        x, v, points, joints = s.positions, s.velocities, self.plan[0], self.plan[1]
-        return books.survey(points, joints, x, v, s.spins, s.lengths, tensions, gravity)
+        x, v, points, joints = s.positions, s.velocities, self.plan.points, self.plan.joints
+        return survey.survey(points, joints, x, v, s.spins, s.lengths, tensions, gravity)
 
     def replan(self, s: Structure) -> None:
         if self.revision is not s.revision:
-            self.plan, self.room = make_plan(s), ()
-            self.turning = bool(len(s.pulleys) or s.points["inertia"].any())
-            # Which links begin from their last tension
-            self.acts = 1.0 * (~s.cut & ~s.links["string"] & ~s.pinned[s.ends()].all(axis=1))
-            self.no_jerks = np.zeros(len(s.links))
+            self.plan, self.tables = make_plan(s), ()
+            self.turns = bool(len(s.pulleys) or s.points["inertia"].any())
+            self.acting, self.no_jerks = 1.0 * acting_links(s), np.zeros(len(s.links))
             self.revision = s.revision
 
     def prepare(self, s: Structure, frame: Frame) -> None:
         self.replan(s)
         if self.obstacles is not s.obstacles:
-            self.room, self.pieces, self.obstacles = (), make_pieces(s.obstacles), s.obstacles
-        self.settings = tuple(frame)
-        if not self.room:
-            self.rows = max(self.rows, len(self.plan[1]) + 16)
+            self.tables, self.pieces, self.obstacles = (), make_pieces(s.obstacles), s.obstacles
+        if self.frame is not frame:
+            self.frame, self.settings = frame, tuple(frame)
+        if not self.tables:
+            self.rows = max(self.rows, len(self.plan.joints) + tol.SPARE_ROWS)
             self.entries = max(self.entries, 2 * self.rows)
-            self.couples = max(self.couples, len(self.plan[4]))
-            self.make_room()
+            self.pairs = max(self.pairs, len(self.plan.shapes))
+            self.make_tables()
 
-    def make_room(self) -> None:
-        (points, joints, _, stations, shapes, _), rows = self.plan, self.rows
-        springs = int(np.count_nonzero(joints["kind"] == tables.SPRING))
-        sizes = [
-            (tables.Cell, 1 << (CELLS_A_SHAPE * len(shapes)).bit_length()), (tables.Island, 1),
-            (tables.Node, len(points) + 1), (tables.Constraint, springs), (tables.Constraint, rows),
-            (tables.Term, 3 * rows + 2 * len(stations)), (tables.Pivot, rows),
-            (tables.Entry, self.entries), (tables.Memory, rows), (tables.Couple, self.couples),
-        ]  # fmt: skip
-        scratch = (table(row, count) for row, count in sizes)
-        self.room = *self.plan, self.pieces, *scratch, np.zeros((rows, 3))
+    def make_tables(self) -> None:
+        plan, rows, nodes = self.plan, self.rows, len(self.plan.points) + 1
+        state = table(w.State, 1)
+        state["shortcuts"] = tuple(n not in self.shortcuts_off for n in w.Shortcuts.__annotations__)
+        cells = 1 << (tol.CELLS_A_SHAPE * len(plan.shapes)).bit_length()
+        springs = int(np.count_nonzero(plan.joints["kind"] == w.SPRING))
+        self.saved_cache = np.zeros((rows, 3))
+        self.tables = (
+            state, *plan, self.pieces,
+            table(w.CellEntry, cells), np.zeros(cells, np.int32), table(w.Pair, self.pairs),
+            table(w.Node, nodes), table(w.Pose, nodes), table(w.NodeGroup, nodes),
+            table(w.Spring, springs), table(w.Constraint, rows),
+            table(w.Block, 3 * rows + 2 * len(plan.waypoints)),
+            table(w.Pivot, rows), np.zeros(rows, np.uint32), table(w.Entry, self.entries),
+            table(w.CacheEntry, rows), self.saved_cache,
+        )  # fmt: skip

@@ -1,0 +1,52 @@
+"""What a loop is written with: the types of its arguments, and marks for the functions it calls."""
+
+from collections.abc import Callable, Iterator
+from typing import Annotated, Any, Protocol, TypeVar, overload
+
+F = TypeVar("F", bound=Callable[..., Any])
+T = TypeVar("T")
+
+# The functions that Numba does not know yet, and whether each is to be inlined
+unregistered: list[tuple[Callable[..., Any], bool]] = []
+
+
+class Column(Protocol[T]):
+    """All that a loop may do with a one-dimensional array, or with a table of rows."""
+
+    def __len__(self) -> int: ...
+    def __iter__(self) -> Iterator[T]: ...
+    @overload
+    def __getitem__(self, index: int, /) -> T: ...
+    @overload
+    def __getitem__(self, index: slice, /) -> "Column[T]": ...
+    def __setitem__(self, index: int, value: T, /) -> None: ...
+
+
+class Pairs(Protocol[T]):
+    """Likewise, with an (n, 2) array."""
+
+    def __len__(self) -> int: ...
+    def __getitem__(self, index: tuple[int, int], /) -> T: ...
+    def __setitem__(self, index: tuple[int, int], value: T, /) -> None: ...
+
+
+Floats = Column[float]
+Vectors = Pairs[float]
+Scratch = Annotated[Floats, "scratch"]  # a kernel's argument that Python does not read afterwards
+
+
+def helper(function: F) -> F:
+    """Mark a function that kernels call."""
+    unregistered.append((function, False))
+    return function
+
+
+def inlined(function: F) -> F:
+    """Mark a helper that is so small, and called so often, that a call would cost more than it."""
+    unregistered.append((function, True))
+    return function
+
+
+def by_reference(fields: T) -> T:
+    """For a kernel's named tuple of arrays, so that helpers get its address and not a copy."""
+    return fields

@@ -1,0 +1,43 @@
+"""Give a loop its arguments when it runs as plain Python.
+
+Python reads memoryviews and slotted objects several times faster than the elements of an array.
+"""
+
+import dataclasses
+import functools
+import weakref
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+_rows: dict[int, list[Any]] = {}  # tables as Python objects, by id, for as long as they live
+
+
+def for_python(args: tuple[Any, ...]) -> list[Any]:
+    plain = list(args)
+    for i, arg in enumerate(args):
+        if type(arg) is np.ndarray:
+            plain[i] = _rows_of(arg) if arg.dtype.names else arg.data
+        elif type(arg) is tuple:
+            plain[i] = for_python(arg)
+    return plain
+
+
+def _rows_of(arg: Any) -> list[Any]:
+    if id(arg) not in _rows:
+        row = _row_maker(arg.dtype)
+        # First, or an interrupt could leave these rows for the next array that gets this id.
+        weakref.finalize(arg, _rows.pop, id(arg), None)
+        _rows[id(arg)] = [row(*values) for values in arg.tolist()]
+    return _rows[id(arg)]
+
+
+@functools.cache
+def _row_maker(dtype: Any) -> Callable[..., Any]:
+    """From a row's values to an object. The columns are all numbers, or all rows themselves."""
+    row = dataclasses.make_dataclass("Row", dtype.names, slots=True)
+    if not dtype[0].names:
+        return row
+    makers = [_row_maker(dtype[name]) for name in dtype.names]
+    return lambda *columns: row(*(make(*values) for make, values in zip(makers, columns)))

@@ -1,0 +1,1 @@
+"""Which shapes may meet (broad phase), where they touch (narrow phase), and when they first do."""

@@ -1,0 +1,109 @@
+"""Find the candidate pairs of an interval, with a hashed grid: in time that is linear."""
+
+import math
+
+from ....core.jit import helper, inlined
+from ... import tolerances as tol
+from ..workspace import BOX, CORNER, DISC, MORE_PAIRS, SOLID_LINK, Shape, Workspace
+
+COLUMN_PRIME, ROW_PRIME = 7919, 104_729  # for the hash
+
+
+@helper
+def find_pairs(work: Workspace, reach: float) -> None:
+    """List the shapes that are within `reach` (m) of each other."""
+    shapes, buckets, sides, areas, used = work.shapes, work.buckets, 0.0, 0.0, 0
+    work.usage.pairs = 0
+    if len(shapes) < 2:
+        return
+    for shape in shapes:
+        set_bounding_box(work, shape, reach / 2)
+        width, height = shape.right - shape.left, shape.top - shape.bottom
+        sides, areas = sides + width + height, areas + width * height
+    scale = 1 / max(
+        tol.CELL_SIZE * sides / len(shapes), math.sqrt(areas / len(shapes)), tol.NO_DISTANCE
+    )
+    for bucket in range(len(buckets)):
+        buckets[bucket] = -1
+    for k, shape in enumerate(shapes):
+        shape.column, shape.row = cell_of(shape.left * scale), cell_of(shape.bottom * scale)
+        for column in range(shape.column, cell_of(shape.right * scale) + 1):
+            for row in range(shape.row, cell_of(shape.top * scale) + 1):
+                if used < len(work.cell_entries):
+                    enter_cell(work, k, column, row, used, reach)
+                    used += 1
+
+
+@inlined
+def cell_of(place: float) -> int:
+    return math.floor(place if abs(place) < tol.LAST_CELL else math.copysign(tol.LAST_CELL, place))
+
+
+@inlined
+def set_bounding_box(work: Workspace, shape: Shape, margin: float) -> None:
+    x, body = work.positions, work.points[shape.a]
+    i, j = (body.first_point, body.first_point) if shape.kind == BOX else (shape.a, shape.b)
+    left, right = min(x[i, 0], x[j, 0]), max(x[i, 0], x[j, 0])
+    bottom, top = min(x[i, 1], x[j, 1]), max(x[i, 1], x[j, 1])
+    for i in range(body.first_point, body.stop_point):
+        left, right = min(left, x[i, 0]), max(right, x[i, 0])
+        bottom, top = min(bottom, x[i, 1]), max(top, x[i, 1])
+    margin += shape.radius + shape.line_gap
+    shape.left, shape.right = left - margin, right + margin
+    shape.bottom, shape.top = bottom - margin, top + margin
+
+
+@inlined
+def enter_cell(work: Workspace, k: int, column: int, row: int, entry: int, reach: float) -> None:
+    """Put a shape in a cell. It meets another in the first cell that they share."""
+    entries, one = work.cell_entries, work.shapes[k]
+    bucket = (column * COLUMN_PRIME + row * ROW_PRIME) & (len(work.buckets) - 1)
+    e = work.buckets[bucket]
+    while e >= 0:
+        cell = entries[e]
+        other, e = work.shapes[cell.shape], cell.next
+        if cell.column != column or cell.row != row:
+            continue
+        if column == max(one.column, other.column) and row == max(one.row, other.row):
+            across = one.left <= other.right and other.left <= one.right
+            if across and one.bottom <= other.top and other.bottom <= one.top:
+                add_pair(work, k, cell.shape, reach)
+    new = entries[entry]
+    new.shape, new.column, new.row, new.next = k, column, row, work.buckets[bucket]
+    work.buckets[bucket] = entry
+
+
+@helper
+def add_pair(work: Workspace, i: int, j: int, reach: float) -> None:
+    """Unless they cannot collide. The simpler kind goes first."""
+    usage, x = work.usage, work.positions
+    i, j = (i, j) if work.shapes[i].kind < work.shapes[j].kind else (j, i)
+    one, other = work.shapes[i], work.shapes[j]
+    if other.kind == DISC:
+        dx, dy = x[one.a, 0] - x[other.a, 0], x[one.a, 1] - x[other.a, 1]
+        if math.sqrt(dx * dx + dy * dy) > one.radius + other.radius + reach:
+            return
+    # A solid link is met by points alone, and that is all that a corner is for.
+    needless = one.kind == SOLID_LINK or (
+        other.kind != SOLID_LINK and CORNER in (one.kind, other.kind)
+    )
+    if needless or (one.fixed and other.fixed):
+        return
+    if is_excluded(work, one.owner_a, other.owner_a) or is_excluded(
+        work, one.owner_a, other.owner_b
+    ):
+        return
+    if usage.pairs == len(work.pairs):
+        usage.overflow = MORE_PAIRS
+        return
+    pair, usage.pairs = work.pairs[usage.pairs], usage.pairs + 1
+    pair.one, pair.other, pair.both_discs = i, j, other.kind == DISC
+
+
+@helper
+def is_excluded(work: Workspace, i: int, j: int) -> bool:
+    key, low, high = min(i, j) * len(work.shapes) + max(i, j), 0, len(work.excluded_pairs)
+    while low < high:
+        middle = (low + high) // 2
+        low, high = (middle + 1, high) if work.excluded_pairs[middle] < key else (low, middle)
+    return i == j or (low < len(work.excluded_pairs) and work.excluded_pairs[low] == key)

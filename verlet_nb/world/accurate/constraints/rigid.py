@@ -1,0 +1,179 @@
+"""Rigid bodies. A rod or a box is a few points in the Structure, and one spinning node here.
+
+That node holds the mass of the points, and *carries* them along. A point that has a force or a
+joint of its own keeps half its mass instead, and is *welded* to the body by two rows.
+"""
+
+import math
+
+import numpy as np
+
+from ....core.checks import Array
+from ....core.jit import helper, inlined
+from ... import tolerances as tol
+from ...kinds.rigids import points_of
+from ...parts import Parts
+from ...tables import table
+from ..nodes import new_node, node_of
+from ..workspace import INTERNAL_FORCE, WELD, Constraint, Joint, Node, Workspace
+from .rows import new_cached_joint_row
+
+
+def plan_rigid_bodies(s: Parts, points: Array, masses: Array) -> None:
+    """Fill in the plan's `points`, and give each body the mass of its pinned points."""
+    if len(s.rigids):
+        n, (members, rows, places) = len(s.points), points_of(s.rigids)
+        points["rigid"][members] = n + rows
+        points["local_x"][members], points["local_y"][members] = places.T
+        points["first_point"][n:] = s.rigids["a"]
+        points["stop_point"][n:] = s.rigids["a"] + np.bincount(rows)
+        masses[n:] = np.bincount(rows, (s.points["mass"] * s.pinned)[members])
+
+
+def plan_welds(s: Parts) -> Array:
+    if not len(s.rigids):
+        return table(Joint, 0)
+    members, rows, _ = points_of(s.rigids)
+    body = len(s.points) + rows
+    return table(Joint, len(rows), kind=WELD, a=body, b=members, c=members, chain=-1)
+
+
+@helper
+def load_rigid_body(work: Workspace, i: int) -> None:
+    """Give it a node, with the rigid motion that is nearest to that of its points."""
+    own, frame = work.points[i], work.frame
+    for k in range(own.first_point, own.stop_point):
+        node_of(work, k)
+    body = new_node(work, i)
+    fit_translation(work, body)
+    fit_rotation(work, body)
+    body.inv_mass, body.inv_inertia = 1 / body.mass, 1 / body.inertia
+    body.fx = body.steady_fx = body.mass * frame.wind
+    body.fy = body.steady_fy = -body.mass * frame.gravity
+    work.island.has_spin = work.island.has_rigid_body = True
+
+
+@inlined
+def carried_mass(work: Workspace, i: int) -> float:
+    """What its rigid body holds of the mass of point i."""
+    return work.points[i].mass - work.nodes[work.points[i].node].mass
+
+
+@inlined
+def fit_translation(work: Workspace, body: Node) -> None:
+    """It is at the centre of the mass that it holds, which need not be the centre of its box."""
+    own, x, v = work.points[body.point], work.positions, work.velocities
+    mass = cx = cy = vx = vy = local_x = local_y = 0.0
+    for i in range(own.first_point, own.stop_point):
+        point, m = work.points[i], carried_mass(work, i)
+        cx, cy, vx, vy = cx + m * x[i, 0], cy + m * x[i, 1], vx + m * v[i, 0], vy + m * v[i, 1]
+        mass, local_x, local_y = mass + m, local_x + m * point.local_x, local_y + m * point.local_y
+    body.mass, body.x, body.y, body.vx, body.vy = mass, cx / mass, cy / mass, vx / mass, vy / mass
+    body.center_x, body.center_y = -(local_x / mass), -(local_y / mass)
+
+
+@inlined
+def fit_rotation(work: Workspace, body: Node) -> None:
+    own, x, v = work.points[body.point], work.positions, work.velocities
+    cos = sin = inertia = momentum = twice_kinetic = 0.0
+    for i in range(own.first_point, own.stop_point):
+        point, m = work.points[i], carried_mass(work, i)
+        node, lx, ly = work.nodes[point.node], point.local_x, point.local_y
+        lx, ly = lx + body.center_x, ly + body.center_y
+        node.rigid, node.local_x, node.local_y = own.node, lx, ly
+        dx, dy, ux, uy = x[i, 0] - body.x, x[i, 1] - body.y, v[i, 0] - body.vx, v[i, 1] - body.vy
+        cos, sin = cos + m * (lx * dx + ly * dy), sin + m * (lx * dy - ly * dx)
+        inertia, momentum = inertia + m * (lx * lx + ly * ly), momentum + m * (dx * uy - dy * ux)
+        twice_kinetic += m * (ux * ux + uy * uy)
+        body.extent = max(body.extent, math.sqrt(lx * lx + ly * ly))
+    body.angle, body.spin, body.inertia = math.atan2(sin, cos), momentum / inertia, inertia
+    lost = (twice_kinetic - momentum * body.spin) / 2  # if one point alone was given a push
+    if lost > tol.FIT_ROUND_OFF * twice_kinetic + tol.NO_SPECIFIC_ENERGY * body.mass:
+        work.energy.heat += lost
+
+
+@inlined
+def add_weld(work: Workspace, j: int, body: int, point: int) -> None:
+    if not work.nodes[point].is_carried:
+        for axis in range(2):
+            new_cached_joint_row(work, j, WELD, body, point, axis)
+
+
+@helper
+def measure_weld(work: Workspace, row: Constraint) -> None:
+    """A weld's gap is how far its place on the body is beyond its point, along one axis."""
+    body, node, block = work.nodes[row.a], work.nodes[row.b], work.blocks[row.first_block]
+    cos, sin = math.cos(body.angle), math.sin(body.angle)
+    rx, ry = node.local_x * cos - node.local_y * sin, node.local_x * sin + node.local_y * cos
+    lever = rx * row.ny - ry * row.nx
+    block.rx, block.ry, block.g_angle = rx, ry, lever
+    row.gap = row.rest + row.nx * (body.x + rx - node.x) + row.ny * (body.y + ry - node.y)
+    row.inv_effective_mass = body.inv_mass + node.inv_mass + body.inv_inertia * lever * lever
+
+
+@helper
+def place_carried_points(work: Workspace, h: float) -> None:
+    """Put them in place, with their mean velocities for a move of h seconds."""
+    for i in range(work.island.nodes - 1, 0, -1):  # a body comes after the points that it carries
+        node = work.nodes[i]
+        if node.extent > 0:
+            node.cos, node.sin = math.cos(node.angle), math.sin(node.angle)
+        elif node.is_carried:
+            body = work.nodes[node.rigid]
+            rx = node.local_x * body.cos - node.local_y * body.sin
+            ry = node.local_x * body.sin + node.local_y * body.cos
+            node.x, node.y, half_turn = body.x + rx, body.y + ry, body.spin * h / 2
+            # The chord of its arc: sin(turn) / h and (1 - cos(turn)) / h, to third order
+            onward = body.spin / (1 + 2 / 3 * half_turn * half_turn)
+            inward = body.spin * half_turn / (1 + half_turn * half_turn / 3)
+            node.vx = body.vx - onward * ry - inward * rx
+            node.vy = body.vy + onward * rx - inward * ry
+
+
+@helper
+def add_rigid_rates(
+    work: Workspace, per_second: float, turning_squared: float, vibration_squared: float,
+    swing: float,
+) -> tuple[float, float, float]:  # fmt: skip
+    """Add the rigid bodies to these three measures of stepsize.py."""
+    for node in work.nodes[: work.island.nodes]:
+        if node.extent > 0:
+            turning_squared = max(turning_squared, node.spin * node.spin)
+    for row in work.rows[: work.island.permanent_rows]:
+        if row.kind == WELD:  # a load turns a body back into line, as tension does a link
+            body = work.nodes[row.a]
+            stiffness = abs(row.impulse) * per_second * body.extent  # N·m per radian
+            vibration_squared = max(vibration_squared, 4 * stiffness * body.inv_inertia)
+            swing += stiffness * body.spin * body.spin
+    return turning_squared, vibration_squared, swing
+
+
+@helper
+def share_among_corners(
+    work: Workspace, body: Node, arm: tuple[float, float], force: tuple[float, float], column: int
+) -> None:
+    """Name a force on a body as forces on its corners, with the same sum and the same torque."""
+    own, named = work.points[body.point], work.named_forces
+    u = arm[0] * body.cos + arm[1] * body.sin - body.center_x
+    v = arm[1] * body.cos - arm[0] * body.sin - body.center_y
+    for i in range(own.first_point, own.stop_point):
+        point = work.points[i]
+        share = (1 + u / point.local_x) / 2 if point.local_x != 0 else 0.0
+        share *= (1 + v / point.local_y) / 2 if point.local_y != 0 else 1.0
+        for axis in range(2):
+            named[i, column + axis] += share * force[axis]
+            named[i, INTERNAL_FORCE + axis] -= share * force[axis]
+
+
+@helper
+def add_internal_force(work: Workspace, node: Node, seconds: float) -> None:
+    """The force that moves a point's carried mass. Its body got its velocity in these `seconds`."""
+    i, body, frame = node.point, work.nodes[node.rigid], work.frame
+    ax = ay = 0.0
+    if not work.points[i].pinned:
+        rx, ry, centripetal = node.x - body.x, node.y - body.y, body.saved_spin * body.saved_spin
+        ax = (body.vx - body.spin * ry) / seconds - centripetal * rx
+        ay = (body.vy + body.spin * rx) / seconds - centripetal * ry
+    m, vx, vy = carried_mass(work, i), work.velocities[i, 0], work.velocities[i, 1]
+    work.named_forces[i, INTERNAL_FORCE] += m * (ax - frame.wind + frame.friction * vx)
+    work.named_forces[i, INTERNAL_FORCE + 1] += m * (ay + frame.gravity + frame.friction * vy)

@@ -1,0 +1,1 @@
+"""Find the impulses of the rows. This changes only impulses and velocities. Start at `solve.py`."""

@@ -1,0 +1,125 @@
+"""Work that the solver may leave out, because it would change little or nothing.
+
+Each short cut is one predicate here, and has a switch in `Shortcuts`. The method is whole without
+them: tests/world/test_shortcuts.py switches them off, and compares the results.
+"""
+
+from ...core.jit import helper, inlined
+from .. import tolerances as tol
+from .linear.method import is_pile
+from .nodes import farthest_move
+from .workspace import Assembly, Workspace
+
+
+@inlined
+def can_fly(work: Workspace, interval: float) -> bool:
+    """Free flight: may the lone points that will touch nothing cross this interval in one move?
+
+    Verlet's method is exact for a steady force. Drag is not steady.
+    """
+    has_drag = work.frame.friction != 0 or work.frame.drag != 0
+    return work.shortcuts.free_flight and interval > 0 and not has_drag
+
+
+@inlined
+def can_batch(work: Workspace, assembly: Assembly) -> bool:
+    """Batching: may this lone point share an island with others? Each island has its cost."""
+    is_lone = assembly.first_pair < 0 and assembly.first_joint == assembly.stop_joint
+    return work.shortcuts.batching and is_lone and assembly.needs_substeps
+
+
+@inlined
+def can_coast(work: Workspace) -> bool:
+    """Coasting: does no force act at all, so that one substep may go as far as the first touch?"""
+    island, frame = work.island, work.frame
+    if frame.gravity or frame.wind or frame.friction or frame.drag or len(work.added_forces):
+        return False
+    is_held = island.rows or island.springs or island.held >= 0 or island.first_string >= 0
+    return work.shortcuts.coasting and not (
+        is_held or island.has_rigid_body or island.has_moving_pin
+    )
+
+
+@inlined
+def is_at_rest(work: Workspace) -> bool:
+    """Sleeping: does it lie still on something, with nothing to disturb it in this interval?"""
+    island = work.island
+    if island.rows == island.joint_rows or not work.shortcuts.sleeping:
+        return False
+    if island.has_moving_pin or island.has_speed_jump or island.held >= 0:
+        return False
+    limit = tol.PILE_REST_SPEED if is_pile(work) else tol.REST_SPEED
+    return island.speed < limit and farthest_move(work, 1.0) < limit
+
+
+@inlined
+def is_far_from_walls(work: Workspace) -> bool:
+    """Wall clearance: was it so far from them at the last look that it cannot be there yet?"""
+    is_far = work.shortcuts.wall_clearance and work.island.wall_clearance > 0
+    return is_far or not work.frame.walls
+
+
+@inlined
+def is_in_open_space(work: Workspace) -> bool:
+    """Open space: has it only permanent rows and nothing to touch, so that it need not look?"""
+    island = work.island
+    if len(work.pieces) or island.first_pair >= 0 or island.rows != island.permanent_rows:
+        return False
+    has_geometry = island.first_string >= 0 or island.has_rigid_body  # that moves with it
+    return work.shortcuts.open_space and not has_geometry and is_far_from_walls(work)
+
+
+@inlined
+def can_reuse_contacts(work: Workspace, h: float) -> bool:
+    """Contact reuse: is it a pile that will hardly have moved, after h more seconds?"""
+    island = work.island
+    if not (work.shortcuts.contact_reuse and island.joint_rows == 0 and is_pile(work)):
+        return False
+    return island.travel + farthest_move(work, h) < tol.CONTACT_REUSE
+
+
+@inlined
+def has_bare_links(work: Workspace) -> bool:
+    """Are its rows, if it has any, all those of rigid links? Three short cuts need that."""
+    return work.island.only_rigid_links and work.island.rows == work.island.joint_rows
+
+
+@inlined
+def can_reuse_step_size(work: Workspace) -> bool:
+    """Step size reuse: did a recent check find the longest substep more than safe?"""
+    if work.step.unchecked <= 0 or work.island.rows == 0:  # with no rows, it may be coasting
+        return False
+    return work.shortcuts.step_size_reuse and has_bare_links(work)
+
+
+@inlined
+def can_merge_kicks(work: Workspace, stop: float) -> bool:
+    """Merged kicks: can one solve serve for this second half kick and the next first one?
+
+    Both have the same gradients, and no velocity is needed between them, except at the `stop`.
+    """
+    if not (work.shortcuts.merged_kicks and work.step.time < stop):
+        return False
+    return has_bare_links(work) or (work.island.joint_rows == 0 and is_pile(work))
+
+
+@inlined
+def can_measure_in_sweep(work: Workspace) -> bool:
+    """Measuring in the sweep: may the next sweep over a net measure and prepare its own links?
+
+    There that costs almost nothing, since each link waits for the last one's division anyway.
+    """
+    return work.shortcuts.measuring_in_sweep and work.method.is_iterative and has_bare_links(work)
+
+
+@helper
+def can_sweep_once(work: Workspace) -> bool:
+    """Single sweep: is it a net so soft that its links hardly feel each other in a substep?"""
+    island = work.island
+    if island.joint_rows <= tol.SOFT_NET_ROWS or island.first_pair >= 0 or island.first_string >= 0:
+        return False
+    for row in work.rows[: island.joint_rows]:
+        coupling = row.damping * row.inv_effective_mass * work.step.longest
+        if not (row.is_central and 0 < coupling < tol.SOFT_NET_COUPLING):
+            return False
+    return work.shortcuts.single_sweep

@@ -1,0 +1,168 @@
+"""The choice of h, the length of a substep.
+
+1. `set_step_limits` gives an island its longest substep: dt / steps, or less for a stiff spring,
+   strong drag or a fast drive. It also sets the shortest, which bounds the work of a frame.
+2. `propose_substep` tries the size that the last substep recommended.
+3. `review_substep` looks at the velocities that the trial gave. It refuses a substep that is
+   unstable, or that goes past a touch. Otherwise it recommends the next size, for accuracy.
+"""
+
+import math
+
+from ...core.jit import helper, inlined
+from .. import tolerances as tol
+from .collision.time_of_impact import time_of_impact
+from .constraints.rigid import add_rigid_rates
+from .shortcuts import can_coast, can_reuse_step_size, has_bare_links, is_in_open_space
+from .workspace import Workspace
+
+
+@helper
+def most_substeps(steps: int, points: int) -> int:
+    """How many a frame may take. A large island gets fewer, unless `steps` asks for more."""
+    if_small = 2 * tol.MOST_SUBSTEPS // max(points, 2)
+    if_large = min(tol.USUAL_MOST_SUBSTEPS, tol.MOST_POINT_SUBSTEPS // max(points, 1))
+    return max(steps, if_small, if_large)
+
+
+@inlined
+def substeps_in(seconds: float, h: float) -> int:
+    """How many substeps of h seconds that takes. Round-off adds none."""
+    return math.ceil(seconds / h - tol.SUBSTEP_ROUND_OFF)
+
+
+@helper
+def set_step_limits(work: Workspace, spring_frequency: float, last_size: float) -> None:
+    """`last_size` (s) is what the island's last substep recommended, or 0 for the longest."""
+    island, step, frame = work.island, work.step, work.frame
+    for_springs = math.ceil(frame.dt * spring_frequency / tol.SPRING_PHASE)
+    for_drag = math.ceil(frame.dt * frame.drag * island.speed / tol.DRAG_SHARE)
+    for_drives = len(work.paths) - 1
+    wanted = max(frame.steps, for_springs, for_drag, for_drives)
+    most = most_substeps(frame.steps, island.nodes - 1)
+    step.longest, step.shortest_mean = frame.dt / min(wanted, most), frame.dt / most
+    step.size = step.last_wanted = min(last_size, step.longest) if last_size > 0 else step.longest
+    # Springs are softened until they vibrate by one radian in the shortest substep.
+    phase = step.shortest_mean * spring_frequency
+    island.spring_scale = 1 / max(1.0, phase * step.shortest_mean * spring_frequency)
+
+
+@inlined
+def propose_substep(work: Workspace, time_left: float) -> float:
+    """The first length (s) to try. A whole number of those fills the time that is left."""
+    step = work.step
+    # A whip may have very short substeps for a moment: until half of the budget is spent.
+    spare = max(1.0, step.budget - step.taken)
+    shortest = tol.SHORTEST_SUBSTEP if spare > step.budget / 2 else time_left / spare
+    step.shortest_now, step.ends_at_touch = min(shortest, step.longest), False
+    if can_coast(work):
+        work.island.wall_clearance = 0.0  # so long a move may reach a wall from afar
+        return time_left
+    return time_left / max(1, substeps_in(time_left, max(step.size, step.shortest_now)))
+
+
+@inlined
+def review_substep(work: Workspace, h: float, time_left: float, solved: bool) -> float:
+    """Returns h if the substep may be taken; else a shorter one to try, or 0 if none will do."""
+    step = work.step
+    stable, wanted = stable_and_wanted_sizes(work, h) if solved else (h / 2, h / 2)
+    if h > tol.STABILITY_MARGIN * stable:
+        if h <= step.shortest_now or stable < 0:
+            return 0.0
+        step.size = max(stable, h / tol.MOST_SHRINKING)
+        if step.size <= step.shortest_now:
+            return step.shortest_now
+        return time_left / math.ceil(time_left / step.size)
+    share = 1.0 if is_in_open_space(work) else time_of_impact(work, h)
+    if share < 1 and h > tol.SHORTEST_SUBSTEP:
+        step.ends_at_touch = True
+        return max(h * share, tol.SHORTEST_SUBSTEP)
+    accept_substep(work, h, wanted)
+    return h
+
+
+@inlined
+def accept_substep(work: Workspace, h: float, wanted: float) -> None:
+    """Count it, and choose the size of the next from the one that this one `wanted`."""
+    step = work.step
+    # Follow the trend: a size that lagged would lose energy each time that it fell and rose again.
+    trend = wanted / step.last_wanted if max(wanted, step.last_wanted) < step.longest else 1.0
+    predicted = wanted * min(max(trend, tol.LEAST_TREND), tol.MOST_TREND)
+    step.size = min(max(predicted, step.size / 2), tol.MOST_GROWTH * step.size, step.longest)
+    step.last_wanted = wanted
+    step.taken += max(1, substeps_in(h, step.longest))  # coasting stands for several
+    step.cut_short += step.ends_at_touch
+    # A crowd cannot stop for each of its hits, so it takes those that are near in time together.
+    crowding = step.cut_short * (work.island.nodes + 2) / tol.CROWDED
+    step.hit_window = max(tol.INSTANT, step.longest * min(1.0, crowding * crowding))
+
+
+@inlined
+def stable_and_wanted_sizes(work: Workspace, h: float) -> tuple[float, float]:
+    """The longest substep that is stable, or -1 if none is; and the longest that is accurate."""
+    island, step = work.island, work.step
+    if can_reuse_step_size(work):
+        step.unchecked -= 1
+        return step.longest, step.longest
+    per_second = 1 / (step.deferred_kick + h / 2)  # from an impulse to a force
+    turning_squared, swing, light_turning = survey_rows(work, per_second)
+    vibration_squared = heaviest = 0.0
+    for node in work.nodes[: island.nodes]:
+        vibration_squared = max(vibration_squared, 2 * node.inv_mass * node.sideways_stiffness)
+        heaviest, node.sideways_stiffness = max(heaviest, node.mass), 0.0
+    if island.has_rigid_body:
+        turning_squared, vibration_squared, swing = add_rigid_rates(
+            work, per_second, turning_squared, vibration_squared, swing
+        )
+
+    # Stability: nothing may turn far in a substep, and no taut string vibrate far.
+    turning, vibration = math.sqrt(turning_squared), math.sqrt(vibration_squared)  # rad/s
+    is_too_taut = vibration * step.shortest_mean > tol.STABILITY_MARGIN * tol.MOST_VIBRATION
+    if is_too_taut and h <= step.shortest_mean:
+        return -1.0, -1.0
+    stable = 1 / max(turning / tol.MOST_TURN, vibration / tol.MOST_VIBRATION, tol.LEAST_RATE)
+
+    # Accuracy: above a certain rate of swing, the substeps shorten in proportion.
+    refinement = refinement_factor(work, swing, math.sqrt(light_turning * heaviest))
+    if stable > tol.CALM_STABILITY * step.longest and refinement < tol.CALM_REFINEMENT:
+        step.unchecked = tol.UNCHECKED_IN_NET if work.method.is_iterative else tol.UNCHECKED
+    return stable, min(stable, step.longest / max(refinement, 1.0))
+
+
+@inlined
+def survey_rows(work: Workspace, per_second: float) -> tuple[float, float, float]:
+    """Look at the rows that bear a load and that curve, and add up each node's sideways stiffness.
+
+    Returns the greatest (rate of turning)² of a rigid row. Then, of the two-sided ones: the sum of
+    sideways stiffness × (sideways speed)², and the greatest (rate of turning)² / effective mass.
+    """
+    nodes, all_rigid = work.nodes, has_bare_links(work)
+    turning_squared = swing = light_turning = 0.0
+    for row in work.rows[: work.island.rows]:
+        if row.impulse != 0 and row.half_curvature != 0:
+            a, b, curvature = nodes[row.a], nodes[row.b], 2 * abs(row.half_curvature)
+            sideways = row.nx * (a.vy - b.vy) - row.ny * (a.vx - b.vx)
+            stiffness = abs(row.impulse) * per_second * curvature  # for a link, tension / length
+            a.sideways_stiffness += stiffness
+            b.sideways_stiffness += stiffness
+            if all_rigid or row.damping == 0:
+                square = sideways * sideways * curvature * curvature
+                turning_squared = square if square > turning_squared else turning_squared
+                if not row.one_sided:
+                    swing += stiffness * sideways * sideways
+                    light = square * row.inv_effective_mass
+                    light_turning = light if light > light_turning else light_turning
+    return turning_squared, swing, light_turning
+
+
+@inlined
+def refinement_factor(work: Workspace, swing: float, peak_turning_rate: float) -> float:
+    """By how much the longest substep must be divided, if this is above 1, to keep the energy."""
+    island = work.island
+    # The error in the energy is about (h × this rate)² of the kinetic energy.
+    swing_rate = math.sqrt(swing / (island.mass * (island.speed * island.speed + tol.SLOW_SQUARED)))
+    limit = tol.MOST_SWING_RATE
+    if island.joint_rows > 1:
+        limit = min(tol.LEAST_SWING_RATE + island.joint_rows / tol.JOINTS_A_SWING_RATE, limit)
+    for_light_joints = peak_turning_rate / tol.PEAK_TURNING_RATE if island.only_rigid_links else 0.0
+    return max(swing_rate / limit, for_light_joints)

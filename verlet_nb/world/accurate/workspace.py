@@ -1,0 +1,538 @@
+"""All that the accurate solver's loop works on.
+
+The *plan* describes the whole World. An *island* is a set of parts that are joined or that may
+touch. One island at a time is copied in, as *nodes* (what moves) and *rows* (its constraints).
+
+A field called `first_…` is the start of a range or of a linked list, `stop_…` is one past the end
+of a range, and -1 is no index at all.
+"""
+
+from typing import NamedTuple
+
+from ...core.jit import Column, Floats, Vectors
+from ..frame import Frame
+from ..obstacles import Piece
+from ..tables import Index, Row
+
+# The kinds of joint, and of contact. Saved files hold these numbers: see `warm_start.key_of`.
+SPRING, LINK, DAMPER, HINGE, WELD, STRING, ANGLE = range(7)
+FRICTION = 7  # this row follows that of its contact
+WALL, OBSTACLE = 8, 9  # a point on the floor or a wall; on an obstacle
+ROUND = 10  # a point on a disc, on another point, or on the corner of a box
+PEG = 11  # a link on a fixed disc, or on the end of a fixed segment
+FACE, SIDE = 12, 13  # something on the face of a box; on the side of a solid link
+
+# The kinds of shape, the simplest first. Only a solid link meets the CORNER of a rod or a box.
+DISC, LINK_END, CORNER, SOLID_LINK, BOX = range(5)
+
+GROUND = 0  # the node that stands for the floor, the walls and every obstacle
+MORE_ROWS, MORE_ENTRIES, MORE_PAIRS = 1, 2, 3  # what is needed, if a table has proved too small
+
+# The forces that `named_forces` holds, and the first of each one's two columns
+FORCE_NAMES = ("normal", "friction", "bending", "hand", "tension", "internal")
+NORMAL_FORCE, FRICTION_FORCE, BENDING_FORCE, HAND_FORCE, TENSION, INTERNAL_FORCE = range(0, 12, 2)
+
+
+# The plan
+
+
+class Point(Row):
+    """A point of the Structure. After all those comes one more for each rigid body."""
+
+    mass: float  # kg
+    radius: float  # m
+    inertia: float  # kg·m², of a ball
+    pinned: bool
+    is_joined: bool  # has it a pin, or a joint besides its weld?
+    rigid: int  # the rigid body that it is part of
+    local_x: float  # m from that body's centre, along its sides
+    local_y: float
+    first_point: Index  # of a rigid body; the range is empty for any other
+    stop_point: Index
+    shape: int  # of a solid rigid body
+    assembly: int  # none if it neither moves nor spins
+    path: int  # that drives it
+    node: int  # in the last island that needed it
+    first_cached: int
+
+
+class Joint(Row):
+    """A spring, a link, a damper, a weld, one limit of an angle, or one waypoint of a string."""
+
+    kind: int
+    a: Index  # its points
+    b: Index
+    c: Index
+    link: int  # among the Structure's links
+    chain: int  # of links: see linear/chains.py
+    waypoint: int
+    one_sided: bool  # is it a slack link, or an angle's limit?
+    stiffness: float  # N/m, or N·m per radian; 0 if it is rigid
+    damping: float  # N·s/m, of a damper
+    rest: float  # radians, of an angle
+    play: float  # radians that it is free to turn from there
+    side: float  # 1 if that limit is anticlockwise, or -1
+
+
+class Assembly(Row):
+    """Moving points that joints hold together. A pin belongs to none."""
+
+    first_member: int
+    stop_member: int
+    first_joint: int
+    stop_joint: int
+    mass: float  # kg
+    spring_frequency: float  # rad/s: no vibration of its springs is faster
+    parent: int  # leads to the first assembly of its island, which is its own parent
+    next: int  # in its island
+    first_pair: int  # of its island
+    needs_substeps: bool  # False if its island has flown through the interval in one move
+
+
+class Waypoint(Row):
+    """An end of a string, or a pulley. kinds/strings.py explains the geometry."""
+
+    pulley: int  # among the Structure's; none for an end
+    link: Index
+    last: Index  # of its string
+    fixed: bool  # is it a fixed disc?
+    x: float  # m to add to its node's position: a fixed disc's node is the GROUND
+    y: float
+    radius: float  # m, times the sense
+    sense: float  # 1 if the string runs anticlockwise round it, or -1
+    ends_span: bool  # is it an end or a ball, on which the string cannot slide?
+    node: Index
+    touches: bool
+    has_just_touched: bool
+    next: Index  # that the string touches
+    leg_x: float  # the direction of the straight leg to there
+    leg_y: float
+    leg_length: float  # m
+    heading_in: float  # radians
+    heading_out: float
+    mark: float  # m along the string that lie at its mark, which turns with it
+    winch_speed: float  # m/s at which the string is let out here
+    next_string: int  # in its island, by its first waypoint
+
+
+class Shape(Row):
+    """Something solid: all within `radius` of its core, which is a point, a link or a box."""
+
+    kind: int
+    a: Index  # its point, or its rigid body
+    b: Index  # the other point of a solid link
+    owner_a: int  # the shapes that hold those points, and stand for it in `excluded_pairs`
+    owner_b: int
+    assembly: int
+    fixed: bool
+    radius: float  # m, as are the next eight
+    half_width: float
+    half_height: float
+    line_gap: float  # that it keeps from other things with no thickness
+    size: float  # three times as far as anything should move in an interval
+    left: float  # of all that it can reach in this interval
+    bottom: float
+    right: float
+    top: float
+    column: int  # of the first cell of the grid that this covers
+    row: int
+
+
+# Finding collisions
+
+
+class CellEntry(Row):
+    """A shape in a cell of the grid."""
+
+    shape: Index
+    column: int
+    row: int
+    next: int  # in the same bucket of the hash table
+
+
+class Pair(Row):
+    """A candidate pair: two shapes that may collide in this interval."""
+
+    one: Index
+    other: Index
+    a: Index  # the node of the one
+    b: Index  # the nodes of the other, which has two if it is a solid link
+    c: Index
+    both_discs: bool
+    next: int  # in its island
+    nx: float  # the direction from the other to the one
+    ny: float
+    safe_approach: float  # m by which they may close that way in a substep
+
+
+# One island
+
+
+class Node(Row):
+    """An island's copy of a point, or of a rigid body.
+
+    Keep it from being 256 bytes long: many nodes would then share one set of the processor's cache.
+    """
+
+    x: float  # m
+    y: float
+    vx: float  # m/s
+    vy: float
+    inv_mass: float  # the m/s that it gains from 1 N·s; 0 if it is pinned or carried
+    mass: float  # kg; 0 likewise
+    fx: float  # N: all forces but those of the rows
+    fy: float
+    saved_vx: float  # its velocity before the present kick or solve
+    saved_vy: float
+    sideways_stiffness: float  # N/m with which its rows' tension resists a move across them
+    spin: float  # rad/s
+    inv_inertia: float  # 0 if it cannot spin
+    radius: float  # m
+    steady_fx: float  # N: the part of (fx, fy) from weight, wind and added forces
+    steady_fy: float
+    angle: float  # radians
+    saved_spin: float
+    inertia: float  # kg·m²
+    cos: float  # of a rigid body's angle
+    sin: float
+    extent: float  # m from a rigid body to its farthest point; 0 for any other node
+    center_x: float  # m from a rigid body to the centre of its box, along its sides
+    center_y: float
+    local_x: float  # m from a point's rigid body to the point, along the body's sides
+    local_y: float
+    rigid: int  # the node of the rigid body that it is part of; else the GROUND
+    is_carried: bool  # does that body just carry it along? It then has no rows.
+    collides: bool  # with walls and obstacles?
+    point: int
+
+
+class Pose(Row):
+    """Where a node was, for projection.py."""
+
+    start_x: float  # before the substep
+    start_y: float
+    start_angle: float
+    x: float  # before the latest round
+    y: float
+    angle: float
+
+
+class Spring(Row):
+    """It is a force, and no constraint."""
+
+    a: Index  # its nodes
+    b: Index
+    joint: int
+    stiffness: float  # N/m
+    length: float  # m, at rest
+    nx: float  # the direction from a to b
+    ny: float
+    gap: float  # m by which it is too short
+    force: float  # N of tension
+
+
+class Constraint(Row):
+    """A row of the Jacobian, which constraints/rows.py explains.
+
+    The units are those of a gap in metres. An angle has radians instead. What a sweep over a net
+    needs comes first, so that it reads less memory.
+    """
+
+    a: Index  # its nodes, or the two that matter most
+    b: Index
+    kind: int
+    is_central: bool  # is its gradient just n at a and -n at b?
+    is_two_body: bool  # is it a contact's, whose gradient is that and the two lever arms?
+    one_sided: bool  # may its gap be open, so that it cannot pull the gap shut?
+    is_free: bool  # is its impulse an unknown, and not held at a bound?
+    chain_goes_on: bool  # is the next row the next link of its chain?
+    nx: float  # n
+    ny: float
+    gap: float  # m
+    rest: float  # the length or the angle at which a joint's gap is 0
+    half_curvature: float  # 1/m, of the surface on which the gap is constant
+    inv_effective_mass: float  # the m/s by which 1 N·s changes its rate: J·M⁻¹·Jᵀ
+    impulse: float  # N·s
+    bias: float  # m/s
+    compliance: float  # m/s for each N·s
+    low: float  # the bounds of its impulse
+    high: float
+    correction: float  # N·s to add to its impulse
+    multiplier: float  # the share of its correction that passes to the link before, in a chain
+    force: float  # N, in the last solve
+    stiffness: float  # N/m
+    damping: float  # N·s/m; 0 unless it is soft
+    winch_speed: float  # m/s at which `rest` grows
+    rate_before: float  # m/s before the present solve
+    error: float  # m/s, in the present step of Newton's method
+    lever_a: float  # m: its gradient with respect to the angle of a
+    lever_b: float
+    effective_mass: float  # of a contact, with its compliance, in the present sweeps
+    curvature_rate: float  # m/s that curvature adds to a contact's rate, likewise
+    mu: float  # the coefficient of friction that is in use
+    kinetic_mu: float
+    static_mu: float
+    first_block: Index
+    stop_block: Index
+    joint: int  # what it was made from: a joint,
+    waypoint: int  # a string's waypoint,
+    piece: int  # or a piece of an obstacle
+    cached: int  # its place in the warm-start cache; none for a link, which has its tension
+    core_distance: float  # m between the cores of a contact's two shapes
+    tilt: float  # radians that a solid link turns, for each metre that its far end moves along n
+    target_rate: float  # m/s at which a hit is to leave it
+    elastic_rate: float  # m/s at which an elastic hit would leave it
+    is_smooth_in_hits: bool  # does this friction act only in lasting contact?
+    will_hit: bool  # does this contact approach so fast that its touch will be a hit?
+    in_impact: bool  # does it take part in the next inelastic solve?
+    was_reflected: bool  # has it had an impulse in the elastic part of the present hit?
+
+
+class Block(Row):
+    """The part of a row of the Jacobian that belongs to one node."""
+
+    gx: float  # the gradient of the gap with respect to the node's position
+    gy: float
+    g_angle: float  # and to its angle
+    rx: float  # m from a rigid body to the place where the row acts
+    ry: float
+    node: Index
+    row: Index
+    next: int  # in its node's list. Once the rows are ordered, that is in their order.
+    moves: bool  # is the node free to?
+
+
+class CacheEntry(Row):
+    """What is left under a point and a key, for the next substep or frame: see warm_start.py."""
+
+    force: float  # N, of a row
+    rate: float  # m/s, of a row
+    step_size: float  # s, of an island, as are the next two
+    newton_delay: int
+    newton_backoff: int
+    key: float
+    point: int
+    next: int  # of the same point
+    is_used: bool  # in this frame?
+
+
+# The factor L·D·Lᵀ
+
+
+class NodeGroup(Row):
+    """A node, while the rows are ordered. Eliminating a row makes one group of its nodes."""
+
+    parent: int  # leads to the node that stands for the group
+    first_block: int  # of the rows that the group still has
+    degree: int  # how many those are
+
+
+class Pivot(Row):
+    """A row's column of the factor."""
+
+    value: float  # in D
+    inverse: float  # of that
+    compliance: float  # that the row had when it was factored; -1 if it was not free
+    sum: float  # of its entry in the column that is being worked out
+    place: int  # in the order of elimination
+    first_below: Index  # of the entries in its column
+    stop_below: Index
+    first_left: int  # of the entries in its row
+    last_column: int  # that has been given an entry in its row
+
+
+class Entry(Row):
+    """A number in L."""
+
+    value: float
+    row: Index
+    column: Index
+    next: int  # in the same row
+
+
+# There is one of each of the rest.
+
+
+class Island(Row):
+    """What has been copied in.
+
+    Its rows are in three runs: permanent joints, then strings, then contacts. The last two are
+    made anew as it moves.
+    """
+
+    nodes: int  # how many are in use
+    springs: int
+    permanent_rows: int
+    joint_rows: int  # with those of strings
+    rows: int  # with those of contacts too
+    permanent_blocks: int
+    blocks: int
+    first_pair: int
+    first_string: int  # by its first waypoint
+    only_rigid_links: bool  # are all its joints rigid two-sided links, with no winch or moving pin?
+    is_soft_net: bool  # see `shortcuts.can_sweep_once`
+    has_moving_pin: bool
+    has_speed_jump: bool  # has a pin or a winch been given a speed for just this frame?
+    has_spin: bool  # has it a ball or a rigid body?
+    has_rigid_body: bool
+    has_friction: bool
+    held: int  # the node in the hand
+    hand_fx: float  # N
+    hand_fy: float
+    mass: float  # kg
+    speed: float  # m/s: its root mean square, by mass
+    travel: float  # m that any part may have moved since the contacts were found
+    wall_clearance: float  # m that any part may yet move before the walls need a look
+    spring_scale: float  # below 1 if its springs are too stiff for any substep, and are softened
+
+
+class StepControl(Row):
+    """The island's clock, and its choice of substeps. All times are in seconds."""
+
+    time: float  # since the frame began
+    interval_start: float  # likewise
+    longest: float  # substep that is allowed
+    shortest_mean: float  # that is allowed over a whole frame
+    shortest_now: float  # that is allowed for this substep
+    size: float  # that the next substep will try
+    last_wanted: float  # the size that the last substep found best for itself
+    deferred_kick: float  # of the last substep's second half kick, if that has not been given
+    hit_window: float  # a hit that is this near is taken now
+    budget: float  # the number of substeps that the interval may take
+    taken: int  # substeps in this interval
+    cut_short: int  # those of them that ended at a touch
+    inaccurate: int  # those that were less true than is promised
+    ends_at_touch: bool  # does the present one?
+    unchecked: int  # for so many more substeps, the size needs no check
+    reflections: int  # in the hits of this interval
+
+
+class Method(Row):
+    """How the island's rows are solved."""
+
+    is_iterative: bool  # by Gauss-Seidel sweeps alone?
+    ordered_blocks: int  # how many blocks the rows had when they were ordered; 0 if they are not
+    is_too_costly: bool  # would a factor in that order take too long?
+    entries: int  # in L
+    is_factored: bool  # for the present gradients?
+    newton_delay: int  # solves of a pile before Newton's method is tried again
+    newton_backoff: int  # grows each time that it fails on a pile, and sets that delay
+    measures_in_sweep: bool  # see `shortcuts.can_measure_in_sweep`
+    relative_compliance: float  # of a rigid row, over its inverse effective mass
+    stabilisation_rate: float  # 1/s: its bias, over its gap
+
+
+class Energy(Row):
+    """The island's energy balance in this interval, in joules."""
+
+    initial: float
+    projected: float  # after its parts were moved into place
+    work: float
+    heat: float
+    initial_steady_work: float  # see `energy.steady_work`
+
+
+class Totals(Row):
+    """Of the whole World, in a frame or in the part of one that was asked for."""
+
+    substeps: int
+    inaccurate: int
+    energy_before: float  # J
+    energy_after: float
+    work: float
+    heat: float
+
+
+class Usage(Row):
+    """Of the tables that serve all islands."""
+
+    pairs: int
+    cached: int
+    saved: int  # rows of `saved_cache`
+    overflow: int  # MORE_ROWS or the like, if the work must be done again with a larger table
+
+
+class Shortcuts(Row):
+    """Which of those in shortcuts.py are switched on."""
+
+    free_flight: bool
+    batching: bool
+    coasting: bool
+    sleeping: bool
+    open_space: bool
+    wall_clearance: bool
+    contact_reuse: bool
+    step_size_reuse: bool
+    merged_kicks: bool
+    measuring_in_sweep: bool
+    single_sweep: bool
+
+
+class State(Row):
+    """These share one table, since each table that is passed to the loop takes time."""
+
+    island: Island
+    step: StepControl
+    method: Method
+    energy: Energy
+    totals: Totals
+    usage: Usage
+    shortcuts: Shortcuts
+
+
+class Workspace(NamedTuple):
+    frame: Frame
+    island: Island
+    step: StepControl
+    method: Method
+    energy: Energy
+    totals: Totals
+    usage: Usage
+    shortcuts: Shortcuts
+
+    # The plan
+    points: Column[Point]
+    joints: Column[Joint]
+    assemblies: Column[Assembly]
+    members: Column[int]  # the points, assembly by assembly
+    waypoints: Column[Waypoint]
+    shapes: Column[Shape]
+    excluded_pairs: Column[int]  # sorted keys of the shapes that a joint holds too near to collide
+    pieces: Column[Piece]
+
+    # Room to work in
+    cell_entries: Column[CellEntry]
+    buckets: Column[int]  # a hash table of cells: the first entry of each bucket
+    pairs: Column[Pair]
+    nodes: Column[Node]
+    poses: Column[Pose]
+    groups: Column[NodeGroup]
+    springs: Column[Spring]
+    rows: Column[Constraint]
+    blocks: Column[Block]
+    pivots: Column[Pivot]
+    order: Column[int]  # the rows, in their order of elimination
+    entries: Column[Entry]
+    cache: Column[CacheEntry]
+    saved_cache: Vectors  # the cache between frames: a point, a key and a value in each row
+
+    # Copies of the Structure's arrays, which the loop changes
+    positions: Vectors
+    velocities: Vectors
+    tensions: Floats
+    jerks: Floats  # N: the impulse with which a link took up a jump in speed, over the frame's time
+    spins: Floats
+    turns: Floats
+    wraps: Vectors
+
+    # What is asked of this frame
+    added_forces: Vectors  # N on each point; empty if there are none
+    anchors: Vectors  # where each pin is to end
+    old_lengths: Floats  # m, of each link before the frame
+    lengths: Floats  # and after it
+
+    # These are empty unless they are needed.
+    paths: Vectors  # x and y of each driven pin, at equal times through the frame
+    pin_accelerations: Vectors  # m/s², for reactions.py
+    named_forces: Vectors  # N on each point, from reactions.py: two columns for each of FORCE_NAMES
+    log: Vectors  # a row for each of many frames: see log.py

@@ -1,0 +1,116 @@
+"""Points, and balls, which are points that spin."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from ...core import checks, colors
+from ...core.checks import FAR, TINY, XY, Array, require_within
+from ...core.language import tr
+from ...core.picture import Discs, Lines, Shape
+from ..parts import HUGE, MAX_MASS, MAX_SPEED, MAX_SPIN, Body, Kind, Parts
+from ..rebuild import Rebuild
+from ..tables import Row, table
+
+INERTIAS = {"sphere": 2 / 5, "disc": 1 / 2, "shell": 2 / 3, "hoop": 1.0}  # over mass × radius²
+STATE = {
+    "positions": np.zeros((0, 2)),  # m
+    "velocities": np.zeros((0, 2)),  # m/s
+    "anchors": np.zeros((0, 2)),  # where each point's pin is, if it has one
+    "pinned": np.zeros(0, bool),
+    "spins": np.zeros(0),  # °/s
+    "turns": np.zeros(0),  # radians through which each ball has turned; never edited
+}
+
+
+class Point(Row):
+    mass: float  # kg
+    radius: float  # m; points that have one collide
+    inertia: float  # of a ball, over mass × radius²; any other point has 0, and does not spin
+    x: float  # m: where it was made
+    y: float
+    vx: float  # m/s, likewise
+    vy: float
+    added: bool
+
+
+def add_points(
+    s: Parts, places: Array, mass: Any, radius: Any = 0, velocity: Any = (0, 0),
+    inertia: float = 0,
+) -> range:  # fmt: skip
+    vx, vy = checks.pair("velocity", velocity, -MAX_SPEED, MAX_SPEED, "m/s")
+    mass = checks.number("mass", mass, TINY, MAX_MASS, "kg")
+    radius = checks.number("radius", radius, 0, FAR, "m")
+    x, y = places.T
+    rows = table(Point, len(places), mass=mass, radius=radius, x=x, y=y, vx=vx, vy=vy)
+    rows["inertia"] = inertia
+    return s.add_points(rows, places, (vx, vy))
+
+
+def add_ball(
+    s: Parts, position: XY, radius: float, mass: float, inertia: Any, velocity: XY, spin: float
+) -> int:
+    place = np.array([checks.pair("position", position, unit="m")])
+    radius = checks.number("radius", radius, TINY, FAR, "m")
+    spin = checks.number("spin", spin, -MAX_SPIN, MAX_SPIN, "°/s")
+    if isinstance(inertia, str):
+        inertia = INERTIAS[checks.choice("inertia", inertia, tuple(INERTIAS))]
+    inertia = checks.number("inertia, over mass × radius²,", inertia, 1e-6, 1e6)
+    (index,) = add_points(s, place, mass, radius, velocity, inertia)
+    s.spins[index] = spin
+    return index
+
+
+def check(s: Parts) -> None:
+    require_within("an inertia", s.points["inertia"], 0, 1e9 * (s.points["radius"].any()))
+    require_within("a mass", s.points["mass"], TINY, MAX_MASS)
+    require_within("a radius", s.points["radius"], 0, FAR)
+    check_spins(s)
+
+
+def check_spins(s: Parts) -> None:
+    is_ball = s.points["inertia"] > 0
+    for i in np.flatnonzero(~(np.abs(s.spins) <= HUGE * is_ball))[:1]:
+        remedy = f"give it a finite value within ±{MAX_SPIN:g}, or reset()"
+        if not is_ball[i]:
+            remedy = "only a ball spins, so set it to 0. Give a rod or a box its spin= when "
+            remedy += "you make it, or set the velocities of its points"
+        raise ValueError(f"spins[{i}] is {s.spins[i]}: {remedy}")
+
+
+def put_back(rebuild: Rebuild) -> None:
+    added, new = rebuild.added("points"), rebuild.new
+    rows = rebuild.now.points[added]
+    places, speeds = (np.column_stack([rows[x], rows[y]]) for x, y in ("xy", ("vx", "vy")))
+    rebuild.points[added] = new.add_points(rows, places, speeds)
+    for name in STATE:
+        rebuild.put_back_array(name, rebuild.points, [drive.point for drive in rebuild.drives])
+    new.spins *= new.points["inertia"] > 0
+
+
+def beyond_classic(s: Parts) -> str:
+    return tr("balls") if s.points["inertia"].any() else ""
+
+
+def draw(s: Parts, body: Body, points: Array, unit: float) -> Shape:
+    radii, masses = s.points["radius"][points], s.points["mass"][points]
+    usual: Array | float | None = body.dots
+    if usual is None:  # heavier points look bigger, and a crowd is left out
+        heft = np.clip(np.cbrt(masses / masses.min(initial=np.inf)), 1, 3)
+        usual = unit * heft * (1.1 if len(points) < 8 else 0.6) * ((len(points) <= 60) | (heft > 1))
+    radii = np.where((radii > 0) & (body.dots is None), radii, usual)
+    return Discs(s.positions[points[radii > 0]], radii[radii > 0], body.color)
+
+
+def draw_spokes(s: Parts, unit: float) -> Iterator[Shape]:
+    """A line on each ball, which shows its turning; and the hole in a hoop."""
+    if len(balls := np.flatnonzero(s.points["inertia"])):
+        radii, turns, middles = s.points["radius"][balls], s.turns[balls], s.positions[balls]
+        rims = middles + 0.9 * radii[:, None] * np.column_stack([np.cos(turns), np.sin(turns)])
+        hoops = s.points["inertia"][balls] == 1
+        yield Discs(middles[hoops], 0.7 * radii[hoops], colors.PAPER)
+        yield Lines(np.stack([middles, rims], 1), colors.PAPER, min(0.5 * unit, radii.mean() / 4))
+
+
+KIND = Kind("points", Point, STATE, check, put_back, beyond_classic)

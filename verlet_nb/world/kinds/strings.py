@@ -1,0 +1,201 @@
+"""Strings: links with no mass that run over pulleys.
+
+A string is straight *legs*, with an arc round each pulley between them. For each pulley, `wraps`
+has the heading (radians) of the leg that comes in, that of the leg that goes out, and a mark. The
+headings count whole turns, so sense × (out - in) is the angle of the arc. While that is negative,
+the string has lifted off. On a ball, mark + radius × (heading - the ball's turn) is how far along
+the string (m) the tangent at that heading is. So the string does not slip.
+"""
+
+import cmath
+import itertools
+import math
+from typing import Any
+
+import numpy as np
+
+from ...core import checks, colors
+from ...core.checks import FAR, Array, brief, require_within
+from ...core.language import tr
+from ...core.picture import Lines, Shape
+from ..geometry import tangent
+from ..parts import Body, Kind, Parts
+from ..rebuild import Rebuild
+from ..tables import Row, edited, table
+
+MOST_PULLEYS = 1000  # of one string
+STATE = {"wraps": np.zeros((0, 3))}  # never edited
+
+
+class Pulley(Row):
+    """What a string runs over: a ball, another point, or a fixed disc. They are in its order."""
+
+    link: int
+    point: int  # -1 for a fixed disc,
+    x: float  # which has its centre here
+    y: float
+    radius: float  # m; negative if the string runs clockwise round it
+    sense: float  # 1 for anticlockwise, or -1: the radius of a point may be 0
+    added: bool
+
+
+def add_string(s: Parts, a: int, b: int, over: Any, length: float | None) -> int:
+    ends = s.distinct("a string", a=a, b=b)
+    if not isinstance(over, (list, tuple, range, np.ndarray)) or len(over) > MOST_PULLEYS:
+        raise TypeError(
+            f"over must list up to {MOST_PULLEYS} pulleys, such as [ball], not {brief(over)}"
+        )
+    pulleys = np.concatenate([table(Pulley, 0), *(_pulley(s, each) for each in over)])
+    pulleys = pulleys.astype(s.pulleys.dtype)
+    balls = [i for i in pulleys["point"].tolist() if i >= 0 and s.points["inertia"][i]]
+    if len(set(balls)) < len(balls):
+        raise ValueError(f"a string can pass each ball once, but over is {brief(over)}")
+    pulleys["sense"] = senses(*circles(s, ends, pulleys))
+    pulleys["link"], pulleys["radius"] = len(s.links), pulleys["radius"] * pulleys["sense"]
+    _require_legs(*circles(s, ends, pulleys), [ends[0], *over, ends[1]])
+    wraps, taut = lay(s, ends, pulleys)
+    if not (measured := length is None):
+        length = checks.number("length", length, 0, FAR, "m")
+        if length < taut * (1 - 1e-3):
+            raise ValueError(f"length must be at least {taut:.4g} m to reach, not {length:g}")
+    link = {"a": ends[0], "b": ends[1], "length": length or taut, "measured": measured}
+    style = {"stiffness": 1, "slack": True, "string": True}
+    (index,) = s.add_links(edited(np.zeros(1, s.links.dtype), 0, **link, **style))
+    s.add("pulleys", pulleys, wraps=wraps)
+    return index
+
+
+def _pulley(s: Parts, given: Any) -> Array:
+    """From the index of a point, or the centre of a fixed disc."""
+    if np.ndim(given) == 0:
+        point = s.index("each of over", given)
+        return table(Pulley, 1, point=point, radius=s.points["radius"][point])
+    (x, y), fixed = checks.pair("each of over", given, unit="m"), s.obstacles
+    here = [np.hypot(fixed[f"{end}x"] - x, fixed[f"{end}y"] - y) < 1e-9 for end in "pq"]
+    if not (radii := fixed["radius"][here[0] | here[1]]).size:
+        raise ValueError(f"over names a disc at {brief(given)}, but none has its centre there")
+    return table(Pulley, 1, point=-1, x=x, y=y, radius=radii.max())
+
+
+def _require_legs(centers: list[complex], radii: list[float], names: list[Any]) -> None:
+    for k in range(len(centers) - 1 if len(centers) > 2 else 0):
+        apart, least = abs(centers[k + 1] - centers[k]), abs(radii[k + 1] - radii[k])
+        if apart < max(least * (1 - 1e-9), 1e-9):
+            one, other = (
+                f"{'the disc at' if np.ndim(name) else 'point'} {brief(name)}"
+                for name in names[k : k + 2]
+            )
+            raise ValueError(
+                f"the string cannot run from {one} to {other}, as one is inside the other: they "
+                f"are {apart:.3g} m apart, and must be more than {least:.3g} m apart"
+            )
+
+
+def pulleys_of(s: Parts, link: int) -> slice:
+    return slice(*np.searchsorted(s.pulleys["link"], (link, link + 1)).tolist())
+
+
+def circles(s: Parts, ends: Any, pulleys: Array) -> tuple[list[complex], list[float]]:
+    """The centres (x + iy) and the radii of all that a string meets, with its two ends."""
+    moving, fixed = s.positions[pulleys["point"]] @ (1, 1j), pulleys["x"] + 1j * pulleys["y"]
+    a, b = (s.positions[list(ends)] @ (1, 1j)).tolist()
+    middle = np.where(pulleys["point"] < 0, fixed, moving).tolist()
+    return [a, *middle, b], [0.0, *pulleys["radius"].tolist(), 0.0]
+
+
+def senses(centers: list[complex], radii: list[float]) -> list[float]:
+    """Which way round each pulley the string goes: the way that it must turn there."""
+    found = []
+    for before, here, after, radius in zip(centers, centers[1:], centers[2:], radii[1:]):
+        into, out, chord = here - before, after - here, after - before
+        turn, goes_on = (out * into.conjugate()).imag, (out * into.conjugate()).real > 0
+        if goes_on and abs(turn) <= (radius + 1e-9) * abs(chord) and chord.real:
+            turn = -chord.real  # the pulley is in its straight way, so it goes over the top
+        found.append(math.copysign(1, turn) * (abs(turn) > 1e-12))
+    # One that goes straight back, as in a tackle, turns as its neighbour does.
+    return [next((x for x in found[k:] + found[k::-1] if x), -1.0) for k in range(len(found))]
+
+
+def lay(s: Parts, ends: Any, pulleys: Array) -> tuple[Array, float]:
+    """The `wraps` and the length (m) of a string that is laid taut over all these pulleys."""
+    centers, radii = circles(s, ends, pulleys)
+    way = centers[1] - centers[0]
+    (into, length), wraps = tangent(way.real, way.imag, radii[1], 0.0), np.zeros((len(pulleys), 3))
+    for k, (point, sense) in enumerate(pulleys[["point", "sense"]].tolist(), 1):
+        way, near = centers[k + 1] - centers[k], into + sense * (math.pi - 1e-9)
+        out, leg = tangent(way.real, way.imag, radii[k + 1] - radii[k], near)
+        wraps[k - 1] = into, out, length - radii[k] * (into - (s.turns[point] if point >= 0 else 0))
+        into, length = out, length + radii[k] * (out - into) + leg
+    return wraps, length
+
+
+def course(s: Parts, link: int) -> tuple[list[Array], float]:
+    """Places (x + iy) round each thing that a string touches now, and its length (m) if taut."""
+    own, row = pulleys_of(s, link), s.links[link]
+    pulleys, wraps = s.pulleys[own], s.wraps[own]
+    touches = pulleys["sense"] * (wraps[:, 1] - wraps[:, 0]) >= 0
+    centers, radii = circles(s, (row["a"], row["b"]), pulleys[touches])
+    known, arcs, length = [(0.0, 0.0), *wraps[touches, :2].tolist(), (0.0, 0.0)], [], 0.0
+    if not np.isfinite(centers).all():
+        return [np.array(centers)], math.nan
+    into = 0.0
+    for k, (here, there) in enumerate(itertools.pairwise(centers)):
+        step = (there - here).real, (there - here).imag, radii[k + 1] - radii[k]
+        out, leg = tangent(*step, known[k][1])
+        headings = np.linspace(into, out, min(2 + int(6 * abs(out - into)), 200) if radii[k] else 1)
+        arcs.append(here - 1j * radii[k] * np.exp(1j * headings))
+        length, into = length + radii[k] * (out - into) + leg, tangent(*step, known[k + 1][0])[0]
+    return [*arcs, np.array(centers[-1:])], length
+
+
+def outline(s: Parts, link: int) -> Array:
+    """The line (n, 2) that is drawn, and that a stroke cuts. The legs of a slack string sag."""
+    arcs, length = course(s, link)
+    spare = max(s.lengths[link] / (length + 1e-9) - 1 - 1e-6, 0.0)  # for each metre
+    along, parts = np.linspace(0, 1, 13)[1:-1] if spare else np.zeros(0), arcs[:1]
+    for arc in arcs[1:]:
+        leg = arc[0] - parts[-1][-1]
+        depth = abs(leg) * math.sqrt(spare * (3 / 8 + spare / 4))  # of a parabola, near enough
+        down = -1j * cmath.exp(1j * cmath.phase(leg if leg.real >= -1e-9 else -leg))
+        parts += [parts[-1][-1] + along * (leg + 4 * (1 - along) * depth * down), arc]
+    places = np.concatenate(parts)
+    return np.column_stack([places.real, places.imag])
+
+
+def check(s: Parts) -> None:
+    require_within("a point in pulleys", s.pulleys["point"], -1, len(s.points) - 1)
+    require_within("a link in pulleys", links := s.pulleys["link"], 0, len(s.links) - 1)
+    if not s.links["string"][links].all() or (np.diff(links) < 0).any():
+        raise ValueError("pulleys must belong to strings, and be in their order")
+
+
+def broken(rebuild: Rebuild) -> Array:
+    """The strings that have lost a pulley."""
+    over = rebuild.now.pulleys[rebuild.now.pulleys["point"] >= 0]
+    return over["link"][rebuild.points[over["point"]] < 0]
+
+
+def put_back_pulleys(rebuild: Rebuild, link: int, index: int) -> float:
+    """For a string that is to have this `index`. Returns how much longer (m) its way has become."""
+    now, new, points = rebuild.now, rebuild.new, rebuild.points
+    own, ends = pulleys_of(now, link), now.ends()[link]
+    pulleys, moves = now.pulleys[own].copy(), now.pulleys["point"][own] >= 0
+    wraps, length = lay(now, ends, pulleys)
+    pulleys["link"], pulleys["point"][moves] = index, points[pulleys["point"][moves]]
+    pulleys["radius"][moves] = (new.points["radius"][pulleys["point"]] * pulleys["sense"])[moves]
+    new_wraps, new_length = lay(new, points[ends], pulleys)
+    new.add("pulleys", pulleys, wraps=now.wraps[own] + np.nan_to_num(new_wraps - wraps))
+    return new_length - length
+
+
+def beyond_classic(s: Parts) -> str:
+    return tr("strings") if (s.links["string"] & ~s.cut).any() else ""
+
+
+def draw(s: Parts, body: Body, link: int, shades: Array | None, unit: float) -> Shape:
+    color = colors.BROWN if shades is None else colors.ramp(shades[[link]])
+    return Lines(outline(s, link), color, body.width or 0.35 * unit)
+
+
+# Its pulleys are put back with its link.
+KIND = Kind("pulleys", Pulley, STATE, check, lambda rebuild: None, beyond_classic)
