@@ -67,3 +67,12 @@ def test_only_world_py_knows_world_and_neither_solver_knows_the_other():
             assert other not in ("world.world", "core.model"), f"{module} imports {other}"
             if other.startswith(("world.classic", "world.accurate")):
                 assert other.split(".")[1] == module.split(".")[1], f"{module} imports {other}"
+
+
+def test_the_accurate_solver_has_no_threshold_outside_tolerances_py():
+    """Small whole numbers and a half belong to formulas. A named constant explains itself."""
+    for module in (name for name in TREES if name.startswith("world.accurate")):
+        functions = (node for node in ast.walk(TREES[module]) if isinstance(node, ast.FunctionDef))
+        for node in (node for function in functions for node in ast.walk(function)):
+            if isinstance(node, ast.Constant) and isinstance(node.value, (int, float)):
+                assert node.value in (0, 0.5, 1, 2, 3, 4, 6), f"{module}, line {node.lineno}"

@@ -71,6 +71,17 @@ def test_another_kind_of_processor_has_a_cache_of_its_own(tmp_path):
     assert own == again != other
 
 
+@needs_numba
+def test_a_changed_tolerance_is_compiled_again(tmp_path):
+    shutil.copytree(ROOT / "verlet_nb", tmp_path / "verlet_nb", ignore=lambda *_: ["__pycache__"])
+    code = f"import sys; sys.path[0] = {str(tmp_path)!r}; from verlet_nb.core import jit; "
+    code += "print(jit.cache_folder())"
+    before = python(code, NUMBA_CACHE_DIR=str(tmp_path)).stdout
+    with open(tmp_path / "verlet_nb" / "world" / "tolerances.py", "a") as file:
+        file.write("SKIN = 0.002\n")
+    assert python(code, NUMBA_CACHE_DIR=str(tmp_path)).stdout != before
+
+
 CHAIN = "import verlet_nb as vn; c = vn.Chain(); c.step(3); print(c.positions.tolist())"
 
 

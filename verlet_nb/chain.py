@@ -113,8 +113,6 @@ def _curled(lengths: Array) -> Array:
     return bends
 
 
-# Chain: the model, its paths and its picture.
-
 MAX_SEGMENTS = 100_000
 MEASURED, TRAIL = 8, 1200  # the most segments whose angles are measured; frames
 PATHS = {  # from a phase in radians to a place in the square from -1 to 1

@@ -377,3 +377,25 @@ def test_dropouts_are_left_out(rest):
 def test_a_value_has_the_places_that_its_error_deserves(value, error, words):
     result = SimpleNamespace(values={"x": value}, errors={"x": error}, units={"x": "m"})
     assert reading(result, "x") == words
+
+
+def test_a_starting_value_of_a_student_s_model_is_found():
+    class Cooling(vn.Model):
+        rate: float = vn.param(0.5, 0.1, 2)
+        first: float = vn.param(50, 20, 100, start=True)
+
+        def reset(self):
+            self.excess = self.first
+
+        def advance(self, dt):
+            self.excess *= np.exp(-self.rate * dt)
+
+        def measure(self):
+            return {"excess": self.excess}
+
+    times = np.linspace(0, 4, 41)
+    data = vn.Run({"time": times, "excess": 80 * np.exp(-0.9 * times)})
+    result = vn.fit(Cooling(), data, {"excess": "excess"}, ["rate"])
+    assert (result.values["rate"], result.extras["first"]) == pytest.approx((0.9, 80), rel=1e-4)
+    with pytest.raises(TypeError, match="count is a starting value, so it must be a float"):
+        type("Counted", (vn.Model,), {"count": vn.param(3, start=True)})

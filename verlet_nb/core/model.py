@@ -2,24 +2,23 @@
 
 import difflib
 import inspect
-import re
 import string
 import sys
 import warnings
 from collections.abc import Callable, Set
-from typing import Any, ClassVar, NamedTuple, TypeVar
+from typing import Any, ClassVar, TypeVar
 
 from . import checks, notices, params, start
-from .checks import XY, Array, brief
-from .copying import PLAIN, Copier, State, leads_to
+from .checks import XY, brief
+from .copying import Copier, State, leads_to
 from .language import mark, tr
 from .params import Parameter, param, same
 from .picture import Labels, Picture
+from .start import is_students
 from .state import (
     BOOKKEEPING,
     IndexedParts,
     Snapshot,
-    cache,
     equal,
     restore,
     snapshot,
@@ -29,19 +28,7 @@ from .state import (
 
 M = TypeVar("M", bound="Model")
 MAX_FRAMES = 10_000_000
-BUILT_IN = re.compile(r"verlet_nb\.(?!simple$)")  # simple.py must act the same in a cell
 RUN_ON_COPIES = ("reset", "build", "step", "advance", "measure", "wind_now", "merged_radius")
-
-
-class ManyFrames(NamedTuple):
-    """What `_step_many` gives. The arrays have a row for each frame that was wanted."""
-
-    taken: int
-    times: Array
-    measured: dict[str, Array]
-    positions: Array
-    velocities: Array
-    caveats: list[tuple[float, str]]  # the first, if there was one, with its time
 
 
 class Model:
@@ -75,8 +62,6 @@ class Model:
     _saved_names: ClassVar[dict[str, str]] = {"time": "time"}  # a name in a file: its attribute
     _not_state: ClassVar[Set[str]] = BOOKKEEPING | {"dt"}
     _declared: ClassVar[Set[str]] = _not_state | {"time"}
-    _opens_on: ClassVar[dict[str, Any]] = {}  # a view's graph or histogram, if none is asked for
-    _start_names: ClassVar[tuple[str, ...]] = ()  # parameters that only say how it sets off
     _saved_start = start.Start({}, {})
     _busy = ""  # which of its own methods is running. Any other change is the user's.
 
@@ -181,53 +166,6 @@ class Model:
         twin, values = twin_of(self, values)
         twin.set(**values)
         return twin
-
-    # What the built-in models add to
-
-    def _check_state(self) -> None:
-        """Raise ValueError if the state, which may have come from a file, is inconsistent."""
-
-    def _check_savable(self) -> None:
-        """Raise ValueError if it holds something that a file would lose."""
-
-    def _step_many(self, wanted: Array) -> ManyFrames | None:
-        """Take some of the next frames at once, with no undo, and measure those that are `wanted`.
-
-        None means that the next one needs `step`.
-        """
-        return None
-
-    def _caveat(self) -> str:
-        """Words to say that its last frame was less true than is promised; or none."""
-        return ""
-
-    def _density(self, name: str) -> Callable[[float], float] | None:
-        """In theory, the probability density of the points' "radius" or "speed", if it is known."""
-        return None
-
-    def _in_use(self) -> dict[str, float]:
-        """The value that it really uses, for each setting that another one can overrule."""
-        return {}
-
-    def _plainest(self, values: dict[str, float]) -> dict[str, float]:
-        """Changes to these settings that say the same thing more plainly, for a fit's result."""
-        return {}
-
-    def _converges(self) -> bool:
-        """Do another `dt` and other `steps` give the same motion, only more or less exactly?"""
-        return False
-
-    def _is_driven(self) -> bool:
-        """Does something shake it, so that only its settled motion has a period?"""
-        return False
-
-    def _is_its_settings(self) -> bool:
-        """Would its class make it from its settings alone? Ask only if it will not change."""
-        if "is its settings" not in cache(self):
-            plain = all(type(value) in (*PLAIN, tuple) for value in self.settings().values())
-            is_ours = plain and not is_students(type(self))
-            cache(self)["is its settings"] = is_ours and not start.is_edited(self)
-        return cache(self)["is its settings"]
 
     # Python's own hooks
 
@@ -339,10 +277,6 @@ def twin_of(model: M, values: Any) -> tuple[M, Any]:
     state, values = Copier(model, twin, whole=True).copy_with(model.__getstate__(), values)
     twin.__setstate__(state)
     return twin, values
-
-
-def is_students(cls: type) -> bool:
-    return not BUILT_IN.match(cls.__module__)
 
 
 # Slips that would otherwise give a wrong number in silence

@@ -37,6 +37,7 @@ class Parameter:
     rebuild: bool = False
     convert: Callable[[Any], Any] | None = None
     label: str = ""
+    start: bool = False
     name: str = ""
     kind: type | None = None
 
@@ -70,6 +71,7 @@ def param(
     rebuild: bool = False,
     convert: Callable[[Any], Any] | None = None,
     label: str = "",
+    start: bool = False,
 ) -> Any:
     """Declare a parameter of a Model: `gravity: float = param(9.81, 0, 25, unit="m/s²")`.
 
@@ -77,6 +79,7 @@ def param(
     `choices` makes a dropdown, and a default of True or False a checkbox. With `rebuild`, a
     change restarts the model. `convert` is your own check: it returns the value to keep.
     `label` names it on sliders and in figures, in any language. Files keep its Python name.
+    `start` marks a starting value, such as an initial speed, which `fit` finds by itself.
 
     >>> class Planet(vn.Model):
     ...     mass: float = vn.param(1, 0.1, 10, unit="kg", valid=(0, 100))
@@ -92,8 +95,9 @@ def param(
         raise TypeError(f"choices must be a list of values, not {checks.brief(choices)}")
     if convert is not None and not callable(convert):
         raise TypeError(f"convert must be a function, not {checks.brief(convert)}")
+    start = checks.flag("start", start)
     rules = _read_valid(valid), tuple(choices), checks.flag("rebuild", rebuild), convert
-    return Parameter(default, low, high, str(unit), str(help), *rules, str(label))
+    return Parameter(default, low, high, str(unit), str(help), *rules, str(label), start)
 
 
 def _read_valid(valid: Any) -> tuple[float, float]:
@@ -131,6 +135,8 @@ def _own_parameters(cls: type, inherited: dict[str, Parameter]) -> dict[str, Par
     for name, value in vars(cls).items():
         if isinstance(value, Parameter):
             own[name] = _named(value, name, annotations.get(name, type(value.default)))
+            if name in inherited and inherited[name].start:  # the base class still uses it so
+                own[name] = dataclasses.replace(own[name], start=True)
         elif name in inherited:  # a plain value gives it a new default
             if inherited[name].kind and isinstance(value, (property, types.FunctionType)):
                 raise TypeError(clash(cls, name, "is a parameter that it inherits"))
@@ -167,6 +173,8 @@ def _named(spec: Parameter, name: str, annotation: Any) -> Parameter:
         kind = tuple if all(isinstance(x, numbers.Real) for x in value) else None
     if spec.low is not None and kind not in (int, float):
         raise TypeError(f"{name} has a slider, so it needs a number, not {value!r}")
+    if spec.start and (kind is not float or spec.choices):
+        raise TypeError(f"{name} is a starting value, so it must be a float, not {value!r}")
     return _with_default(dataclasses.replace(spec, name=name, kind=kind), value)
 
 

@@ -7,6 +7,7 @@ A Start keeps two states: as `reset` made it, and as it was at the first step. T
 
 import contextlib
 import functools
+import re
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
@@ -16,7 +17,9 @@ from . import notices
 from .changes import ABSENT, ThreeWayMerge
 from .copying import PLAIN, State
 from .language import tr
-from .state import IndexedParts, copied, equal, replace_state, state_of
+from .state import IndexedParts, cache, copied, equal, replace_state, state_of
+
+BUILT_IN = re.compile(r"verlet_nb\.(?!simple$)")  # simple.py must act the same in a cell
 
 
 class Start(NamedTuple):
@@ -172,7 +175,7 @@ def trial(origin: Any, values: State) -> Any:
     Raises NotPutBack if it would be a different experiment.
     """
     with notices.collected() as heard:
-        if origin._is_its_settings() and PLAIN.issuperset(map(type, values.values())):
+        if _is_its_settings(origin) and PLAIN.issuperset(map(type, values.values())):
             return type(origin)(**origin.settings() | values)  # which takes half the time
         twin = origin.copy(**values)
         if equal(twin.settings(), origin.settings()):  # a random start is drawn again even so
@@ -181,6 +184,19 @@ def trial(origin: Any, values: State) -> Any:
         if isinstance(notice, notices.NotPutBack):
             raise notice
     return twin
+
+
+def _is_its_settings(model: Any) -> bool:
+    """Would its class make it from its settings alone? Ask only if it will not change."""
+    if "is its settings" not in cache(model):
+        plain = all(type(value) in (*PLAIN, tuple) for value in model.settings().values())
+        is_ours = plain and not is_students(type(model))
+        cache(model)["is its settings"] = is_ours and not is_edited(model)
+    return cache(model)["is its settings"]
+
+
+def is_students(cls: type) -> bool:
+    return not BUILT_IN.match(cls.__module__)
 
 
 def _unshare_parameters(model: Any) -> None:

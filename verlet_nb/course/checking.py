@@ -212,8 +212,6 @@ def _show(value: Any) -> str:
     return f"{value:.5g}" if isinstance(value, float) else checks.brief(value)
 
 
-# An exercise of a teacher's own, judged like those of the lessons.
-
 Function = Callable[..., Any]
 
 

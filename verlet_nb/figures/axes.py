@@ -59,8 +59,6 @@ def axes_for(ax: Any, size: tuple[float, float] = (6.4, 4)) -> Axes:
     return ax
 
 
-# Draw curves on Axes, with their colours, their legend and the names of the axes.
-
 DASHES = ("-", "--", "-.", ":")
 MAX_LABELS = len(colors.SERIES) * len(DASHES)  # as many as can be told apart
 

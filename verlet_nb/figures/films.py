@@ -2,6 +2,9 @@
 
 Only the MP4 is matplotlib's. Its GIFs have one delay for all frames, so they run at the wrong
 speed, and its web page fetches a style sheet from the internet.
+
+Only the MP4 is matplotlib's. Its GIFs have one delay for all frames, so they run at the wrong
+speed, and its web page fetches a style sheet from the internet.
 """
 
 import base64
@@ -137,10 +140,6 @@ def _shots(model: Model, seconds: float, count: int, ax: Axes) -> Iterator[Any]:
         for artist in artists:
             artist.remove()
 
-
-# Turn shots of a figure into a GIF, a web page or an MP4.
-# Only the MP4 is matplotlib's. Its GIFs have one delay for all frames, so they run at the wrong
-# speed, and its web page fetches a style sheet from the internet.
 
 H264 = ("libx264", "libopenh264", "h264_videotoolbox", "h264_mf")  # those that need no special card
 INSTEAD = "write .gif or .html"

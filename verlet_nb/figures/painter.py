@@ -51,9 +51,6 @@ def draw(subject: Model | Picture | Run, ax: Axes | None = None, *, flashes: int
     return ax
 
 
-# Paint a Picture on matplotlib Axes, one artist for each batch of shapes.
-
-
 def _points_per_metre(ax: Any) -> float:
     left, right = ax.get_xlim()
     return ax.bbox.width / abs(right - left) * 72 / ax.figure.dpi

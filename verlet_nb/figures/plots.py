@@ -106,8 +106,6 @@ def _runs_in(data: Any) -> list[Run]:
     return runs
 
 
-# Plot one Run, or several laid over each other.
-
 DOTS = {"marker": ".", "markersize": 3, "linewidth": 0.6}  # real samples are shown one by one
 FEW, MAX_DOTS = 60, 5000
 
@@ -227,9 +225,6 @@ def plot_spectra(spectra: Any, captions: list[str] | None, options: Options) -> 
     if end and options.ax is None:
         ax.set_xlim(0, end)
     return ax
-
-
-# Plot a Sweep: as a family of runs, as results against a parameter, or as a heat map.
 
 
 class Groups(NamedTuple):
@@ -384,9 +379,6 @@ def _ticks(words: list[str], values: Any) -> tuple[Any, list[str]]:
     return range(0, len(words), gap), words[::gap]
 
 
-# Plot a Fit: the data with the model over them, and the residuals underneath.
-
-
 def plot_fit(fit: Fit, y: Any, options: Options) -> Axes:
     """Returns the first Axes. The user's style is that of the model's line."""
     columns = fit.residuals.names
@@ -396,17 +388,17 @@ def plot_fit(fit: Fit, y: Any, options: Options) -> Axes:
     line: dict[str, Any] = {"color": colors.RED, "linewidth": 1.1, "label": fit_words}
     line |= line_style(options.style)
     pairs = _pairs_of_axes(options.ax, len(shown))
-    for (top, bottom), (target, misses, times, values) in zip(pairs, shown):
-        size = float(np.clip(70 / np.sqrt(len(misses)), 2, 6))
+    for (top, bottom), (target, residuals, times, values) in zip(pairs, shown):
+        size = float(np.clip(70 / np.sqrt(len(residuals)), 2, 6))
         dots: dict[str, Any] = {"markersize": size, "color": colors.BLUE, "markeredgewidth": 0}
-        dots["rasterized"] = len(misses) > 20_000  # or a PDF would be huge
+        dots["rasterized"] = len(residuals) > 20_000  # or a PDF would be huge
         kept = target.kept
         top.plot(target.times[kept], target.values[kept], "o", label=data_words, **dots)
         top.plot(times, values, **line)
         if not kept.all():
             left_out = target.times[~kept], target.values[~kept]
             top.plot(*left_out, "x", color=colors.GREY, markersize=4, label=tr("left out"))
-        bottom.plot(target.times[kept], misses[kept], "o", **dots)
+        bottom.plot(target.times[kept], residuals[kept], "o", **dots)
         bottom.axhline(0, color=line["color"], linewidth=0.8)
         top.tick_params(labelbottom=False)
         labelled(gridded(bottom), label("time", "s"), label("residual", target.unit))

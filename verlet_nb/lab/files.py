@@ -86,8 +86,6 @@ def write(path: FilePath, content: bytes) -> None:
         scratch.write_bytes(content)
 
 
-# Columns of numbers as CSV, or as a pandas DataFrame.
-
 EXCEL_COLUMNS, EXCEL_ROWS = 16_384, 1_048_576
 
 

@@ -1,4 +1,7 @@
-"""The period, amplitude and decay of an oscillation, to better than a frame."""
+"""The period, amplitude and decay of an oscillation, to better than a frame.
+
+The swings are found at the turning points, or by short fits if the data are noisy.
+"""
 
 import functools
 from typing import NamedTuple
@@ -9,9 +12,8 @@ from ..core import notices
 from ..core.checks import Array
 from ..core.language import tr
 from ..core.model import Model
+from .protocols import is_driven
 from .signals import gaps, main_period, running_median, unwrapped
-
-# Find the swings of an oscillation: at its turning points, or by short fits if it is noisy.
 
 HARMONICS = 7  # enough for the height of a pendulum's widest swings
 SIXTH_DIFFERENCE = 20.5  # the median size of that of white noise, in standard deviations
@@ -212,8 +214,6 @@ def _longest_stretch(sizes: Array, noises: Array) -> Array:
     return best[:0] if by_chance else best
 
 
-# What the swings say about the whole motion.
-
 STEADY = 0.015  # of their size: swings that change by less have settled
 
 
@@ -234,7 +234,7 @@ class Oscillation:
         values = np.sin(2 * np.pi * whole / turn) if turn and self.goes_round else whole
         first = 0 if model else release(times, values)
         self.name, self.times, self.values = name, times[first:], values[first:]
-        self.is_simulated, self.is_driven = bool(model), bool(model and model._is_driven())
+        self.is_simulated, self.is_driven = bool(model), is_driven(model)
         self.start, self.end = self.times[0], self.times[-1]
 
     def period(self) -> float:

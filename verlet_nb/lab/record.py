@@ -9,7 +9,8 @@ import numpy as np
 
 from ..core import checks, notices
 from ..core.language import tr
-from ..core.model import MAX_FRAMES, ManyFrames, Model, is_students, require_model
+from ..core.model import MAX_FRAMES, Model, require_model
+from ..core.start import is_students
 from ..core.state import (
     Snapshot,
     cache,
@@ -20,6 +21,7 @@ from ..core.state import (
     switch_undo_off,
     turned_non_finite,
 )
+from .protocols import ManyFrames, Simulation
 from .rows import Rows, beside_positions, points_of
 from .run import EACH_POINT, Run, recorded
 
@@ -82,18 +84,20 @@ def record_in_place(
     motion, wanted = _Motion(runner if positions else None), np.zeros(frames + 1, bool)
     motion.add()
     switch_undo_off(runner)
+    simulation = isinstance(runner, Simulation)
     wanted[::every], caveats, interrupted, is_over, frame = True, list[Any](), False, False, 0
     try:
         with _watching_class(runner):
             while frame < frames and not is_over:
-                if many := not until and runner._step_many(wanted[frame + 1 :]):
+                if simulation and not until and (some := runner._step_many(wanted[frame + 1 :])):
+                    many = ManyFrames(*some)
                     motion.extend(many)
                     rows.extend(many)
                     frame, caveats = frame + many.taken, caveats or many.caveats
                     continue
                 runner.step()
                 frame, is_over = frame + 1, bool(until and until(runner))
-                if not caveats and (words := runner._caveat()):
+                if simulation and not caveats and (words := runner._caveat()):
                     caveats = [(runner.time, words)]
                 if wanted[frame] or is_over:
                     motion.add()
@@ -217,8 +221,6 @@ def recording_size(model: Model, first: Rows, seconds: float, positions: bool, e
     samples = frames_in(model, seconds) // checks.integer("every", every, 1) + 1
     return 2 * 8 * numbers * samples  # with velocities, or with the copy at the end
 
-
-# Show that long work is going on.
 
 DELAY = 2  # s: quick work shows nothing
 

@@ -11,7 +11,8 @@ import numpy as np
 
 from ..core import checks
 from ..core.checks import Array, brief
-from ..core.model import ManyFrames, Model
+from ..core.model import Model
+from .protocols import ManyFrames
 
 AXES = "x", "y", "vx", "vy"
 

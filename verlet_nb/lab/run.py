@@ -17,6 +17,7 @@ from ..core.state import Snapshot, restore
 from . import files, signals
 from .columns import FRAMES, Measured, as_column, find, heading, measured, table_of
 from .oscillation import Oscillation
+from .protocols import converges
 from .rows import Rows, coordinate, coordinate_unit, points_named, unit_of
 from .units import full_turn
 
@@ -312,7 +313,7 @@ def _moves_between(model: Model, name: str, times: Array, values: Array) -> bool
         return False
     # A student's model may change with its dt, and then this says nothing about the recording.
     same = np.abs(fine - np.interp(when, times, values))[::parts].max() < 0.2 * np.ptp(fine)
-    return model._converges() or bool(same)
+    return converges(model) or bool(same)
 
 
 def csv_bytes(run: Run, decimal_comma: bool = False) -> bytes:

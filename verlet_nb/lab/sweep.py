@@ -138,8 +138,6 @@ def _named(table: Sweep, returned: Any, reduce: Any) -> dict[str, float]:
     return results
 
 
-# Run a model for every combination of some parameter values.
-
 MAX_RUNS = 100_000
 
 

@@ -89,9 +89,7 @@ def _parsed(unit: str) -> tuple[Counter[str], float] | None:
     return powers, size
 
 
-# Quantities as people say them (0.7 mm, not 0.00070 m), and as they type them (1,62).
 # For an SI unit: below this size, use that unit, of which there are so many in one.
-
 SMALLER = {
     "m": ((1e-5, "µm", 1e6), (0.02, "mm", 1e3)),
     "m/s": ((0.02, "mm/s", 1e3),),

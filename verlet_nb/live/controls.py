@@ -13,6 +13,7 @@ from ..core.params import Parameter, has_control, label, option, same
 from ..lab import units
 from .parts import Send, box, button, folder, hint
 from .session.comparing import agreed
+from .session.protocols import OverrulesSettings
 from .session.session import Session
 
 OWN = mark("(your own)")  # a dropdown's entry for a value that is not on its list
@@ -76,7 +77,7 @@ class Controls:
 
     def _reading(self, name: str) -> str:
         spec, value = self._first.parameters[name], getattr(self._first, name)
-        in_use = self._first._in_use()
+        in_use = self._first._in_use() if isinstance(self._first, OverrulesSettings) else {}
         used = float(f"{in_use[name]:.3g}") if name in in_use else value
         if math.isclose(used, value, rel_tol=0.005):
             return units.reading(spec, value)

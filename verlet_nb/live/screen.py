@@ -1,4 +1,9 @@
-"""Paint a Picture on an ipycanvas, and turn pointer positions back into metres."""
+"""Paint a Picture on an ipycanvas, and turn pointer positions back into metres.
+
+The stock canvas manager is shared by all canvases, dies when the page is reloaded, and stops for
+good at any JavaScript error. So `new_canvas` gives each one of its own, which is the only use of
+ipycanvas's private API.
+"""
 
 import contextlib
 import io
@@ -25,10 +30,6 @@ from ..core.picture import (
     stored_pixels,
 )
 
-# A canvas that survives a page reload. This is the only use of ipycanvas's private API.
-# The stock canvas manager is shared by all canvases, dies when the page is reloaded, and stops
-# for good at any JavaScript error. So each canvas gets one of its own.
-
 
 def new_canvas(**options: Any) -> Any:
     return Canvas(_canvas_manager=_CanvasManager(), **options)
@@ -49,8 +50,6 @@ def batch(canvas: Any) -> Iterator[None]:
 def close_canvas(canvas: Any) -> None:
     canvas._canvas_manager.close()
 
-
-# A picture's image as a JPEG, thirty times a second.
 
 USUAL = 960  # pixels across an image in full detail
 

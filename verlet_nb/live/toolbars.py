@@ -99,8 +99,6 @@ class Toolbar:
         self._session.choose_graph(others + [name] * tick.new)
 
 
-# The bar under the picture: Play, Step, Reset, the timeline, the clock and the speed.
-
 SPEEDS = (0.05, 0.1, 0.25, 0.5, 1, 2)
 NOTCHES = 400  # of the timeline, which spans all that can be rewound
 
@@ -162,8 +160,6 @@ class Transport:
             self.speed.value = speed
             self.speed.send_state(["_options_labels", "index"])  # or the browser loses its place
 
-
-# The card that lies over the picture, with an error, a notice or a download.
 
 ADVICE = mark(
     "Press Reset to start again. If you have corrected your code, run this view's cell again."

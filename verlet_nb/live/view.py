@@ -16,6 +16,7 @@ from . import page
 from .controls import choose
 from .front import Front
 from .session.player import MAX_MODELS
+from .session.protocols import HasUsualCharts
 from .session.session import Session
 from .thumbnail import thumbnail
 
@@ -48,8 +49,9 @@ class View(widgets.VBox):
         self.models, data = _read_models(models)
         self.model = self.models[0]
         is_plain = graph is None and histogram is None and not data and not bars
-        if is_plain and len({*map(type, self.models)}) == 1:
-            graph, histogram = map(self.model._opens_on.get, ("graph", "histogram"))
+        is_one_kind = len({*map(type, self.models)}) == 1
+        if is_plain and is_one_kind and isinstance(self.model, HasUsualCharts):
+            graph, histogram = map(self.model._usual_charts().get, ("graph", "histogram"))
         _check_histogram(histogram, theory, self.models)
         graphed = _read_measured("graph", graph, self.models) or tuple(data)
         barred = _read_measured("bars", bars, self.models)

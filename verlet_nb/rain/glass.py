@@ -1,4 +1,8 @@
-"""How Rain looks: drops as little lenses before a misted view; or a diagram of its grid."""
+"""How Rain looks: drops as little lenses before a misted view; or a diagram of its grid.
+
+Each size and shape of drop is worked out once, to be stamped many times. Most drops lie still, so
+only the tiles that change are painted again.
+"""
 
 import cmath
 import math
@@ -107,8 +111,6 @@ def _town() -> tuple[Any, Any]:
     return town, Image.fromarray(np.clip(glow, 0, 255).astype(np.uint8))
 
 
-# Drops as little lenses. Each size and shape is worked out once, to be stamped many times.
-
 SIZE_STEP = 1.1  # radii are rounded to powers of this
 TURNS, ZONES = 16, 3  # directions for a tear's tail, and places across the pane to look from
 LARGEST = 300  # pixels of radius
@@ -170,8 +172,6 @@ class Lenses:
         light = (scene[rows, columns] * 1.12 + 12) * (1 - rim[..., None]) + 300 * glint[..., None]
         return np.clip(light, 0, 254)
 
-
-# Paint drops on the glass. Most lie still, so only the tiles that change are painted again.
 
 SHIFT = 2048  # pixels added to a place, so that none is negative
 BITS = 12  # for each of y and x in a mark, which is a drop as it is painted: its kind, y and x
@@ -241,8 +241,6 @@ def _unpacked(marks: Array) -> tuple[Array, Array, Array]:
     kinds, ys, xs = np.array([marks >> 2 * BITS, marks >> BITS & last, marks & last], np.intp)
     return kinds, ys - SHIFT, xs - SHIFT
 
-
-# The two pictures of Rain: wet glass, and a diagram of the neighbour grid.
 
 CELL = 4  # pixels across one cell of mist, in full detail
 

@@ -36,6 +36,7 @@ class Carts(World):
         unit="m/s",
         valid=(-100, 100),
         rebuild=True,
+        start=True,
         help="The initial velocity. Positive is to the right.",
     )
     right_speed: float = param(
@@ -45,14 +46,13 @@ class Carts(World):
         unit="m/s",
         valid=(-100, 100),
         rebuild=True,
+        start=True,
         help="The initial velocity. Positive is to the right.",
     )
 
     controls = ("left_mass", "right_mass", "left_speed", "right_speed", "bounce")
     tools = ("grab",)
     units = {"left_velocity": "m/s", "right_velocity": "m/s"}
-    _start_names = ("left_speed", "right_speed")
-    _opens_on = {"graph": ["momentum_x", "kinetic"]}
     _has_sides = False  # a wall would change the momentum
 
     def build(self) -> None:
@@ -65,6 +65,9 @@ class Carts(World):
     def changed(self, name: str) -> None:
         super().changed(name)
         self.disturbed |= name in ("bounce", "ground_friction") and self.time > 0
+
+    def _usual_charts(self) -> dict[str, Any]:
+        return {"graph": ["momentum_x", "kinetic"]}
 
     def _measure_scene(self, x: Array, v: Array, time: Any) -> dict[str, Any]:
         return {"left_velocity": v[..., 4, 0], "right_velocity": v[..., 9, 0]}  # of their centres

@@ -39,7 +39,6 @@ class Gas(World):
     controls = ("count", "speed", "gravity", "bounce")
     tools = ("grab",)
     units = {"mean_speed": "m/s", "rms_speed": "m/s"}
-    _opens_on = {"histogram": "speed"}
 
     def build(self) -> None:
         (width, height), count = self.size, self.count
@@ -53,6 +52,9 @@ class Gas(World):
             velocity = self.speed * math.cos(heading), self.speed * math.sin(heading)
             self.point(place, velocity=velocity, radius=radius)
         self.bodies.append(Body(range(count - 1, count), range(0), colors.RED))  # one to follow
+
+    def _usual_charts(self) -> dict[str, Any]:
+        return {"histogram": "speed"}
 
     def _measure_scene(self, x: Array, v: Array, time: Any) -> dict[str, Any]:
         squares = v[..., : self.count, 0] ** 2 + v[..., : self.count, 1] ** 2

@@ -43,7 +43,6 @@ class Orbit(World):
     controls = ("speed", "distance", "strength", "friction", "steps", "solver")
     tools = ("grab",)
     units = {"separation": "m"}
-    _opens_on = {"graph": ["kinetic", "potential", "energy"]}
 
     def build(self) -> None:
         self.point((self.distance, 0), velocity=(0, self.speed), radius=STAR / 2)
@@ -52,6 +51,9 @@ class Orbit(World):
         self.traced = [0]
         energy = functools.partial(_energy, self.strength)
         World.add_force(self, functools.partial(_pull, self.strength), "gravity", potential=energy)
+
+    def _usual_charts(self) -> dict[str, Any]:
+        return {"graph": ["kinetic", "potential", "energy"]}
 
     def _measure_scene(self, x: Array, v: Array, time: Any) -> dict[str, Any]:
         return {"separation": np.hypot(*(x[..., 0, :] - x[..., 1, :]).T)}

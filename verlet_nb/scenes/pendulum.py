@@ -51,7 +51,7 @@ class Pendulum(World):
         1, 0.25, 5, unit="m", valid=(1e-3, 1e3), rebuild=True, help="The length of the rod"
     )
     angle: float = param(  # type: ignore[assignment]
-        45, 0, 179, unit="°", valid=(-180, 180), rebuild=True, help="The initial angle"
+        45, 0, 179, unit="°", valid=(-180, 180), rebuild=True, start=True, help="The initial angle"
     )
     mass: float = param(
         1, 0.1, 10, unit="kg", valid=(1e-6, 1e9), rebuild=True, help="The mass of the bob"
@@ -63,12 +63,12 @@ class Pendulum(World):
         unit="°/s",
         valid=(-1e5, 1e5),
         rebuild=True,
+        start=True,
         help="The initial angular velocity",
     )
 
     controls = ("length", "angle", "gravity", "friction", "steps", "solver")
     units = {"angle": "°", "angular_velocity": "°/s"}
-    _start_names = ("angle", "angular_velocity")
 
     def build(self) -> None:
         pivot = self.point((0, self.length), self.mass)
@@ -124,10 +124,10 @@ class DoublePendulum(World):
         1, 0.25, 3, unit="m", valid=(1e-3, 1e3), rebuild=True, help="The length of each rod"
     )
     upper: float = param(
-        120, 0, 180, unit="°", rebuild=True, help="The initial angle of the upper rod"
+        120, 0, 180, unit="°", rebuild=True, start=True, help="The initial angle of the upper rod"
     )
     lower: float = param(
-        150, 0, 180, unit="°", rebuild=True, help="The initial angle of the lower rod"
+        150, 0, 180, unit="°", rebuild=True, start=True, help="The initial angle of the lower rod"
     )
     offset: float = param(
         0.01, 0, 0.5, unit="°", rebuild=True, help="How much higher the second pendulum starts"
@@ -135,7 +135,6 @@ class DoublePendulum(World):
 
     controls = ("upper", "lower", "offset", "gravity", "friction", "solver")
     units = {"upper_angle": "°", "lower_angle": "°", "separation": "m"}
-    _start_names = ("upper", "lower")
 
     def build(self) -> None:
         for offset, color in ((0, colors.BLUE), (self.offset, colors.RED)):

@@ -27,11 +27,13 @@ class Projectile(World):
     ground_friction = 1.0  # like sand, so that it stays near where it lands
     show_grid = True
     speed: float = param(
-        14, 0, 20, unit="m/s", valid=(-1e3, 1e3), rebuild=True, help="The initial speed"
+        14, 0, 20, unit="m/s", valid=(-1e3, 1e3), rebuild=True, start=True, help="The initial speed"
     )
-    angle: float = param(55, 0, 90, unit="°", rebuild=True, help="The angle above the horizontal")  # type: ignore[assignment]
+    angle: float = param(
+        55, 0, 90, unit="°", rebuild=True, start=True, help="The angle above the horizontal"
+    )  # type: ignore[assignment]
     height: float = param(
-        1, 0, 12, unit="m", valid=(0, 1e5), rebuild=True, help="The initial height"
+        1, 0, 12, unit="m", valid=(0, 1e5), rebuild=True, start=True, help="The initial height"
     )
     quadratic_drag: float = param(
         0,
@@ -46,7 +48,6 @@ class Projectile(World):
     controls = ("speed", "angle", "gravity", "friction", "steps", "solver")
     units = {"x": "m", "y": "m", "range": "m"}
     _has_sides = False  # no wall cuts a throw short
-    _start_names = ("speed", "angle", "height")
     _saved_names = {"flight": "_flight", "landing": "_landing"}
 
     _flight = "unknown"  # or "flying" or "landed"

@@ -52,6 +52,7 @@ class Spring(World):
         unit="m",
         valid=(-1e3, 1e3),
         rebuild=True,
+        start=True,
         help="The initial displacement, downwards",
     )
     drive_amplitude: float = param(
@@ -67,12 +68,18 @@ class Spring(World):
         help="How often the top moves up and down",
     )
     velocity: float = param(
-        0, -3, 3, unit="m/s", valid=(-1e3, 1e3), rebuild=True, help="The initial velocity, upwards"
+        0,
+        -3,
+        3,
+        unit="m/s",
+        valid=(-1e3, 1e3),
+        rebuild=True,
+        start=True,
+        help="The initial velocity, upwards",
     )
 
     controls = ("k", "mass", "damping", "amplitude", "steps", "solver")
     units = {"displacement": "m", "velocity": "m/s"}
-    _start_names = ("amplitude", "velocity")
     _saved_names = {"hanging_length": "_hanging"}
 
     def build(self) -> None:

@@ -1,10 +1,14 @@
-"""Save a model's whole state as JSON, and load it to go on bit for bit. See docs/files.md."""
+"""Save a model's whole state as JSON, and load it to go on bit for bit. See docs/files.md.
+
+A built-in class declares its names in a file in `_saved_names`. All that a student's class adds is
+saved under its attribute's name.
+"""
 
 import contextlib
 import functools
 import json
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
 
@@ -28,6 +32,18 @@ SECTIONS = ("parameters", "built_with", "state", "attributes", "start")
 KEYS = ("format", "version", "model", "built_in", *SECTIONS)
 
 
+@runtime_checkable
+class ChecksItsState(Protocol):
+    def _check_state(self) -> None:
+        """Raise ValueError if the state, which may have come from a file, is inconsistent."""
+
+
+@runtime_checkable
+class MayHoldFunctions(Protocol):
+    def _check_savable(self) -> None:
+        """Raise ValueError if it holds something that a file would lose."""
+
+
 def save(model: Model, path: files.FilePath) -> None:
     """Write `model` to a JSON file. An existing file is replaced only once the new one is whole.
 
@@ -46,8 +62,10 @@ def to_json(model: Model) -> bytes:
     cls, settings = type(model), model.settings()
     try:  # a file that `load` would refuse must not replace a good one
         _possible(model, _named(model, state_of(model)))
-        model._check_state()
-        model._check_savable()
+        if isinstance(model, ChecksItsState):
+            model._check_state()
+        if isinstance(model, MayHoldFunctions):
+            model._check_savable()
     except ValueError as error:
         raise ValueError(f"cannot save this {cls.__name__}: {error}") from None
     whole = _whole_of(model)
@@ -221,10 +239,6 @@ def _require_unchanged(model: Model, built_with: dict[str, Any]) -> None:
             )
 
 
-# The state and the start, under their names in a file. A built-in class declares those in
-# `_saved_names`. All that a student's class adds is saved under its attribute's name.
-
-
 def _whole_of(model: Model) -> Whole:
     """The start is left out if the parameters alone make it."""
     now, settled = _named(model, state_of(model)), start.settled(model)
@@ -261,7 +275,8 @@ def _put_into(model: Model, whole: Whole) -> None:
         replace_state(model, kept | saved.attributes, new.start)
         cache(model).clear()
         try:
-            model._check_state()
+            if isinstance(model, ChecksItsState):
+                model._check_state()
         except (LookupError, AttributeError, ValueError, TypeError) as error:
             raise ValueError(f"its state is inconsistent: {error}") from None
 

@@ -1,6 +1,7 @@
 """The classic game solver, after verlet-js: move every point, then nudge them back into shape.
 
-Its links ignore mass, it eats energy, and more passes do not make it stiffer.
+Its links ignore mass, it eats energy, and more passes do not make it stiffer. Its contacts have no
+bounce and no masses.
 """
 
 import math
@@ -21,7 +22,6 @@ from .kinds.links import strains
 from .obstacles import (
     NEVER,
     Line,
-    Piece,
     box_round,
     box_round_link,
     face,
@@ -29,7 +29,6 @@ from .obstacles import (
     frictions,
     gap_to,
     link_on_peg,
-    make_pieces,
     meeting,
     next_piece,
     peg_of,
@@ -38,6 +37,7 @@ from .parts import Applied
 from .structure import Structure
 from .tables import Index, Row, edited, table
 from .tolerances import LINK_REACH
+from .tracks import Piece, make_pieces
 
 # This moves each end by half the excess, as lesson 2's `relax` does. With one or two passes, a
 # larger nudge would overshoot, and a cloth explode.
@@ -182,8 +182,6 @@ def relax_angles(x: Floats, y: Floats, angles: Column[Angle], steps: int) -> Non
             y[point] = y[center] + dx * sin * way + dy * cos
 
 
-# How the classic solver keeps points and links out of things. It has no bounce and no masses.
-
 RESTING = 2e-3  # m: a point this near to an obstacle rubs on it
 GRAZE = 0.9  # of an obstacle's thickness: a path that goes no deeper is judged by its end alone
 
@@ -284,13 +282,12 @@ def keep_inside(x: Floats, y: Floats, radii: Floats, left: float, right: float) 
         y[i] = max(y[i], radii[i])
 
 
-# The layout lets the processor relax several links at once. Links that share no point can be
-# relaxed in any order. So they are sorted into levels of such links, and the points are renumbered
-# until a level of a cloth is one batch. The result is exactly that of taking the links one by one.
-
-
 class Layout:
     """A Structure as `advance` wants it.
+
+    The layout lets the processor relax several links at once. Links that share no point can be
+    relaxed in any order. So they are sorted into levels of such links, and the points are
+    renumbered until a level of a cloth is one batch. The result is that of taking them one by one.
 
     Point i of the structure is point `numbers[i]` of the solver, and `order` leads back.
     """
@@ -358,8 +355,6 @@ def _joined(links: Array) -> Array:
     firsts = np.flatnonzero(np.append(True, ~carries_on)[: len(links)])
     return edited(links.take(firsts), slice(None), count=np.diff(firsts, append=len(links)))
 
-
-# Hand a Structure to the classic solver's loops, and take the results back.
 
 NO_ROWS, NO_PAIRS = np.zeros((0, 2)), np.zeros((0, 2), np.int64)
 AIR = Applied(forces.quadratic_drag, "drag", dissipative=True)

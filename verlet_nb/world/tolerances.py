@@ -94,7 +94,7 @@ CELL_SIZE = 1.5  # times a shape's mean width plus height: most shapes then lie 
 CELLS_A_SHAPE = 7  # on average, at most: that follows from the size of a cell
 LAST_CELL = 1e9  # what lies farther out shares this cell, whose number fits in 32 bits
 
-# Obstacles, in both solvers (obstacles.py)
+# Obstacles, in both solvers (tracks.py and obstacles.py)
 
 LINK_REACH = 0.95  # of a peg's radius: a link cuts in a little, so a fine rope rides on its points
 LEAST_TRACK_TURN = 1e-4  # radians: segments that turn by less are in line, and need no arc

@@ -14,8 +14,8 @@ import numpy as np
 
 from ..core import checks, start
 from ..core.checks import FAR, XY, Array, brief, read_only
-from ..core.language import tr
-from ..core.model import ManyFrames, Model, is_students
+from ..core.language import mark, tr
+from ..core.model import Model
 from ..core.params import param
 from ..core.picture import Picture, shared_bounds
 from ..core.state import cache, replace_state, state_of
@@ -475,7 +475,9 @@ class World(Model):
     @spins.setter
     def spins(self, value: Any) -> None:
         s = self._tables
-        if is_students(type(self)) and not s.points["inertia"].any():  # it is the class's own name
+        if (
+            start.is_students(type(self)) and not s.points["inertia"].any()
+        ):  # it is the class's own name
             vars(self)["spins"] = value
         else:
             s.spins = _numbers("spins", value, len(s.spins), -MAX_SPIN, MAX_SPIN)
@@ -597,7 +599,7 @@ class World(Model):
         is_steady = (s.lengths == s.wound).all() and (s.anchors == s.positions)[s.pinned].all()
         return math.inf if is_steady else 0
 
-    def _step_many(self, wanted: Array) -> ManyFrames | None:
+    def _step_many(self, wanted: Array) -> tuple[Any, ...] | None:
         if "skips nothing" not in (known := cache(self)):
             known["skips nothing"] = _skips_nothing(self)
         if not (count := known["skips nothing"] and int(min(len(wanted), self._unattended()))):
@@ -610,7 +612,7 @@ class World(Model):
         self.time, kept = float(times[-1]), wanted[: len(times)]
         measured = self._measure_scene(x, v, times[kept]) | _named(found, 0.0, *sums[:, kept])
         doubtful = [(time, _inaccurate(self.solver)) for time in times[sums[1] > 0][:1]]
-        return ManyFrames(len(times), times[kept], measured, x, v, doubtful)
+        return len(times), times[kept], measured, x, v, doubtful
 
     def bounds(self) -> tuple[float, float, float, float]:
         """The part of the plane to show: left, bottom, right, top (m)."""
@@ -696,6 +698,8 @@ class World(Model):
             s.set_anchor(point, s.positions[point])
             s.set_pinned(point, not s.pinned[point])
 
+    # For the protocols of saved files, the fit and the recorder
+
     def _check_state(self) -> None:
         self._tables.require_consistent()
         if self.held is not None:
@@ -711,6 +715,10 @@ class World(Model):
         begun = (start.settled(self).begun or {}).get("_tables", self._tables)
         ended = tuple(drive for drive in begun.drives if not drive.maker)  # but Reset has them
         forces.require_built(self._tables.forces + self._tables.drives + ended, built)
+
+    def _without_scenery(self) -> tuple[dict[str, Any], str]:
+        words = mark("The data pass through the model's floor or walls, so the fit has no walls.")
+        return {"walls": False} if self.walls else {}, words
 
     def _converges(self) -> bool:
         return self.solver == "accurate"

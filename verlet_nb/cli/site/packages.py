@@ -1,4 +1,10 @@
-"""The Python that goes into a site: our wheels, and Pyodide itself if a school blocks its CDN."""
+"""The Python that goes into a site: our wheels, and Pyodide itself if a school blocks its CDN.
+
+Packages that Pyodide lacks are packed from those that are installed here. So the build needs no
+network, and each widget library matches its own half in the browser. Bytecode is added, since
+compiling in the browser is a third of the wait. Only the Python that Pyodide has can write it, so a
+site that another one builds does without.
+"""
 
 import hashlib
 import importlib.util
@@ -16,9 +22,6 @@ from typing import Any
 from ... import __version__
 from ...core import language
 from ...course import lessons
-
-# Add bytecode to a zip of Python files. Compiling them in the browser is a third of the wait.
-# Only the Python that Pyodide has can write it, so a site that another one builds does without.
 
 # Folders and files that are large, and that neither the kernel nor a lesson imports.
 UNUSED = {"tests", "testing", "test", "third_party", "lexers", "f2py", "ma", "polynomial"}
@@ -55,9 +58,6 @@ def _compiled(source: bytes, path: str) -> bytes:
     head = importlib.util.MAGIC_NUMBER + UNCHECKED + importlib.util.source_hash(source)
     return head + marshal.dumps(code)
 
-
-# Wheels of the packages that Pyodide does not have, packed from those that are installed here.
-# So the build needs no network, and each widget library matches its own half in the browser.
 
 PACKAGES = ("comm", "ipywidgets", "ipycanvas", "verlet_nb")
 STARTUP = "verlet_nb_startup.py"  # IPython runs it when the kernel starts
@@ -108,8 +108,6 @@ def _zipped(contents: dict[str, bytes]) -> bytes:
             archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED)  # with no date
     return out.getvalue()
 
-
-# Put Pyodide itself in the site, from a folder, for a school that blocks its CDN.
 
 LOCK, STDLIB = "pyodide-lock.json", "python_stdlib.zip"
 CORE = ("pyodide.mjs", "pyodide.asm.mjs", "pyodide.asm.wasm", STDLIB)

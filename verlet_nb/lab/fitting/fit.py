@@ -33,7 +33,9 @@ class Fit:
         self._problem, self._best, self._start = problem, best, float(data.time[0])
         self._found, found = problem.compare(best, problem.span), problem.everything(best)
         self._unitless = [t for t in problem.targets if t.unit and not data.units[t.column]]
-        self.model = _with_its_walls(problem, best)
+        self.model = _with_its_scenery(problem, best)
+        changes = problem.changes.items()
+        self._lacks_scenery = any(getattr(self.model, name) == v for name, v in changes)
         self._names = {key: _name(problem, key) for key in found}
         self.values = {self._names[key]: found[key] for key in problem.asked}
         self.extras = {self._names[key]: found[key] for key in found if key not in problem.asked}
@@ -48,7 +50,7 @@ class Fit:
         table = Measured({"time": data.time.copy()}, {"time": "s"}, {})
         for target, found in zip(self._problem.targets, self._found):
             column = table.columns[target.column] = np.full(len(data), np.nan)
-            column[np.isfinite(data[target.column])] = found.misses
+            column[np.isfinite(data[target.column])] = found.residuals
             table.units[target.column] = target.unit
         return run_of(table, "residuals")
 
@@ -68,12 +70,12 @@ class Fit:
             lines.append(
                 tr("To follow the data, the fit also found {values}.", values=", ".join(each))
             )
-        if self.model.settings().get("walls") != self._problem.origin.settings().get("walls"):
-            lines.append(
-                tr("The data pass through the model's floor or walls, so the fit has no walls.")
-            )
+        if self._lacks_scenery:
+            lines.append(tr(self._problem.scenery_note))
         for target, found in zip(self._problem.targets, self._found):
-            size = f"{np.sqrt(np.mean(found.misses[target.kept] ** 2)):.2g} {target.unit}".strip()
+            size = (
+                f"{np.sqrt(np.mean(found.residuals[target.kept] ** 2)):.2g} {target.unit}".strip()
+            )
             words = mark("The residuals of {column} are {size} (root mean square).")
             lines.append(tr(words, column=target.column, size=size))
         words = mark("{column} has no unit, and is taken to be in {unit}.")
@@ -102,16 +104,16 @@ def _unit(problem: "Problem", key: "Unknown") -> str:
     return ratio.strip() if key[0] == "scale" else target.unit
 
 
-def _with_its_walls(problem: "Problem", best: Array) -> Model:
-    """The fitted model. It gets its floor and walls back if they change nothing."""
-    model, changes, misses = (
+def _with_its_scenery(problem: "Problem", best: Array) -> Model:
+    """The fitted model. It gets its scenery back if that changes nothing."""
+    model, changes, residuals = (
         problem.model_at(best),
         problem.changes,
         problem.weighed(best, problem.span),
     )
     if changes:
         problem.changes = {}
-        if np.allclose(problem.weighed(best, problem.span), misses, atol=1e-6):
+        if np.allclose(problem.weighed(best, problem.span), residuals, atol=1e-6):
             model = problem.model_at(best)
         problem.changes = changes
     return model
@@ -131,14 +133,16 @@ def reading(fit: Fit, name: str) -> str:
 
 
 def curves(fit: Fit) -> list[tuple[Target, Array, Array, Array]]:
-    """Each target, its misses, and the fitted model's times and values. On the data's clock."""
+    """Each target, its residuals, and the fitted model's times and values. On the data's clock."""
     problem, found = fit._problem, []
     run, delay = problem.run(fit._best, problem.span, True), problem.delay(fit._best)
     times = np.append(0, run.time[run.time > delay] - delay)
     for target, each in zip(problem.targets, fit._found):
         curve = np.interp(times + delay, run.time, problem.curve(run, target))
         shifted = target._replace(times=target.times + fit._start)
-        found.append((shifted, each.misses, times + fit._start, each.scale * curve + each.offset))
+        found.append(
+            (shifted, each.residuals, times + fit._start, each.scale * curve + each.offset)
+        )
     return found
 
 
@@ -150,8 +154,6 @@ def dots(fit: Fit) -> dict[str, Array]:
         found[t.name] = np.column_stack([t.times + delay, values])[t.kept & (t.times >= -delay)]
     return found
 
-
-# fit: check what is asked, search, and judge.
 
 CALIBRATED = {False: (), True: ("scale", "offset"), "offset": ("offset",)}
 

@@ -16,10 +16,12 @@ from ...core.checks import Array
 from ...core.model import Model
 from ...core.params import Parameter
 from .. import signals
+from ..protocols import converges
 from ..record import record_in_place
 from ..rows import points_named, unit_of
 from ..run import Run
 from ..units import full_turn
+from .protocols import HasScenery
 from .targets import Target
 
 STEP = 1e-6  # of a finite difference, as a share of the parameter's size
@@ -30,12 +32,12 @@ Unknown = str | tuple[str, int]  # a name; or "scale" or "offset", and the targe
 
 
 class Comparison(NamedTuple):
-    """For one target: data = scale × predicted + offset + misses, in the data's unit."""
+    """For one target: data = scale × predicted + offset + residuals, in the data's unit."""
 
     predicted: Array
     scale: float
     offset: float
-    misses: Array
+    residuals: Array
 
 
 class Problem:
@@ -46,10 +48,14 @@ class Problem:
     ) -> None:
         self.targets, self.origin = targets, model.copy()
         self.origin.reset()
+        self.starts = [name for name, spec in model.parameters.items() if spec.start]
+        self.without_scenery, self.scenery_note = (
+            model._without_scenery() if isinstance(model, HasScenery) else ({}, "")
+        )
         self.span = max(target.times[-1] for target in targets)
         self.period = min(target.period for target in targets)
         self._choose_unknowns(asked, calibrated)
-        self.noises = [target.spread for target in targets]  # until the misses say more
+        self.noises = [target.spread for target in targets]  # until the residuals say more
         self.fine, self.rough = _time_steps(model, self.period, self.span)
         self.changes: dict[str, Any] = {}  # other settings in which a trial differs from the model
         self.defects: list[Array] = []  # the fine model less the rough one, in the data's units
@@ -59,13 +65,13 @@ class Problem:
 
     def _choose_unknowns(self, asked: list[str], calibrated: tuple[str, ...]) -> None:
         model, every = self.origin, range(len(self.targets))
-        others = [name for name in model._start_names if name not in asked and self._can_vary(name)]
+        others = [name for name in self.starts if name not in asked and self._can_vary(name)]
         self.specs = [model.parameters[name] for name in asked + others]
         given = [getattr(model, spec.name) for spec in self.specs]
         self.is_brief = self.period == math.inf and self.span <= BRIEF
-        if self.is_brief or not model._start_names:
+        if self.is_brief or not self.starts:
             most = min(self.span, self.period)
-            latest = 0 if model._start_names else most  # a later start is just another start
+            latest = 0 if self.starts else most  # a later start is just another start
             delay = Parameter(0, 0, most, unit="s", valid=(-most / 2, latest), name=DELAY)
             self.specs, given = [*self.specs, delay], [*given, 0]
         self.names, self.given = [spec.name for spec in self.specs], np.array(given, float)
@@ -90,7 +96,7 @@ class Problem:
     def hold_spares(self, values: Array) -> None:
         """Hold each start value whose work an offset or another start value can do."""
         values = values + 0.07 * self.sizes(values) * (np.array(self.names) != DELAY)
-        spares = [n for n in self.names if n in self.origin._start_names and n not in self.asked]
+        spares = [n for n in self.names if n in self.starts and n not in self.asked]
         if len(spares) and np.isfinite(self.weighed(values, self.span)).all():
             columns = dict(zip(self.everything(values), self.jacobian(values).T))
             basis = [columns["offset", i] for i in range(len(self.targets))]
@@ -183,7 +189,7 @@ class Problem:
         return Comparison(predicted, scale, offset, measured - scale * predicted - offset)
 
     def weighed(
-        self, values: Array, end: float, part: str = "misses", is_fine: bool = False
+        self, values: Array, end: float, part: str = "residuals", is_fine: bool = False
     ) -> Array:
         """A part of every Comparison, in units of its noise. NaN if the model fails there."""
         try:
@@ -241,7 +247,7 @@ class Problem:
 def _time_steps(model: Any, period: float, span: float) -> tuple[dict[str, Any], dict[str, Any]]:
     """Settings that follow a motion of this period (s) finely; and cheap ones, to search with."""
     dt = min(model.dt, period / 24)
-    if not model._converges():  # it has no substeps, and its dt stays if it can
+    if not converges(model):  # it has no substeps, and its dt stays if it can
         dt = model.dt if period > 10 * model.dt else period / 100
     fine = {"dt": max(1e-6, dt)}
     if span / fine["dt"] > MAX_FRAMES:
@@ -249,7 +255,7 @@ def _time_steps(model: Any, period: float, span: float) -> tuple[dict[str, Any],
             f"the data last {span:g} s, which is {span / fine['dt']:,.0f} frames, and the limit is "
             f"{MAX_FRAMES:,}. Fit a part, with between(start, end), or use a larger dt."
         )
-    if not model._converges() or period == math.inf:
+    if not converges(model) or period == math.inf:
         return fine, fine
     fine["steps"] = max(model.steps, math.ceil(600 * fine["dt"] / period))
     # The frequency is out by (ωh)²/24. This many substeps keep the last swing within 0.05 rad.

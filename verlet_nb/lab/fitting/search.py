@@ -17,13 +17,15 @@ from scipy.stats import f as fisher
 from ...core import notices
 from ...core.checks import Array
 from .. import signals
+from ..protocols import converges
 from .problem import DELAY, Problem, Unknown
+from .protocols import HasEquivalentValues
 from .targets import Target
 from .verdict import EXACT, Spread, widening
 
 FIRST_PERIODS, GROWTH = 1.5, 3
 PROBES, STARTS, ROUTES = 12, 8, 3  # guesses for each parameter; those refined; those followed up
-CLOSE, POOR = 0.1, 0.3  # misses, as a share of the data's spread
+CLOSE, POOR = 0.1, 0.3  # residuals, as a share of the data's spread
 CHANCE = 0.001  # of doubting an assumption that is true
 
 
@@ -37,8 +39,8 @@ class Search:
         self.solver_errors: dict[Unknown, float] = {}
 
     def run(self) -> None:
-        if self.problem.origin.settings().get("walls") is True:
-            self._explore_with_and_without_walls()
+        if self.problem.without_scenery:
+            self._explore_with_and_without_scenery()
         else:
             self._explore()
         self._weigh_samples()
@@ -47,7 +49,7 @@ class Search:
         self._weigh_samples()
         self._probe()
         self._polish()
-        if not self.problem.origin._converges():
+        if not converges(self.problem.origin):
             self._halve_time_step()
 
     # Finding the valley
@@ -66,7 +68,8 @@ class Search:
         if self.problem.is_brief:  # a wait at the start has no slope until it holds a sample
             waiting = np.append(self.best[:-1], -0.15 * self.problem.span)
             self.best = min(self.best, self._settle(waiting), key=self._misfit)
-        plainest = self.problem.origin._plainest(dict(zip(self.problem.names, self.best)))
+        model, found = self.problem.origin, dict(zip(self.problem.names, self.best))
+        plainest = model._plainest(found) if isinstance(model, HasEquivalentValues) else {}
         if plainest.keys() <= self.problem.free:
             self.best = np.array(
                 [plainest.get(*pair) for pair in zip(self.problem.names, self.best)]
@@ -97,7 +100,7 @@ class Search:
             return
         if self._share_in_tune(own) > 0.6:
             yield own.copy()
-        names = [name for name in problem.asked if name not in problem.origin._start_names]
+        names = [name for name in problem.asked if name not in problem.starts]
         ways = [(i, f) for i, n in enumerate(problem.names) if n in names for f in (2.0, 0.5)]
         for times in range(1, 25):
             for i, factor in ways[:]:
@@ -125,20 +128,20 @@ class Search:
         basis = np.column_stack([np.cos(turn), np.sin(turn), np.ones(len(turn))])
         return 1 - np.linalg.lstsq(basis, motion, rcond=None)[1].sum() / len(turn) / motion.var()
 
-    def _explore_with_and_without_walls(self) -> None:
-        """The scene's floor stays only if the data show it, as a bouncing ball does."""
+    def _explore_with_and_without_scenery(self) -> None:
+        """It stays only if the data show it, as a bouncing ball shows a floor."""
         problem, everything = self.problem, set(self.problem.free)
-        problem.changes = {"walls": False}
+        problem.changes = problem.without_scenery
         if problem.period == math.inf:
             problem.hold_spares(problem.given)
         self._explore()
-        misses, state = self._misses(self.best), (problem.changes, problem.free, self.best)
+        residuals, state = self._residuals(self.best), (problem.changes, problem.free, self.best)
         if self._misfit(self.best) > EXACT and (
-            widening(misses) > 1 or self._misfit(self.best) > CLOSE
+            widening(residuals) > 1 or self._misfit(self.best) > CLOSE
         ):
             problem.changes, problem.free = {}, everything
             self._explore()
-            if not self._is_worse(misses, self._misses(self.best), 1):
+            if not self._is_worse(residuals, self._residuals(self.best), 1):
                 problem.changes, problem.free, self.best = state
 
     # Settling in it
@@ -149,10 +152,10 @@ class Search:
         for _ in range(3):
             old, noises = problem.targets, np.array(problem.noises)
             pairs = list(zip(old, problem.compare(self.best, problem.span)))
-            problem.targets = [t._replace(kept=~_outliers(t, c.misses)) for t, c in pairs]
+            problem.targets = [t._replace(kept=~_outliers(t, c.residuals)) for t, c in pairs]
             if len(pairs) > 1:
                 problem.noises = [
-                    max(np.sqrt(np.mean(c.misses[t.kept] ** 2)), 1e-6 * t.spread)
+                    max(np.sqrt(np.mean(c.residuals[t.kept] ** 2)), 1e-6 * t.spread)
                     for t, (_, c) in zip(problem.targets, pairs)
                 ]
             same = all(np.array_equal(a.kept, b.kept) for a, b in zip(old, problem.targets))
@@ -176,7 +179,7 @@ class Search:
 
     def _restore_assumptions(self) -> None:
         """Put the start and the offsets back as the user gave them, where the data allow it."""
-        problem, loose = self.problem, self._misses(self.best)
+        problem, loose = self.problem, self._residuals(self.best)
         early, held = self._misfit(self.best, self.ends[0]), list[Unknown]()
         assumed = [key for key in problem.assumed if key in problem.free]
         for keys in (assumed, *([key] for key in assumed if len(assumed) > 1)):
@@ -185,18 +188,18 @@ class Search:
             problem.free -= set(keys)
             given = [name in keys for name in problem.names]
             values = self._follow(np.where(given, problem.given, self.best), 1.5 * early + 0.02)
-            if values is None or self._is_worse(self._misses(values), loose, len(held + keys)):
+            if values is None or self._is_worse(self._residuals(values), loose, len(held + keys)):
                 problem.free |= set(keys)
             else:
                 self.best, held = values, held + keys
 
-    def _is_worse(self, misses: Array, others: Array, freedoms: int) -> bool:
+    def _is_worse(self, residuals: Array, others: Array, freedoms: int) -> bool:
         """By more than chance allows, when the others had so many more free values? An F-test."""
         spare = max(1, len(others) - len(self.problem.free) - freedoms)
         least = (10 * EXACT * self.problem.signal()) ** 2
         variance = max(np.sum(others**2) * widening(others) ** 2 / spare, least)
         most = freedoms * fisher.isf(CHANCE, freedoms, spare) * variance
-        return not np.sum(misses**2) - np.sum(others**2) <= most
+        return not np.sum(residuals**2) - np.sum(others**2) <= most
 
     def _probe(self) -> None:
         """Walk each way along a flat valley, whose bends the slopes at one place cannot show.
@@ -206,7 +209,7 @@ class Search:
         problem, spread = self.problem, Spread(self.problem, self.best)
         if not (name := spread.flattest()):
             return
-        i, least = problem.names.index(name), np.sum(self._misses(self.best) ** 2)
+        i, least = problem.names.index(name), np.sum(self._residuals(self.best) ** 2)
         step = min(3 * spread.errors[name], problem.sizes(self.best)[i] / 8)
         for change in (step, -step):
             guess = self.best.copy()
@@ -215,7 +218,7 @@ class Search:
             values = self._follow(guess)
             problem.free.add(name)
             if values is not None:
-                worse = (np.sum(self._misses(values) ** 2) - least) / spread.variance
+                worse = (np.sum(self._residuals(values) ** 2) - least) / spread.variance
                 self.rivals.append((problem.everything(values), float(worse)))
 
     def _polish(self) -> None:
@@ -223,10 +226,12 @@ class Search:
         problem, rough = self.problem, self.problem.everything(self.best)
         for _ in range(4 if problem.rough is not problem.fine else 0):
             problem.correct_at(self.best)
-            before = np.mean(self._misses(self.best) ** 2)
+            before = np.mean(self._residuals(self.best) ** 2)
             self.best = self._settle(self.best)
-            misses = self._misses(self.best)
-            if before <= (1 + 1 / len(misses)) * np.mean(misses**2) + 1e-12:  # within one sigma
+            residuals = self._residuals(self.best)
+            if (
+                before <= (1 + 1 / len(residuals)) * np.mean(residuals**2) + 1e-12
+            ):  # within one sigma
                 break
         else:
             problem.rough, problem.defects = problem.fine, []
@@ -255,15 +260,15 @@ class Search:
 
     # Least squares
 
-    def _misses(self, values: Array, end: float | None = None, is_fine: bool = False) -> Array:
+    def _residuals(self, values: Array, end: float | None = None, is_fine: bool = False) -> Array:
         end = self.problem.span if end is None else end
         self.bar.set_postfix_str(f"{end:.3g} / {self.problem.span:.3g} s", refresh=False)
         self.bar.update()
         return self.problem.weighed(values, end, is_fine=is_fine)
 
     def _misfit(self, values: Array, end: float | None = None, is_fine: bool = False) -> float:
-        """The root mean square of the misses, as a share of the data's spread."""
-        size = np.sqrt(np.mean(self._misses(values, end, is_fine) ** 2)) / self.problem.signal()
+        """The root mean square of the residuals, as a share of the data's spread."""
+        size = np.sqrt(np.mean(self._residuals(values, end, is_fine) ** 2)) / self.problem.signal()
         return float(np.nan_to_num(size, nan=np.inf))
 
     def _follow(self, values: Array, limit: float = math.inf) -> Array | None:
@@ -282,7 +287,7 @@ class Search:
     def _refine(self, start: Array, end: float, is_last: bool = False) -> Array:
         """Least squares from `start`, on the data up to `end`."""
         problem, moving = self.problem, self.problem.moving()
-        sizes, first = problem.sizes(start)[moving], self._misses(start, end)
+        sizes, first = problem.sizes(start)[moving], self._residuals(start, end)
         if not np.isfinite(first).all() or not moving:
             return start
         # A weak pull towards the start holds still what this stretch of the data cannot tell.
@@ -297,7 +302,7 @@ class Search:
             return np.clip(moved, problem.low, problem.high)
 
         def residuals(values: Array) -> Array:
-            return self._misses(values, end) / (problem.signal() * math.sqrt(len(first)))
+            return self._residuals(values, end) / (problem.signal() * math.sqrt(len(first)))
 
         def jacobian(scaled: Array) -> Array:
             slopes = problem.slopes(residuals, values(scaled))
@@ -316,18 +321,18 @@ class Search:
         return values(found.x)
 
 
-def _outliers(target: Target, misses: Array) -> Array:
+def _outliers(target: Target, residuals: Array) -> Array:
     """Misses that are far beyond the noise, and that are lone or come from a stuck sensor."""
-    if len(misses) < 12:
-        return np.zeros(len(misses), bool)
+    if len(residuals) < 12:
+        return np.zeros(len(residuals), bool)
     sigmas = 1.48 * (
-        5 + 50 / len(misses)
+        5 + 50 / len(residuals)
     )  # times a median size. Few samples tell the noise poorly.
-    least = max(sigmas * np.median(np.abs(misses)), 0.02 * target.spread)
-    apart = np.abs(misses - signals.running_median(misses, 11))
+    least = max(sigmas * np.median(np.abs(residuals)), 0.02 * target.spread)
+    apart = np.abs(residuals - signals.running_median(residuals, 11))
     is_lone = apart > np.maximum(least, sigmas * signals.running_median(apart, 31))
     same = np.diff(target.values) == 0
-    return (np.abs(misses) > least) & (is_lone | np.append(same, False) | np.append(False, same))
+    return (np.abs(residuals) > least) & (is_lone | np.append(same, False) | np.append(False, same))
 
 
 def _stages(problem: Problem) -> list[float]:

@@ -14,16 +14,16 @@ from .targets import Target
 TANGLED = 1e-4  # a mix of parameters with less effect than this, beside each alone, has none
 FLAT = 30  # times the uncertainty that a value would have if all the others were known
 IDLE = 1e-5  # of the data's spread: a parameter whose whole range does less has no effect
-EXACT = 1e-4  # of the data's spread: smaller misses are the solver's own
+EXACT = 1e-4  # of the data's spread: smaller residuals are the solver's own
 
 
-def widening(misses: Array) -> float:
-    """What a pattern in the misses multiplies the uncertainties by; exactly 1 if they are noise."""
-    if not (total := np.sum(misses**2)) > 0:
+def widening(residuals: Array) -> float:
+    """What a pattern in the residuals multiplies the uncertainties by; 1 if they are noise."""
+    if not (total := np.sum(residuals**2)) > 0:
         return 1.0
-    likeness = np.sum(misses[1:] * misses[:-1]) / total  # of each to the next
-    peak = np.max(np.abs(np.fft.rfft(misses)) ** 2) / total  # Fisher's test
-    if likeness < 3.5 / np.sqrt(len(misses)) and peak < np.log(2000 * len(misses)):
+    likeness = np.sum(residuals[1:] * residuals[:-1]) / total  # of each to the next
+    peak = np.max(np.abs(np.fft.rfft(residuals)) ** 2) / total  # Fisher's test
+    if likeness < 3.5 / np.sqrt(len(residuals)) and peak < np.log(2000 * len(residuals)):
         return 1.0
     # Neighbours that are alike count as fewer samples.
     return math.sqrt(max((1 + likeness) / (1 - likeness), peak / 2))
@@ -42,9 +42,10 @@ class Spread:
         self._effects = np.where(idle, np.inf, effects)
         self._shapes = jacobian / self._effects
         _, strengths, mixes = np.linalg.svd(self._shapes, full_matrices=False)
-        seen, misses = strengths > TANGLED, problem.weighed(values, problem.span)
+        seen, residuals = strengths > TANGLED, problem.weighed(values, problem.span)
         self.variance = max(
-            np.sum(misses**2) / max(1, len(misses) - seen.sum()), (1e-8 * problem.signal()) ** 2
+            np.sum(residuals**2) / max(1, len(residuals) - seen.sum()),
+            (1e-8 * problem.signal()) ** 2,
         )
         inflation = np.linalg.norm(mixes[seen] / strengths[seen, None], axis=0)
         lost = (np.linalg.norm(mixes[~seen], axis=0) > 0.01) & ~idle
@@ -73,7 +74,9 @@ class Verdict:
     def __init__(self, search: Any, names: dict[Unknown, str]) -> None:
         self.problem, self.names, self.notes = search.problem, names, list[str]()
         found = self.problem.compare(search.best, self.problem.span)
-        wider = max(self._judge(t, c.misses[t.kept]) for t, c in zip(self.problem.targets, found))
+        wider = max(
+            self._judge(t, c.residuals[t.kept]) for t, c in zip(self.problem.targets, found)
+        )
         self.spread = spread = Spread(self.problem, search.best)
         # A valley can look quite flat at one place, as at a swing of 0°, and still have ends.
         has_ends = spread.flat_ways == 1 and any(abs(worse) > 0.05 for _, worse in search.rivals)
@@ -91,8 +94,8 @@ class Verdict:
             self._look_at_start()
         self._look_at_bounds(search.best)
 
-    def _judge(self, target: Target, misses: Array) -> float:
-        """Say if the misses are more than noise. Returns by how much that widens the errors."""
+    def _judge(self, target: Target, residuals: Array) -> float:
+        """Say if the residuals are more than noise. Returns by how much that widens the errors."""
         if count := np.sum(~target.kept):
             self.notes.append(
                 tr(
@@ -103,8 +106,8 @@ class Verdict:
                     column=target.column,
                 )
             )
-        share = np.sqrt(np.mean(misses**2)) / target.spread
-        wider = widening(misses) if share > EXACT else 1
+        share = np.sqrt(np.mean(residuals**2)) / target.spread
+        wider = widening(residuals) if share > EXACT else 1
         if share > 0.8 or (wider > 1 and share > 0.3):
             self.notes.append(
                 tr(

@@ -143,8 +143,6 @@ def clock_seconds(cell: str) -> tuple[int, float] | None:
     return day, 3600 * int(hours or 0) + 60 * int(minutes) + float(re.sub("[,:]", ".", seconds))
 
 
-# Find a table's shape among titles and notes: its header, its first row and its numbers.
-
 SAMPLE = 100_000  # characters from the top of a file, and as many from all through it
 
 
@@ -285,8 +283,6 @@ def _are_units(row: list[str]) -> bool:
         TIME.fullmatch(cell.lower()) or " " in cell.strip("()[] ") for cell in filled
     )
 
-
-# Read the rows under a table's header, and say which lines were not rows of it.
 
 MAX_CELLS = 100_000_000
 BLOCK = 2_000  # cells read at one time: with many more, Python's garbage collector slows it down

@@ -1,4 +1,8 @@
-"""What a view can export, apart from its figures: the kinds of file, the data, code and links."""
+"""What a view can export, apart from its figures: the kinds of file, the data, code and links.
+
+A link ends like `scene=Pendulum&length=2&view.graph=angle`. That is data, never code. Each `scene`
+begins a model, which checks the settings that follow it.
+"""
 
 import contextlib
 import json
@@ -89,9 +93,6 @@ def code(models: list[Model], graphed: list[str], barred: list[str], counted: st
     line = f"vn.View({', '.join(arguments)})"
     return f"{line}  # and {' and '.join(left_out)}" if left_out else line
 
-
-# A view's settings as the end of an address: scene=Pendulum&length=2&view.graph=angle.
-# They are data, never code. Each `scene` begins a model, which checks the settings that follow it.
 
 LONGEST = 20_000  # letters
 SPEED, LISTS = "view.speed", ("view.graph", "view.bars", "view.labels")

@@ -90,8 +90,6 @@ def _changes(history: History) -> list[tuple[float, str]]:
     return found
 
 
-# The live graph: a Chart as a Picture like any other. Its unit is the height of a letter.
-
 WINDOW = 10.0  # s
 SIZE = (33.0, 20.0)  # until the page says how much room there is
 LEFT, RIGHT, BOTTOM, LINE, LETTER = 4.0, 1.2, 3.0, 1.45, 0.58  # margins; a line; a letter's width
@@ -251,8 +249,6 @@ def _time_axis(
     ]
 
 
-# Live bars: a Picture like the graph's, with one bar for each measurement and their sum.
-
 BAR_LEFT, BAR_RIGHT, MARGIN = 8.5, 6.5, 0.7  # in heights of a letter
 Bar = tuple[str, float, str]  # its words, value and colour
 
@@ -320,9 +316,6 @@ def _bar(
         ),
         Labels((width - MARGIN, y), number, size=1, align="right"),
     ]
-
-
-# The live histogram
 
 
 def histogram(found: Histogram, captions: list[str], tallest: float, size: XY) -> Picture:

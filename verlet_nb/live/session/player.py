@@ -8,6 +8,7 @@ from ...core import browser, jit
 from ...core.language import tr
 from ...core.model import Model
 from .history import History
+from .protocols import HasCaveats
 
 FRAME = 1 / 30  # s
 
@@ -70,8 +71,6 @@ class Detail:
             self._level, self._easy, self._patience = self._level - 1, 0, 2 * self._patience
 
 
-# The models of a view in motion, on one clock.
-
 CAVEAT_SECONDS = 3
 MAX_MODELS = 6  # in one view
 
@@ -109,7 +108,7 @@ class Player:
         return next(self._caveats(), self._caveat if recent else "")
 
     def _caveats(self) -> Iterator[str]:
-        return filter(None, (model._caveat() for model in self.models))
+        return filter(None, (m._caveat() for m in self.models if isinstance(m, HasCaveats)))
 
     def play_for_a_frame(self, speed: float) -> None:
         self.pace.run(self.step, self.models[0].dt, speed)

@@ -1,4 +1,7 @@
-"""The mouse, a finger or the keyboard on one model's picture, and the marks that they leave."""
+"""The mouse, a finger or the keyboard on one model's picture, and the marks that they leave.
+
+In the marks, `zoom` enlarges the lettering on a small screen.
+"""
 
 import functools
 import itertools
@@ -132,8 +135,6 @@ class Pointer:
             picture = picture.add(ring(picture, in_reach))
         return picture.add(*cross(picture, self.at)) if self.keyed and self.at else picture
 
-
-# What a view draws on top of a picture. `zoom` enlarges the lettering on a small screen.
 
 ROOM = 8.0  # m across most scenes; those need no scale bar
 

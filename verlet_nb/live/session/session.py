@@ -24,6 +24,7 @@ from .export import Export
 from .graph import SIZE
 from .player import Player
 from .pointer import Pointer
+from .protocols import HasDistribution
 
 FILM_SECONDS, FILM_RATE = 5, 20  # on the wall; frames a second
 ENERGIES = ("kinetic", "gravitational", "elastic", "thermal")
@@ -203,7 +204,8 @@ class Session:
         return graph.bars(self.models, self.history.tables(), self.barred, self.captions(), size)
 
     def counts(self, name: str, widest: float = 0) -> Histogram:
-        theories = [self._theories.get(name) or model._density(name) for model in self.models]
+        own = (m._density(name) if isinstance(m, HasDistribution) else None for m in self.models)
+        theories = [self._theories.get(name) or density for density in own]
         return histogram(name, [values_of(m, name) for m in self.models], theories, widest)
 
     def histogram(self, size: XY = SIZE) -> Picture:
@@ -335,8 +337,6 @@ class Session:
             except Exception as error:
                 self.refusal = explain(error).removeprefix("ValueError: ")
 
-
-# When a model fails: say where, and take up a function that has been mended since.
 
 PACKAGE = str(Path(__file__).parents[2])
 

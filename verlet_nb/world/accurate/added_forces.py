@@ -16,6 +16,8 @@ from ..forces import newtons, places_at
 from ..frame import Frame
 from ..structure import Structure
 
+# Finite differences that look ahead by three samples: six times a slope, and a second derivative
+SLOPE_WEIGHTS, CURVATURE_WEIGHTS = (18, -9, 2), (-5, 4, -1)
 MEDDLING = "an added force cannot add, pin or cut parts: do that in advance()"
 
 
@@ -63,10 +65,10 @@ class AddedForces:
             for drive in s.active_drives():  # from a cubic that looks only ahead: it may begin now
                 places = places_at(drive, (time + tol.PATH_MOMENT * np.arange(4)).tolist())
                 velocities[drive.point] = (
-                    (18, -9, 2) @ (places[1:] - places[0]) / (6 * tol.PATH_MOMENT)
+                    SLOPE_WEIGHTS @ (places[1:] - places[0]) / (6 * tol.PATH_MOMENT)
                 )
                 accelerations[drive.point] = (
-                    (-5, 4, -1) @ (places[1:] - places[0]) / tol.PATH_MOMENT**2
+                    CURVATURE_WEIGHTS @ (places[1:] - places[0]) / tol.PATH_MOMENT**2
                 )
         return velocities, pushes, accelerations
 

@@ -9,9 +9,9 @@ from ...core.checks import Array
 from .. import forces, potentials
 from .. import tolerances as tol
 from ..frame import Frame
-from ..obstacles import make_pieces
 from ..structure import Structure
 from ..tables import table
+from ..tracks import make_pieces
 from . import frames, log, survey
 from . import workspace as w
 from .added_forces import AddedForces, Motion, Totals

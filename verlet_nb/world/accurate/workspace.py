@@ -11,8 +11,8 @@ from typing import NamedTuple
 
 from ...core.jit import Column, Floats, Vectors
 from ..frame import Frame
-from ..obstacles import Piece
 from ..tables import Index, Row
+from ..tracks import Piece
 
 # The kinds of joint, and of contact. Saved files hold these numbers: see `warm_start.key_of`.
 SPRING, LINK, DAMPER, HINGE, WELD, STRING, ANGLE = range(7)

@@ -1,4 +1,4 @@
-"""Obstacles: fixed discs and segments. The solvers see them as the pieces of ../obstacles.py."""
+"""Obstacles: fixed discs and segments. The solvers see them as the pieces of ../tracks.py."""
 
 from collections.abc import Iterator
 from typing import Any

@@ -5,17 +5,8 @@ import math
 from ....core.jit import Column, helper, inlined
 from ... import tolerances as tol
 from ...geometry import direction
-from ...obstacles import (
-    Piece,
-    beside,
-    box_round,
-    face,
-    frictions,
-    gap_to,
-    next_peg,
-    next_piece,
-    peg_of,
-)
+from ...obstacles import beside, box_round, face, frictions, gap_to, next_peg, next_piece, peg_of
+from ...tracks import Piece
 from ..constraints.contact import FLAT, NO_ARMS, add_contact, skin
 from ..constraints.rates import gap_rate
 from ..constraints.rigid import place_carried_points

@@ -11,7 +11,6 @@ from ... import tolerances as tol
 from ...geometry import direction
 from ...obstacles import (
     NEVER,
-    Piece,
     beside,
     box_round,
     box_round_link,
@@ -23,7 +22,8 @@ from ...obstacles import (
     next_peg,
     next_piece,
     peg_of,
-)  # fmt: skip
+)
+from ...tracks import Piece
 from ..constraints.contact import skin
 from ..constraints.rates import gap_rate
 from ..constraints.rigid import place_carried_points

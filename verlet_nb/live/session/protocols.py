@@ -1,0 +1,28 @@
+"""What a view can make use of, if a model offers it."""
+
+from collections.abc import Callable
+from typing import Any, Protocol, runtime_checkable
+
+
+@runtime_checkable
+class HasUsualCharts(Protocol):
+    def _usual_charts(self) -> dict[str, Any]:
+        """The "graph" or the "histogram" that a view opens on, if none is asked for."""
+
+
+@runtime_checkable
+class HasDistribution(Protocol):
+    def _density(self, name: str) -> Callable[[float], float] | None:
+        """In theory, the probability density of the points' "radius" or "speed", if it is known."""
+
+
+@runtime_checkable
+class OverrulesSettings(Protocol):
+    def _in_use(self) -> dict[str, float]:
+        """The value that it really uses, for each setting that another one can overrule."""
+
+
+@runtime_checkable
+class HasCaveats(Protocol):
+    def _caveat(self) -> str:
+        """Words to say that its last frame was less true than is promised; or none."""
