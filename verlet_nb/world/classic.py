@@ -102,7 +102,7 @@ def ground_friction(
 
     Returns the kinetic energy (J) that this and the air take.
     """
-    in_air, heat = math.exp(-2 * frame.friction * frame.dt), 0.0  # the share of it that is kept
+    in_air, heat = math.exp(-2 * frame.linear_drag * frame.dt), 0.0  # the share of it that is kept
     for i, radius in enumerate(radii):
         x, y, vx, vy, kept = (
             positions[i, 0],
@@ -127,7 +127,7 @@ def integrate(
 
     The last move, lesson 1's x - previous, is kept here as velocity × dt.
     """
-    dt, kept = frame.dt, math.exp(-frame.friction * frame.dt)
+    dt, kept = frame.dt, math.exp(-frame.linear_drag * frame.dt)
     for i in range(len(x)):
         x[i] = positions[i, 0] + velocities[i, 0] * dt * kept + frame.wind * dt * dt
         y[i] = positions[i, 1] + velocities[i, 1] * dt * kept - frame.gravity * dt * dt

@@ -53,7 +53,7 @@ def _found(
     found = {name: np.zeros_like(s.positions) for name in ALWAYS} | {
         "weight": masses * (0, -frame.gravity),
         "wind": masses * (frame.wind, 0),
-        "drag": -frame.friction * masses * s.velocities + quadratic_drag(s, frame),
+        "drag": -frame.linear_drag * masses * s.velocities + quadratic_drag(s, frame),
     }
     found |= solver.reactions(
         s, frame, time, sum([*found.values(), *(f for _, f in own)], masses * 0)

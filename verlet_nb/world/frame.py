@@ -21,7 +21,7 @@ class Frame(NamedTuple):
     hand_y: float
     steps: int
     gravity: float
-    friction: float  # of the air
+    linear_drag: float  # 1/s: the World's `friction`, which is that of the air
     mu: float  # the friction of the ground
     bounce: float
     walls: bool

@@ -1,6 +1,9 @@
 """Every threshold of the accurate solver, with its unit and its reason.
 
 A number with no unit is a count or a ratio. The classic solver shares those for obstacles.
+
+The *hand* is the user's pointer. A *net* is an island of many links, such as a cloth, and a *pile*
+one of many contacts. accurate/workspace.py explains islands, nodes and rows.
 """
 
 import math
@@ -23,6 +26,10 @@ MOST_VIBRATION = 1.0  # radians of a taut string's fastest vibration in one: it 
 STABILITY_MARGIN = 1.5  # times those two, a substep is still taken, and need not be done again
 MOST_SHRINKING = 8  # times shorter in one retry: an unstable trial overstates the rates
 MOST_GROWTH = 1.1  # from one substep to the next: a size that seesaws would shake a taut string
+LEAST_CHANGE = 0.5  # of the size, likewise
+RETRY_SHARE = 0.5  # of a substep that could not be solved: a shorter move is more nearly linear
+BUDGET_RESERVE = 0.5  # of an interval's substeps: kept so that the rest of it can still be covered
+SUBSTEP_OVERHEAD = 2  # nodes that cost as much as beginning a substep
 LEAST_TREND, MOST_TREND = 0.7, 1.4  # of the wanted size in a substep: more would be noise
 LEAST_RATE = 1e-9  # 1/s: gives what does not turn a finite stable substep
 MOST_SWING_RATE = 20.0  # rad/s of swing above which substeps shorten, for one joint or many
@@ -46,8 +53,8 @@ REST_SPEED = 1e-9  # m/s: slower than this, a whole frame would move nothing tha
 PILE_REST_SPEED = 1e-5  # m/s: sweeps leave a pile trembling by less than this
 WALL_MARGIN = 0.05  # m from a wall within which an island looks at the walls in every substep,
 WALL_SUBSTEPS = 16  # with what it covers in so many substeps: it may speed up
-CALM_STABILITY = 3  # times the longest substep that must be stable, for checks to be skipped,
-CALM_REFINEMENT = 0.6  # and the refinement factor that it must be under: both far from their limits
+SAFE_STABILITY = 3  # times the longest substep that must be stable, for checks to be skipped,
+SAFE_REFINEMENT = 0.6  # and the refinement factor that it must be under: both far from their limits
 UNCHECKED, UNCHECKED_IN_NET = 3, 7  # substeps that then go unchecked: a net changes more slowly
 SOFT_NET_ROWS = 64  # fewer cost little to solve at once, however soft they are
 SOFT_NET_COUPLING = 0.6  # damping × substep / effective mass: below it, one sweep nearly converges

@@ -7,4 +7,7 @@ each field means.
 constraints/  what each kind of joint or contact asks of the motion
 collision/    what touches, and when
 linear/       the impulses that give all constraints what they ask
+
+A *pile* is an island that is mostly contacts. The *skin* is the distance within which a contact has
+a row, and *slop* the overlap that does not count. A shape's *core* is the shape less its radius.
 """

@@ -25,8 +25,12 @@ def check_accuracy(work: Workspace, share_of_frame: float) -> None:
     share = tol.NET_ENERGY_ERROR * share_of_frame if is_net else tol.ENERGY_ERROR
     allowed = share * (kinetic + tol.LEAST_KINETIC * island.mass)
     allowed += tol.HEAT_ERROR * (abs(balance.heat) + abs(balance.work))
-    loses_energy = abs(energy - balance.initial) > allowed
-    if loses_energy or island.spring_scale < 1 or survey_violations(work)[1] > tol.MOST_VIOLATION:
+    is_energy_wrong = abs(energy - balance.initial) > allowed
+    if (
+        is_energy_wrong
+        or island.spring_scale < 1
+        or survey_violations(work)[1] > tol.MOST_VIOLATION
+    ):
         step.inaccurate = step.taken
 
 

@@ -106,7 +106,7 @@ def _in_parts(
         return sum(each[1:], each[0])
 
     x, v = moved.positions, moved.velocities
-    steady = ((frame.wind, -frame.gravity) - frame.friction * v) * (inv_masses > 0)
+    steady = ((frame.wind, -frame.gravity) - frame.linear_drag * v) * (inv_masses > 0)
     places, gain = [x], (ask(x, v, 0.0) * inv_masses + steady) * h
     for part in range(count):
         pushes = ask(x + v * (h / 2), v + gain * 0.5, (part + 0.5) * h)

@@ -1,29 +1,31 @@
 """An island's energy balance: the work that is done on it, and the heat that is made in it.
 
-Work and heat are impulse × mean velocity. So neither holds any of the solver's own error.
+Work and heat are impulse × mean velocity. They are counted, and not inferred from a change in the
+energy, so the solver's own loss does not pass for heat.
 """
 
 import math
 
 from ...core.jit import helper, inlined
 from .constraints.rates import gap_rate
-from .workspace import Constraint, Workspace
+from .workspace import FRICTION, Constraint, Workspace
 
 
 @helper
 def count_impulses(work: Workspace, h: float, is_impact: bool) -> None:
     """Count the rows' impulses after a solve, which was for a move of h seconds or for velocities.
 
-    Each row that is counted gets its new rate as its `rate_before`.
+    The mean of a row's `last_rate` and its new one gives the work. The new one is then noted.
     """
     energy = work.energy
     for row in work.rows[: work.island.rows]:
-        if is_impact or row.one_sided or row.damping > 0 or row.winch_speed != 0:  # else no work
+        may_move = row.one_sided or row.kind == FRICTION or row.damping > 0 or row.winch_speed != 0
+        if is_impact or may_move:  # a rigid link does no work
             rate = gap_rate(work, row, h)
-            done, row.rate_before = row.impulse * (row.rate_before + rate) / 2, rate
+            done, row.last_rate = row.impulse * (row.last_rate + rate) / 2, rate
             if row.winch_speed != 0:
                 energy.work += done
-            elif row.stiffness > 0 and h > 0:
+            elif row.spring_constant > 0 and h > 0:
                 after, before = (
                     elastic_energy(row, row.gap + h * rate),
                     elastic_energy(row, row.gap),
@@ -51,7 +53,7 @@ def heat_of_impact(work: Workspace) -> float:
     """The joules that the rows' present impulses take."""
     heat = 0.0
     for row in work.rows[: work.island.rows]:
-        heat -= row.impulse * ((row.rate_before + gap_rate(work, row, 0.0)) / 2 + row.winch_speed)
+        heat -= row.impulse * ((row.last_rate + gap_rate(work, row, 0.0)) / 2 + row.winch_speed)
     return heat
 
 
@@ -72,7 +74,7 @@ def count_hand_and_springs(work: Workspace, seconds: float) -> None:
 @inlined
 def count_drag(work: Workspace, h: float, twice_kinetic: float) -> None:
     """The heat that the air takes in a substep, from the velocities in its middle."""
-    drag, friction = work.frame.drag, work.frame.friction
+    drag, friction = work.frame.drag, work.frame.linear_drag
     if drag > 0:
         for node in work.nodes[: work.island.nodes]:
             square = node.vx * node.vx + node.vy * node.vy
@@ -94,7 +96,7 @@ def steady_work(work: Workspace) -> float:
 @helper
 def elastic_energy(row: Constraint, gap: float) -> float:
     """Of a soft row at this gap, J."""
-    return 0.0 if row.one_sided and gap > 0 else row.stiffness * gap * gap / 2
+    return 0.0 if row.one_sided and gap > 0 else row.spring_constant * gap * gap / 2
 
 
 @helper
@@ -106,7 +108,7 @@ def island_energy(work: Workspace) -> tuple[float, float]:
         kinetic += (node.mass * square + node.inertia * node.spin * node.spin) / 2
         potential -= node.steady_fx * node.x + node.steady_fy * node.y
     for spring in work.springs[: island.springs]:
-        potential += spring.stiffness * spring.gap * spring.gap / 2
+        potential += spring.spring_constant * spring.gap * spring.gap / 2
     if not island.only_rigid_links:
         for row in work.rows[: island.joint_rows]:
             potential += elastic_energy(row, row.gap)

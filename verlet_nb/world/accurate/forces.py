@@ -11,23 +11,23 @@ from .workspace import Workspace
 
 
 @inlined
-def kick(work: Workspace, closing: float, opening: float, h: float) -> None:
-    """Let the forces act for the `closing` seconds of one substep and the `opening` of the next.
+def kick(work: Workspace, ending: float, beginning: float, h: float) -> None:
+    """Let the forces act for the `ending` seconds of one substep and the next's `beginning`.
 
     The old velocities are saved. The pins get their mean velocities for a move of h seconds; or
     for 0, their velocities now. Air drag is applied exactly.
     """
-    island, friction = work.island, work.frame.friction
-    kept = math.exp(-friction * (closing + opening)) if friction > 0 else 1.0
+    island, friction = work.island, work.frame.linear_drag
+    kept = math.exp(-friction * (ending + beginning)) if friction > 0 else 1.0
     for node in work.nodes[: island.nodes]:
         node.saved_vx, node.saved_vy = node.vx, node.vy
         if node.inv_mass > 0:
-            gain = node.inv_mass * (closing * kept + opening)
+            gain = node.inv_mass * (ending * kept + beginning)
             node.vx, node.vy = node.vx * kept + gain * node.fx, node.vy * kept + gain * node.fy
     if work.frame.drag > 0:
         # As much time at the last speed would give the same drag, while friction slows it too.
-        seconds = (1 / (kept + tol.NO_DECAY) - 1) / friction if kept < 1 else closing + opening
-        apply_quadratic_drag(work, seconds, opening)
+        seconds = (1 / (kept + tol.NO_DECAY) - 1) / friction if kept < 1 else ending + beginning
+        apply_quadratic_drag(work, seconds, beginning)
     if island.has_spin:
         for node in work.nodes[: island.nodes]:
             node.saved_spin, node.spin = node.spin, node.spin * kept
@@ -36,12 +36,12 @@ def kick(work: Workspace, closing: float, opening: float, h: float) -> None:
 
 
 @helper
-def apply_quadratic_drag(work: Workspace, seconds: float, opening: float) -> None:
-    """dv/dt = -drag × v² gives v / (1 + drag × v × t). It comes before the `opening` kick."""
+def apply_quadratic_drag(work: Workspace, seconds: float, beginning: float) -> None:
+    """dv/dt = -drag × v² gives v / (1 + drag × v × t). It comes before the `beginning` kick."""
     for node in work.nodes[: work.island.nodes]:
         if node.inv_mass > 0:
-            vx = node.vx - node.inv_mass * opening * node.fx
-            vy = node.vy - node.inv_mass * opening * node.fy
+            vx = node.vx - node.inv_mass * beginning * node.fx
+            vy = node.vy - node.inv_mass * beginning * node.fy
             slowing = work.frame.drag * math.sqrt(vx * vx + vy * vy) * seconds
             node.vx -= vx * slowing / (1 + slowing)
             node.vy -= vy * slowing / (1 + slowing)

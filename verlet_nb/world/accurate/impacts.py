@@ -1,4 +1,4 @@
-"""Changes of velocity that take no time: hits, and jerks on links.
+"""Changes of velocity that take no time: hits, and jerks (impulsive tensions) on links.
 
 Both are made of *inelastic solves*. Such a solve finds the nearest velocities, by kinetic energy,
 that stretch no link and that give each contact `in_impact` at least its `target_rate`.
@@ -37,7 +37,7 @@ def resolve_impact(work: Workspace) -> None:
     """
     note_rates(work, 0)
     save_velocities(work)
-    choose_closed_rows(work)
+    choose_closed_rows(work)  # the joints stay so; each trial chooses its own contacts
     if work.frame.bounce > 0:
         find_elastic_result(work)
     choose_touching_contacts(work)
@@ -49,13 +49,13 @@ def resolve_impact(work: Workspace) -> None:
     count_impulses(work, 0.0, True)
     work.island.wall_clearance = 0.0
     for row in work.rows[work.island.joint_rows : work.island.rows]:
-        closing = -row.rate_before  # one that still closes is left to the substep, with no bounce
+        closing = -row.last_rate  # one that still closes is left to the substep, with no bounce
         row.will_hit = is_fast(work, row, closing) and not is_due(work, row, closing)
 
 
 @helper
 def find_elastic_result(work: Workspace) -> None:
-    """Generalized reflections: stop the contacts that approach, and give those impulses again.
+    """Stop the contacts that approach, and give those impulses again ("generalized reflections").
 
     That mirrors the velocities, and keeps the kinetic energy. It is repeated until no contact
     approaches, so that a blow runs along a Newton's cradle; or until the allowance is spent.
@@ -123,8 +123,8 @@ def find_hits(work: Workspace) -> bool:
     """Mark the contacts that will hit. Returns whether any of them is due now."""
     due = False
     for row in work.rows[work.island.joint_rows : work.island.rows]:
-        row.will_hit = is_fast(work, row, -row.rate_before)
-        due = due or (row.will_hit and is_due(work, row, -row.rate_before))
+        row.will_hit = is_fast(work, row, -row.last_rate)
+        due = due or (row.will_hit and is_due(work, row, -row.last_rate))
     return due
 
 
@@ -132,7 +132,8 @@ def find_hits(work: Workspace) -> bool:
 def is_fast(work: Workspace, row: Constraint, closing: float) -> bool:
     """Will a contact that closes at this speed (m/s) arrive as a hit?
 
-    It will not if it is only pressed on, as by its weight: a ball would never come to rest.
+    It will not if it is only pressed on, as by its weight: a ball would never come to rest. Bounces
+    that last only a few substeps cannot be followed, so this limit falls with more `steps`.
     """
     if closing <= tol.LEAST_HIT or row.kind == FRICTION:
         return False
@@ -177,7 +178,7 @@ def choose_approaching_contacts(work: Workspace) -> bool:
 @helper
 def choose_touching_contacts(work: Workspace) -> None:
     for row in work.rows[work.island.joint_rows : work.island.rows]:
-        hits = row.will_hit and is_due(work, row, -row.rate_before)
+        hits = row.will_hit and is_due(work, row, -row.last_rate)
         row.in_impact = hits or row.gap <= tol.TOUCH or row.force > 0 or row.was_reflected
 
 
@@ -203,7 +204,7 @@ def is_stretching(work: Workspace) -> bool:
     share = tol.NET_STRETCHING if work.method.is_iterative else tol.STRETCHING
     least, found = share * work.island.speed + tol.LEAST_STRETCHING, False
     for row in work.rows[: work.island.joint_rows]:
-        stretching = -row.rate_before if row.one_sided else abs(row.rate_before)
+        stretching = -row.last_rate if row.one_sided else abs(row.last_rate)
         found = found or (stretching > least and row.damping == 0)
     return found
 

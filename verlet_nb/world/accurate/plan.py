@@ -49,7 +49,10 @@ def make_plan(s: Parts) -> Plan:
         mass=np.bincount(assembly[moves], masses[moves]),
     )  # fmt: skip
 
-    springs, free = joints["stiffness"] * (joints["kind"] == SPRING), np.flatnonzero(~s.pinned)
+    springs, free = (
+        joints["spring_constant"] * (joints["kind"] == SPRING),
+        np.flatnonzero(~s.pinned),
+    )
     k = np.bincount(ends[:2].ravel(), np.tile(springs, 2), len(moves))
     frequencies = np.sqrt(2 * k[free] / masses[free])
     np.maximum.at(assemblies["spring_frequency"], assembly[free], frequencies)

@@ -66,10 +66,10 @@ def prepare_forces(work: Workspace) -> float:
 def prepare_force(work: Workspace, row: Constraint) -> None:
     row.impulse, row.bias = row.force * PSEUDO_TIME, 0.0
     row.compliance = tol.LEAST_COMPLIANCE * row.inv_effective_mass
-    if row.damping == 0 and abs(row.rate_before) < (tol.STILL if row.force != 0 else tol.SLIP):
-        row.rate_before = 0.0
+    if row.damping == 0 and abs(row.last_rate) < (tol.STILL if row.force != 0 else tol.SLIP):
+        row.last_rate = 0.0
     if row.damping > 0:  # its force is known
-        force = -row.stiffness * row.gap - row.damping * row.rate_before
+        force = -row.spring_constant * row.gap - row.damping * row.last_rate
         force = max(force, 0.0) if row.one_sided else force
         row.impulse = row.low = row.high = force * PSEUDO_TIME
         row.is_free = False
@@ -78,10 +78,10 @@ def prepare_force(work: Workspace, row: Constraint) -> None:
     if row.kind == FRICTION:
         choose_friction(row)
         if is_sliding(row):  # so that it stays at its bound
-            row.bias = row.rate_before * tol.OVERWHELMING
+            row.bias = row.last_rate * tol.OVERWHELMING
     else:
         is_on_winch = row.kind in (LINK, STRING) and row.force > 0
-        is_parting = row.rate_before > 0 and not is_on_winch
+        is_parting = row.last_rate > 0 and not is_on_winch
         is_closed = row.gap <= (tol.LOADED_GAP if row.force > 0 else tol.RESTING_GAP)
         set_bounds(row, (is_closed and not is_parting) or not row.one_sided)
     if row.kind >= FRICTION:  # where contacts could share a load in many ways, they keep their way
@@ -96,13 +96,13 @@ def accelerate_freely(work: Workspace) -> float:
     for node in work.nodes[1 : work.island.nodes]:
         ax = ay = 0.0
         if node.inv_mass > 0:
-            air = frame.friction + frame.drag * math.sqrt(node.vx * node.vx + node.vy * node.vy)
+            air = frame.linear_drag + frame.drag * math.sqrt(node.vx * node.vx + node.vy * node.vy)
             ax = node.inv_mass * node.fx - air * node.vx
             ay = node.inv_mass * node.fy - air * node.vy
         elif len(work.pin_accelerations):
             ax, ay = work.pin_accelerations[node.point, 0], work.pin_accelerations[node.point, 1]
         node.vx, node.vy = ax * PSEUDO_TIME, ay * PSEUDO_TIME
-        node.spin *= -frame.friction * PSEUDO_TIME
+        node.spin *= -frame.linear_drag * PSEUDO_TIME
         largest = max(largest, abs(node.vx) + abs(node.vy))
     return largest
 

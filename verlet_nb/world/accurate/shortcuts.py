@@ -17,7 +17,7 @@ def can_fly(work: Workspace, interval: float) -> bool:
 
     Verlet's method is exact for a steady force. Drag is not steady.
     """
-    has_drag = work.frame.friction != 0 or work.frame.drag != 0
+    has_drag = work.frame.linear_drag != 0 or work.frame.drag != 0
     return work.shortcuts.free_flight and interval > 0 and not has_drag
 
 
@@ -32,11 +32,11 @@ def can_batch(work: Workspace, assembly: Assembly) -> bool:
 def can_coast(work: Workspace) -> bool:
     """Coasting: does no force act at all, so that one substep may go as far as the first touch?"""
     island, frame = work.island, work.frame
-    if frame.gravity or frame.wind or frame.friction or frame.drag or len(work.added_forces):
+    if frame.gravity or frame.wind or frame.linear_drag or frame.drag or len(work.added_forces):
         return False
-    is_held = island.rows or island.springs or island.held >= 0 or island.first_string >= 0
+    is_bound = island.rows or island.springs or island.held >= 0 or island.first_string >= 0
     return work.shortcuts.coasting and not (
-        is_held or island.has_rigid_body or island.has_moving_pin
+        is_bound or island.has_rigid_body or island.has_moving_pin
     )
 
 

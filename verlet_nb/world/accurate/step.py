@@ -7,7 +7,13 @@ gaps of the constraints and J for their gradients:
     drift   x′ = x + u·h
     kick    v′ = u + a(x′)·h/2 + M⁻¹·J(x′)ᵀ·μ     with impulses μ such that J(x′)·v′ = 0
 
-A substep ends early if something would be hit. The next one then begins with that hit.
+A contact is one-sided: C ≥ 0 and λ ≥ 0. The first kick keeps it from closing further than its gap,
+but does not undo an overlap, and the second holds only the contacts that bear a force.
+
+A substep ends early, at or just before a touch. If that touch is fast, it is a hit, which a later
+substep resolves before its kick.
+
+Throughout, a function's `h` is how long the nodes will move for. So h = 0 asks about this instant.
 """
 
 import math
@@ -60,7 +66,7 @@ def first_half_kick(work: Workspace, time_left: float) -> float:
         prepare_rows(work, deferred + h / 2, h, True)
         solved = work.island.rows == 0 or solve(work, h, rate_tolerance(work), False)
         allowed = review_substep(work, h, time_left, solved)
-        if allowed == h:
+        if allowed >= h:
             if not work.method.measures_in_sweep:
                 keep_forces(work, deferred + h / 2, h)
             break
@@ -104,7 +110,10 @@ def advance_clock(work: Workspace, h: float, stop: float, was_at_rest: bool) -> 
 
 @helper
 def second_half_kick(work: Workspace, h: float) -> None:
-    """Find the velocities at the substep's end, which stretch no link and close no contact."""
+    """Find the velocities at the substep's end, which stretch no link and no loaded contact.
+
+    The gradients do not change in this solve, so a shorter substep could not help if it failed.
+    """
     work.step.deferred_kick = 0.0
     measure_joints(work)
     kick(work, h / 2, 0.0, 0.0)
@@ -132,4 +141,4 @@ def keep_forces(work: Workspace, duration: float, h: float) -> None:
     for row in work.rows[: island.rows]:
         row.force = row.impulse * per_second
         if row.cached >= 0:
-            work.cache[row.cached].force, work.cache[row.cached].rate = row.force, row.rate_before
+            work.cache[row.cached].force, work.cache[row.cached].rate = row.force, row.last_rate

@@ -4,7 +4,10 @@
    strong drag or a fast drive. It also sets the shortest, which bounds the work of a frame.
 2. `propose_substep` tries the size that the last substep recommended.
 3. `review_substep` looks at the velocities that the trial gave. It refuses a substep that is
-   unstable, or that goes past a touch. Otherwise it recommends the next size, for accuracy.
+   unstable, that could not be solved, or that goes past a touch. Otherwise it recommends the next
+   size, for accuracy.
+
+If no substep is short enough, the rest of the interval takes `projection.position_based_substep`.
 """
 
 import math
@@ -51,9 +54,11 @@ def set_step_limits(work: Workspace, spring_frequency: float, last_size: float) 
 def propose_substep(work: Workspace, time_left: float) -> float:
     """The first length (s) to try. A whole number of those fills the time that is left."""
     step = work.step
-    # A whip may have very short substeps for a moment: until half of the budget is spent.
+    # A whip may have very short substeps for a moment, until only the reserve is left.
     spare = max(1.0, step.budget - step.taken)
-    shortest = tol.SHORTEST_SUBSTEP if spare > step.budget / 2 else time_left / spare
+    shortest = (
+        tol.SHORTEST_SUBSTEP if spare > tol.BUDGET_RESERVE * step.budget else time_left / spare
+    )
     step.shortest_now, step.ends_at_touch = min(shortest, step.longest), False
     if can_coast(work):
         work.island.wall_clearance = 0.0  # so long a move may reach a wall from afar
@@ -65,7 +70,9 @@ def propose_substep(work: Workspace, time_left: float) -> float:
 def review_substep(work: Workspace, h: float, time_left: float, solved: bool) -> float:
     """Returns h if the substep may be taken; else a shorter one to try, or 0 if none will do."""
     step = work.step
-    stable, wanted = stable_and_wanted_sizes(work, h) if solved else (h / 2, h / 2)
+    stable = wanted = h * tol.RETRY_SHARE  # if it could not be solved, its velocities say nothing
+    if solved:
+        stable, wanted = stable_and_wanted_sizes(work, h)
     if h > tol.STABILITY_MARGIN * stable:
         if h <= step.shortest_now or stable < 0:
             return 0.0
@@ -88,12 +95,13 @@ def accept_substep(work: Workspace, h: float, wanted: float) -> None:
     # Follow the trend: a size that lagged would lose energy each time that it fell and rose again.
     trend = wanted / step.last_wanted if max(wanted, step.last_wanted) < step.longest else 1.0
     predicted = wanted * min(max(trend, tol.LEAST_TREND), tol.MOST_TREND)
-    step.size = min(max(predicted, step.size / 2), tol.MOST_GROWTH * step.size, step.longest)
+    least, most = tol.LEAST_CHANGE * step.size, min(tol.MOST_GROWTH * step.size, step.longest)
+    step.size = min(max(predicted, least), most)
     step.last_wanted = wanted
     step.taken += max(1, substeps_in(h, step.longest))  # coasting stands for several
     step.cut_short += step.ends_at_touch
     # A crowd cannot stop for each of its hits, so it takes those that are near in time together.
-    crowding = step.cut_short * (work.island.nodes + 2) / tol.CROWDED
+    crowding = step.cut_short * (work.island.nodes + tol.SUBSTEP_OVERHEAD) / tol.CROWDED
     step.hit_window = max(tol.INSTANT, step.longest * min(1.0, crowding * crowding))
 
 
@@ -124,7 +132,7 @@ def stable_and_wanted_sizes(work: Workspace, h: float) -> tuple[float, float]:
 
     # Accuracy: above a certain rate of swing, the substeps shorten in proportion.
     refinement = refinement_factor(work, swing, math.sqrt(light_turning * heaviest))
-    if stable > tol.CALM_STABILITY * step.longest and refinement < tol.CALM_REFINEMENT:
+    if stable > tol.SAFE_STABILITY * step.longest and refinement < tol.SAFE_REFINEMENT:
         step.unchecked = tol.UNCHECKED_IN_NET if work.method.is_iterative else tol.UNCHECKED
     return stable, min(stable, step.longest / max(refinement, 1.0))
 
@@ -159,10 +167,12 @@ def survey_rows(work: Workspace, per_second: float) -> tuple[float, float, float
 def refinement_factor(work: Workspace, swing: float, peak_turning_rate: float) -> float:
     """By how much the longest substep must be divided, if this is above 1, to keep the energy."""
     island = work.island
-    # The error in the energy is about (h × this rate)² of the kinetic energy.
+    # A link of tension T and length L has sideways stiffness T/L. For a mass m on it, T/(m·L) is
+    # ω² of its swing. This is the mean of that, by kinetic energy, of which about (h·ω)² is error.
     swing_rate = math.sqrt(swing / (island.mass * (island.speed * island.speed + tol.SLOW_SQUARED)))
     limit = tol.MOST_SWING_RATE
     if island.joint_rows > 1:
         limit = min(tol.LEAST_SWING_RATE + island.joint_rows / tol.JOINTS_A_SWING_RATE, limit)
+    # A light joint hardly counts in that mean, but whips round when its links come into line.
     for_light_joints = peak_turning_rate / tol.PEAK_TURNING_RATE if island.only_rigid_links else 0.0
     return max(swing_rate / limit, for_light_joints)

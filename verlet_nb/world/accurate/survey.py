@@ -31,7 +31,7 @@ def energies_of(
             kinetic += point.mass * (vx * vx + vy * vy) / 2
             gravitational += point.mass * gravity * positions[i, 1]
     for joint in joints:
-        if joint.stiffness > 0 or (with_stretch and joint.kind == LINK):
+        if joint.spring_constant > 0 or (with_stretch and joint.kind == LINK):
             x, y = positions[joint.b, 0], positions[joint.b, 1]
             ux, uy = positions[joint.a, 0] - x, positions[joint.a, 1] - y
             if joint.kind == ANGLE:
@@ -40,7 +40,7 @@ def energies_of(
             else:
                 excess = direction(ux, uy)[2] - lengths[joint.link]
             excess = max(excess, 0.0) if joint.one_sided else excess
-            elastic += joint.stiffness * excess * excess / 2
+            elastic += joint.spring_constant * excess * excess / 2
             if joint.kind == LINK and lengths[joint.link] > 0:
                 stretch = max(stretch, abs(excess) / lengths[joint.link])
     return kinetic, gravitational, elastic, stretch

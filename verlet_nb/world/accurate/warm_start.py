@@ -41,7 +41,7 @@ def find_cached(work: Workspace, point: int, key: float) -> int:
 def warm_start(work: Workspace, row: Constraint, point: int, key: float) -> None:
     """Give a new row the force and the rate of the last one that had this point and key."""
     row.cached = find_cached(work, point, key)
-    row.force, row.rate_before = work.cache[row.cached].force, work.cache[row.cached].rate
+    row.force, row.last_rate = work.cache[row.cached].force, work.cache[row.cached].rate
 
 
 @inlined

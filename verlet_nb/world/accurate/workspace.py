@@ -4,7 +4,8 @@ The *plan* describes the whole World. An *island* is a set of parts that are joi
 touch. One island at a time is copied in, as *nodes* (what moves) and *rows* (its constraints).
 
 A field called `first_…` is the start of a range or of a linked list, `stop_…` is one past the end
-of a range, and -1 is no index at all.
+of a range, and -1 is no index at all. (The base class `Row` declares a row of any table. A "row"
+alone always means a Constraint.)
 """
 
 from typing import NamedTuple
@@ -67,7 +68,7 @@ class Joint(Row):
     chain: int  # of links: see linear/chains.py
     waypoint: int
     one_sided: bool  # is it a slack link, or an angle's limit?
-    stiffness: float  # N/m, or N·m per radian; 0 if it is rigid
+    spring_constant: float  # N/m, or N·m per radian; a rigid joint has none, and 0 here
     damping: float  # N·s/m, of a damper
     rest: float  # radians, of an angle
     play: float  # radians that it is free to turn from there
@@ -135,7 +136,7 @@ class Shape(Row):
     right: float
     top: float
     column: int  # of the first cell of the grid that this covers
-    row: int
+    line: int
 
 
 # Finding collisions
@@ -146,7 +147,7 @@ class CellEntry(Row):
 
     shape: Index
     column: int
-    row: int
+    line: int
     next: int  # in the same bucket of the hash table
 
 
@@ -223,7 +224,7 @@ class Spring(Row):
     a: Index  # its nodes
     b: Index
     joint: int
-    stiffness: float  # N/m
+    spring_constant: float  # N/m
     length: float  # m, at rest
     nx: float  # the direction from a to b
     ny: float
@@ -259,11 +260,11 @@ class Constraint(Row):
     high: float
     correction: float  # N·s to add to its impulse
     multiplier: float  # the share of its correction that passes to the link before, in a chain
-    force: float  # N, in the last solve
-    stiffness: float  # N/m
+    force: float  # N, in the last half kick; a hit has no force
+    spring_constant: float  # N/m
     damping: float  # N·s/m; 0 unless it is soft
     winch_speed: float  # m/s at which `rest` grows
-    rate_before: float  # m/s before the present solve
+    last_rate: float  # m/s, as `note_rates` or `count_impulses` last found it
     error: float  # m/s, in the present step of Newton's method
     lever_a: float  # m: its gradient with respect to the angle of a
     lever_b: float
@@ -391,9 +392,9 @@ class StepControl(Row):
 
     time: float  # since the frame began
     interval_start: float  # likewise
-    longest: float  # substep that is allowed
-    shortest_mean: float  # that is allowed over a whole frame
-    shortest_now: float  # that is allowed for this substep
+    longest: float  # substep, unless it is coasting
+    shortest_mean: float  # that the substeps may have over a whole frame
+    shortest_now: float  # that this one may be made for stability; a touch may make it shorter
     size: float  # that the next substep will try
     last_wanted: float  # the size that the last substep found best for itself
     deferred_kick: float  # of the last substep's second half kick, if that has not been given

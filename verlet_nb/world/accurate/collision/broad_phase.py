@@ -6,7 +6,7 @@ from ....core.jit import helper, inlined
 from ... import tolerances as tol
 from ..workspace import BOX, CORNER, DISC, MORE_PAIRS, SOLID_LINK, Shape, Workspace
 
-COLUMN_PRIME, ROW_PRIME = 7919, 104_729  # for the hash
+COLUMN_PRIME, LINE_PRIME = 7919, 104_729  # for the hash
 
 
 @helper
@@ -26,11 +26,11 @@ def find_pairs(work: Workspace, reach: float) -> None:
     for bucket in range(len(buckets)):
         buckets[bucket] = -1
     for k, shape in enumerate(shapes):
-        shape.column, shape.row = cell_of(shape.left * scale), cell_of(shape.bottom * scale)
+        shape.column, shape.line = cell_of(shape.left * scale), cell_of(shape.bottom * scale)
         for column in range(shape.column, cell_of(shape.right * scale) + 1):
-            for row in range(shape.row, cell_of(shape.top * scale) + 1):
+            for line in range(shape.line, cell_of(shape.top * scale) + 1):
                 if used < len(work.cell_entries):
-                    enter_cell(work, k, column, row, used, reach)
+                    enter_cell(work, k, column, line, used, reach)
                     used += 1
 
 
@@ -54,22 +54,22 @@ def set_bounding_box(work: Workspace, shape: Shape, margin: float) -> None:
 
 
 @inlined
-def enter_cell(work: Workspace, k: int, column: int, row: int, entry: int, reach: float) -> None:
+def enter_cell(work: Workspace, k: int, column: int, line: int, entry: int, reach: float) -> None:
     """Put a shape in a cell. It meets another in the first cell that they share."""
     entries, one = work.cell_entries, work.shapes[k]
-    bucket = (column * COLUMN_PRIME + row * ROW_PRIME) & (len(work.buckets) - 1)
+    bucket = (column * COLUMN_PRIME + line * LINE_PRIME) & (len(work.buckets) - 1)
     e = work.buckets[bucket]
     while e >= 0:
         cell = entries[e]
         other, e = work.shapes[cell.shape], cell.next
-        if cell.column != column or cell.row != row:
+        if cell.column != column or cell.line != line:
             continue
-        if column == max(one.column, other.column) and row == max(one.row, other.row):
+        if column == max(one.column, other.column) and line == max(one.line, other.line):
             across = one.left <= other.right and other.left <= one.right
             if across and one.bottom <= other.top and other.bottom <= one.top:
                 add_pair(work, k, cell.shape, reach)
     new = entries[entry]
-    new.shape, new.column, new.row, new.next = k, column, row, work.buckets[bucket]
+    new.shape, new.column, new.line, new.next = k, column, line, work.buckets[bucket]
     work.buckets[bucket] = entry
 
 

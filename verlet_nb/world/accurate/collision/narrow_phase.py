@@ -28,7 +28,7 @@ def update_contacts(work: Workspace, h: float) -> None:
     work.island.travel += farthest_move(work, h)
     for row in work.rows[: work.island.rows]:
         if row.kind != FRICTION:
-            row.gap += h * row.rate_before
+            row.gap += h * row.last_rate
 
 
 @helper
@@ -104,6 +104,7 @@ def node_touches_obstacles(work: Workspace, i: int, margin: float) -> None:
     while k >= 0:
         line, half_curvature, is_buried = face(pieces[k], node.x, node.y)
         (nx, ny, _), distance, track = line, gap_to(line, node.x, node.y), pieces[k].track
+        # A piece's end is buried if it lies inside the next piece.
         # On a seam, both pieces would give the same contact.
         is_repeat = track == last_track and nx * last_nx + ny * last_ny > 1 - tol.SAME_NORMAL
         if distance < near and not (is_buried or is_repeat):

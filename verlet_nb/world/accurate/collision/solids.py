@@ -188,7 +188,7 @@ def match_cached_forces(work: Workspace, first: int, count: int) -> None:
         for r in range(first, first + count):
             one, other = work.rows[r], work.rows[r + count]
             one.force, other.force = other.force, one.force
-            one.rate_before, other.rate_before = other.rate_before, one.rate_before
+            one.last_rate, other.last_rate = other.last_rate, one.last_rate
 
 
 @helper

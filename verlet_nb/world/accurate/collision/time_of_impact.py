@@ -74,7 +74,7 @@ def row_closes(work: Workspace, row: Constraint, h: float) -> float:
     """At share s of the move, its gap is gap + move × s + curve × s²."""
     gap, move = max(row.gap, 0.0), h * gap_rate(work, row, 0.0)
     curve = h * gap_rate(work, row, h) - move
-    if row.is_central:  # a circle, for which this is exact
+    if row.is_central:  # two discs: (distance² - reach²) / (2 × distance) is exactly a parabola
         gap, curve = gap * (1 - gap * row.half_curvature), curve + row.half_curvature * move * move
     to_overlap = gap + tol.SLOP
     if move >= 0 or move * move <= 4 * curve * to_overlap:
@@ -107,7 +107,7 @@ def discs_hit(a: Node, b: Node, h: float) -> float:
 
 @helper
 def pair_closes(work: Workspace, pair: Pair, h: float) -> float:
-    """Conservative advancement: it goes no farther than the pair's safe approach."""
+    """The moment is not worked out. They close only by what is surely safe, and look again."""
     a, b, c = work.nodes[pair.a], work.nodes[pair.b], work.nodes[pair.c]
     closing = max(pair.nx * b.vx + pair.ny * b.vy, pair.nx * c.vx + pair.ny * c.vy)
     closing += abs(a.spin) * a.extent + abs(b.spin) * b.extent - pair.nx * a.vx - pair.ny * a.vy
@@ -116,7 +116,7 @@ def pair_closes(work: Workspace, pair: Pair, h: float) -> float:
 
 @helper
 def box_nears_peg(work: Workspace, body: Node, h: float) -> float:
-    """Conservative advancement too."""
+    """Like `pair_closes`."""
     pieces, shape, first = work.pieces, work.shapes[work.points[body.point].shape], NEVER
     reach = body.extent + skin(body, work.step.hit_window) + h * (abs(body.vx) + abs(body.vy))
     box = box_round((body.x, body.y, body.x, body.y), reach)

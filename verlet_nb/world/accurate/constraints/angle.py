@@ -27,7 +27,7 @@ def plan_angles(s: Parts) -> Array:
     inv_inertia = 1 / (a["mass"] * arm_a**2) + 1 / (c["mass"] * arm_c**2)
     inv_inertia += (1 / arm_a + 1 / arm_c) ** 2 / b["mass"]
     own = {name: made[name] for name in ("a", "b", "c", "rest", "play")}
-    own |= {"stiffness": squared_frequency(made["stiffness"]) / inv_inertia, "side": sides}
+    own |= {"spring_constant": squared_frequency(made["stiffness"]) / inv_inertia, "side": sides}
     return table(Joint, len(made), kind=ANGLE, chain=-1, one_sided=made["play"] > 0, **own)
 
 

@@ -59,7 +59,7 @@ def add_contact(
         if c != GROUND:
             add_block(work, row, c, -along * gx - tx, -along * gy - ty, 0.0, 0.0, 0.0)
         row.is_central = is_central and not (is_friction and has_ball)
-        row.is_two_body, row.one_sided = kind != PEG and kind != SIDE, True
+        row.is_two_body, row.one_sided = kind != PEG and kind != SIDE, not is_friction
         row.inv_effective_mass = max(row.inv_effective_mass, tol.IMMOVABLE)
         warm_start(work, row, key[0], key[1] + is_friction)
         if is_friction:
@@ -73,7 +73,7 @@ def add_contact(
 
 @helper
 def is_sliding(friction: Constraint) -> bool:
-    return abs(friction.rate_before) > tol.SLIP
+    return abs(friction.last_rate) > tol.SLIP
 
 
 @helper

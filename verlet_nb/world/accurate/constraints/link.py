@@ -27,7 +27,7 @@ def acting_links(s: Parts) -> Array:
 def plan_springs(s: Parts) -> list[Array]:
     """The Joints of the springs, and those of their dampers."""
     found = []
-    for kind, column, name in ((SPRING, "k", "stiffness"), (DAMPER, "damping", "damping")):
+    for kind, column, name in ((SPRING, "k", "spring_constant"), (DAMPER, "damping", "damping")):
         if s.links[column].any():
             link = np.flatnonzero(acting_links(s) & (s.links[column] > 0))
             made = s.links[link]
@@ -42,7 +42,7 @@ def plan_links(s: Parts) -> Array:
     made, masses = s.links[link], s.points["mass"]
     stiffness = np.minimum(made["stiffness"], np.where(made["tear"] > 0, tol.TEARABLE, 1))
     k = squared_frequency(stiffness) / (1 / masses[a] + 1 / masses[b])
-    own = {"a": a, "b": b, "c": a, "stiffness": k, "one_sided": made["slack"]}
+    own = {"a": a, "b": b, "c": a, "spring_constant": k, "one_sided": made["slack"]}
     return table(Joint, len(link), kind=LINK, link=link, chain=chain, **own)
 
 
@@ -54,7 +54,10 @@ def squared_frequency(stiffness: Array) -> Array:
 
 def wind_links(joints: Array, was: Array, wanted: Array, dt: float) -> tuple[Array, bool]:
     """The links' lengths after a frame, and whether all are as `wanted`. A jump takes a while."""
-    rigid, lengths = joints[(joints["chain"] >= 0) & (joints["stiffness"] == 0)], wanted.copy()
+    rigid, lengths = (
+        joints[(joints["chain"] >= 0) & (joints["spring_constant"] == 0)],
+        wanted.copy(),
+    )
     changes = np.abs(wanted - was)[rigid["link"]]
     totals = np.bincount(rigid["chain"], changes)[rigid["chain"]]
     late = (totals > tol.WINCH_SPEED * dt + tol.NO_DISTANCE) & (changes > 0)
@@ -68,7 +71,7 @@ def add_link(work: Workspace, j: int, a: int, b: int) -> None:
     """Or a damper. A rigid link is wound to a new length through the frame; others jump to it."""
     joint = work.joints[j]
     length, old_length = work.lengths[joint.link], work.old_lengths[joint.link]
-    is_rigid = joint.kind == LINK and joint.stiffness == 0 and not joint.one_sided
+    is_rigid = joint.kind == LINK and joint.spring_constant == 0 and not joint.one_sided
     if is_rigid and max(length, old_length) <= tol.HINGE_LENGTH:
         for axis in range(2):
             new_cached_joint_row(work, j, HINGE, a, b, axis)
@@ -88,8 +91,8 @@ def add_spring(work: Workspace, j: int, a: int, b: int) -> None:
     island, joint = work.island, work.joints[j]
     spring, island.springs = work.springs[island.springs], island.springs + 1
     spring.a, spring.b, spring.joint = a, b, j
-    spring.stiffness, spring.length = (
-        joint.stiffness * island.spring_scale,
+    spring.spring_constant, spring.length = (
+        joint.spring_constant * island.spring_scale,
         work.lengths[joint.link],
     )
 
@@ -118,4 +121,4 @@ def measure_hinge(nodes: Column[Node], row: Constraint) -> None:
 def measure_spring(spring: Spring, a: Node, b: Node) -> None:
     spring.nx, spring.ny, length = direction(b.x - a.x, b.y - a.y)
     spring.gap = spring.length - length
-    spring.force = -spring.stiffness * spring.gap
+    spring.force = -spring.spring_constant * spring.gap

@@ -51,7 +51,7 @@ def prepare_soft_joint(row: Constraint, duration: float) -> None:
     """
     strength = row.damping * row.inv_effective_mass * duration
     on_rate_after = row.damping * (1 + strength) / (2 + strength)
-    known = row.stiffness * row.gap + (row.damping - on_rate_after) * row.rate_before
+    known = row.spring_constant * row.gap + (row.damping - on_rate_after) * row.last_rate
     row.bias, row.compliance = known / on_rate_after, 1 / (duration * on_rate_after)
 
 

@@ -67,4 +67,4 @@ def curvature_term(work: Workspace, row: Constraint, h: float) -> float:
 @helper
 def note_rates(work: Workspace, first_row: int) -> None:
     for row in work.rows[first_row : work.island.rows]:
-        row.rate_before = gap_rate(work, row, 0.0)
+        row.last_rate = gap_rate(work, row, 0.0)

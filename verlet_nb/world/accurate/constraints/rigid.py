@@ -175,5 +175,5 @@ def add_internal_force(work: Workspace, node: Node, seconds: float) -> None:
         ax = (body.vx - body.spin * ry) / seconds - centripetal * rx
         ay = (body.vy + body.spin * rx) / seconds - centripetal * ry
     m, vx, vy = carried_mass(work, i), work.velocities[i, 0], work.velocities[i, 1]
-    work.named_forces[i, INTERNAL_FORCE] += m * (ax - frame.wind + frame.friction * vx)
-    work.named_forces[i, INTERNAL_FORCE + 1] += m * (ay + frame.gravity + frame.friction * vy)
+    work.named_forces[i, INTERNAL_FORCE] += m * (ax - frame.wind + frame.linear_drag * vx)
+    work.named_forces[i, INTERNAL_FORCE + 1] += m * (ay + frame.gravity + frame.linear_drag * vy)

@@ -28,7 +28,7 @@ def new_row(work: Workspace, kind: int, a: int, b: int) -> Constraint:
     row, island.rows = work.rows[island.rows], island.rows + 1
     row.kind, row.a, row.b = kind, a, b
     row.first_block = row.stop_block = island.blocks
-    row.stiffness = row.damping = row.winch_speed = 0.0
+    row.spring_constant = row.damping = row.winch_speed = 0.0
     row.gap = row.half_curvature = row.inv_effective_mass = 0.0
     row.chain_goes_on = row.will_hit = row.is_two_body = False
     return row
@@ -64,10 +64,12 @@ def new_joint_row(work: Workspace, j: int, kind: int, a: int, b: int, axis: int)
     add_block(work, row, a, row.nx, row.ny, 0.0, 0.0, 0.0)
     add_block(work, row, b, -row.nx, -row.ny, 0.0, 0.0, 0.0)
     row.joint, row.one_sided, row.is_central = j, joint.one_sided, joint.kind in (LINK, DAMPER)
-    row.stiffness = joint.stiffness
-    row.damping = joint.damping + joint.stiffness * max(tol.SOFT_DAMPING_TIME, work.step.longest)
+    row.spring_constant = joint.spring_constant
+    row.damping = joint.damping + joint.spring_constant * max(
+        tol.SOFT_DAMPING_TIME, work.step.longest
+    )
     set_bounds(row, True)
-    if kind != LINK or joint.stiffness != 0 or joint.one_sided:
+    if kind != LINK or joint.spring_constant != 0 or joint.one_sided:
         work.island.only_rigid_links = False
     return row
 

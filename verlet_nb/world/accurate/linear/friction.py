@@ -19,8 +19,8 @@ def begin_friction(work: Workspace, approximate: bool) -> None:
             limit = row.mu * rows[r - 1].impulse
             row.low, row.high = -limit, limit
             # Sweeps leave all contacts sliding a little.
-            if is_sliding(row) and not (approximate and abs(row.rate_before) < tol.STILL):
-                row.impulse = math.copysign(limit, -row.rate_before)
+            if is_sliding(row) and not (approximate and abs(row.last_rate) < tol.STILL):
+                row.impulse = math.copysign(limit, -row.last_rate)
             row.is_free = abs(row.impulse) < limit * (1 - tol.AT_BOUND)
             if not row.is_free:
                 row.impulse = math.copysign(limit, row.impulse)
