@@ -3,6 +3,8 @@
 from collections.abc import Callable, Iterator
 from typing import Annotated, Any, Protocol, TypeVar, overload
 
+from .plain import with_slots
+
 F = TypeVar("F", bound=Callable[..., Any])
 T = TypeVar("T")
 
@@ -47,6 +49,9 @@ def inlined(function: F) -> F:
     return function
 
 
-def by_reference(fields: T) -> T:
-    """For a kernel's named tuple of arrays, so that helpers get its address and not a copy."""
-    return fields
+def by_reference(fields: Any) -> Any:
+    """For a kernel's named tuple of arrays, so that helpers get its address and not a copy.
+
+    Plain Python gets an object with slots, which it reads faster.
+    """
+    return with_slots(fields._fields)(*fields)

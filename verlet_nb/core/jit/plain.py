@@ -18,7 +18,7 @@ def for_python(args: tuple[Any, ...]) -> list[Any]:
     plain = list(args)
     for i, arg in enumerate(args):
         if type(arg) is np.ndarray:
-            plain[i] = _rows_of(arg) if arg.dtype.names else arg.data
+            plain[i] = _rows.get(id(arg)) or (_rows_of(arg) if arg.dtype.names else arg.data)
         elif type(arg) is tuple:
             plain[i] = for_python(arg)
     return plain
@@ -34,9 +34,14 @@ def _rows_of(arg: Any) -> list[Any]:
 
 
 @functools.cache
+def with_slots(names: tuple[str, ...]) -> Callable[..., Any]:
+    return dataclasses.make_dataclass("Row", names, slots=True)
+
+
+@functools.cache
 def _row_maker(dtype: Any) -> Callable[..., Any]:
     """From a row's values to an object. The columns are all numbers, or all rows themselves."""
-    row = dataclasses.make_dataclass("Row", dtype.names, slots=True)
+    row = with_slots(dtype.names)
     if not dtype[0].names:
         return row
     makers = [_row_maker(dtype[name]) for name in dtype.names]

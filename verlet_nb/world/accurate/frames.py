@@ -38,7 +38,7 @@ def run(
     """
     s = state[0]
     singles = s.island, s.step, s.method, s.energy, s.totals, s.usage, s.shortcuts
-    fields: Fields = (Frame(*settings),) + singles + tables
+    fields: Fields = (by_reference(Frame(*settings)),) + singles + tables
     work = by_reference(Workspace(*fields))
     totals, usage, logged, spent = work.totals, work.usage, 0, 0
     usage.saved, usage.overflow = saved, 0
