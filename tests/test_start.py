@@ -10,7 +10,7 @@ from .lab.students import Fountain, Kicked, Wave
 from .lab.students_2 import Charged, Sliced
 from .models import SIMPLE, Ball, words_in
 
-pytestmark = pytest.mark.filterwarnings("error", "ignore:.*Some frames are inaccurate")
+pytestmark = pytest.mark.filterwarnings("error", "ignore:.*(are inaccurate|beyond the floor)")
 
 
 def assert_same_run(run, other):
@@ -164,19 +164,28 @@ def test_what_changed_does_is_no_edit_from_outside():
     assert winch.lengths[0] == 3
 
 
-def weighted(**settings):
-    pendulum = vn.Pendulum(**settings)
-    weight = pendulum.point((1, -1))
-    pendulum.spring(1, weight)
-    pendulum.link(0, weight, 0.1, length=2)
-    vn.World.angle(pendulum, 0, 1, weight, 0.2)
-    return pendulum
+def test_what_hangs_on_a_scene_goes_with_it_and_keeps_its_lengths():
+    pendulum = vn.Pendulum()
+    weight = pendulum.point(pendulum.positions[1] - (0, 0.5))
+    pendulum.link(1, weight)
+    crate = pendulum.box(pendulum.positions[weight] - (0, 0.4), (0.2, 0.2))
+    pendulum.string(weight, crate.points[-1])
+    pendulum.spring(0, weight)
+    lengths = pendulum.lengths.tolist()
+    for run in vn.sweep(pendulum, 0.1, angle=[10, 40, 80], positions=True).runs:
+        bob, hung, *_, center = run.positions[0, 1:]
+        assert [*(bob - hung), *(hung - center)] == pytest.approx([0, 0.5, 0, 0.4])
+    pendulum.angle = 80
+    assert pendulum.lengths.tolist() == lengths
 
 
-def test_a_rebuilt_scene_is_what_the_same_lines_would_have_made():
-    (run,) = vn.sweep(weighted(), 0.5, angle=[20], positions=True).runs
-    right = vn.record(weighted(angle=20), 0.5, positions=True)
-    assert run.positions == pytest.approx(right.positions, abs=1e-9)
+@pytest.mark.parametrize("what", ["length of the link", "angle"])
+def test_a_joint_that_cannot_keep_its_size_is_named(what):
+    pendulum = vn.Pendulum()
+    pendulum.pin(post := pendulum.point((1, -1)))
+    pendulum.link(1, post) if "link" in what else vn.World.angle(pendulum, 0, 1, post, 0.2)
+    with pytest.warns(UserWarning, match=f"the {what} from point"):
+        assert vn.sweep(pendulum, 0.1, angle=[20, 45]).runs[0] is None
 
 
 def test_what_cannot_be_put_back_is_named_and_is_no_row():

@@ -39,6 +39,7 @@ def table():
                 setups.linkage,
             )
         ),
+        "double four-bar: energy (J)": [np.ptp(vn.record(setups.double_four_bar(), 10)["energy"])],
         "string of 40, 150, 600 links: ripple": map(errors.ripple, (40, 150, 600)),
         "tethered ball: energy kept": (
             abs(errors.tethered_bounce(e)[0] / e**2 - 1) for e in (0.3, 0.8, 1)

@@ -133,6 +133,56 @@ def block_on_a_table(links, radius=0.2):
     return world
 
 
+def double_four_bar():
+    """IFToMM's benchmark: three upright rods and two level ones, whose top sets off at 1 m/s."""
+    world = vn.World(walls=False)
+    spin = -np.degrees(1)
+    cranks = [
+        world.rod((x, 0), (x, 1), velocity=(0.5, 0), spin=spin, solid=False) for x in range(3)
+    ]
+    for crank in cranks:
+        world.pin(crank.points[0])
+    for left, right in zip(cranks, cranks[1:]):
+        world.rod(left.points[-1], right.points[-1], velocity=(1, 0), solid=False)
+    return world
+
+
+def playground(seed, size=1.0):
+    """Four random set-ups side by side. Gravity grows with the size, so the times stay."""
+    random = np.random.default_rng(seed)
+    surfaces = {"bounce": random.choice([0, 0.3, 0.9]), "ground_friction": random.choice([0, 0.3])}
+    world = vn.World(gravity=9.81 * size, size=(8 * size, 5 * size), **surfaces)
+    for k, kind in enumerate(random.integers(7, size=4)):
+        middle, mass = (1.2 + 1.8 * k, random.uniform(0.6, 2)), 10 ** random.uniform(-1, 1)
+        velocity = 2 * size * random.normal(size=2)
+
+        def at(dx, dy, middle=middle):
+            return size * np.add(middle, (dx, dy))
+
+        if kind == 0:
+            world.ball(at(0, 0), size * random.uniform(0.1, 0.4), mass, velocity=velocity)
+        elif kind == 1:
+            sides = size * random.uniform(0.3, 0.7, 2)
+            world.box(at(0, 0), sides, mass, random.uniform(0, 90), velocity=velocity)
+        elif kind == 2:
+            world.rod(at(-0.5, 0), at(0.5, 0.3), mass, velocity=velocity)
+            world.rod(at(-0.3, 0.9), at(0.5, 0.7), mass)
+        elif kind == 3:
+            rope = world.rope(at(-0.6, 0), at(0.6, 0), 4, length=1.3 * size, solid=True)
+            world.pin(rope.points[0]), world.pin(rope.points[-1])
+            world.box(at(0, 0.3), (0.3 * size, 0.3 * size), mass)
+        elif kind == 4:
+            world.pin(pulley := world.ball(at(0, 1), 0.2 * size, mass, "disc"))
+            world.string(world.point(at(-0.2, 0)), world.point(at(0.2, 0.3), mass), over=[pulley])
+        elif kind == 5:
+            world.segment(at(-0.6, 0), at(0.6, -0.3), 0.03 * size)
+            world.point(at(-0.3, 0.4), mass, radius=size * random.choice([0, 0.1]))
+        else:
+            world.pin(top := world.point(at(0, 1)))
+            world.spring(top, world.point(at(0.3, 0.2), mass, velocity, 0.1 * size))
+    return world
+
+
 ONLY_ACCURATE = (vn.Atwood, vn.Carts, vn.Rolling)
 SCENES_AND_SOLVERS = [
     (scene, solver)

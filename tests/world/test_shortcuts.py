@@ -23,17 +23,18 @@ def thrown_balls():
 
 
 def billiards():
-    world = vn.World(gravity=0, bounce=1)
+    world = vn.World(bounce=0.9)
     world.ball((1, 1), velocity=(3, 0.1)), world.ball((1.23, 1.05))
     return world
 
 
 # For each switch: its predicate, a world that uses it, and how far (m) that may move anything in
-# half a second. Merged kicks and a single sweep change the error of a solve. The rest are exact.
+# half a second. Merged kicks and a single sweep change the error of a solve. Substeps may take a
+# hit 1 µs early, and where they end depends on the batch. The rest are exact.
 CASES = {
     "free_flight": (shortcuts.can_fly, vn.Projectile, 1e-12),
     "batching": (shortcuts.can_batch, thrown_balls, 1e-6),
-    "coasting": (shortcuts.can_coast, billiards, 1e-9),
+    "billiards": (shortcuts.can_play_billiards, billiards, 1e-5),
     "sleeping": (shortcuts.is_at_rest, bodies.stack, 1e-9),
     "open_space": (shortcuts.is_in_open_space, vn.Rope, 0),
     "wall_clearance": (shortcuts.is_far_from_walls, thrown_balls, 0),

@@ -247,5 +247,13 @@ def _rain_from_version_2(state: State, fresh: Saved) -> tuple[Saved, Saved | Non
     return fresh, Saved(begun | {"added": float(added)}, fresh.attributes) if drops else None
 
 
-STEPS: list[Callable[[Whole, Context], Whole]] = [from_version_1, from_version_2]
+def from_version_3(whole: Whole, context: Context) -> Whole:
+    """A World did not count its hits."""
+    for saved in filter(None, (whole.now, whole.built, whole.begun)):
+        if "World" in context.bases:
+            saved.state["hits"] = 0
+    return whole
+
+
+STEPS: list[Callable[[Whole, Context], Whole]] = [from_version_1, from_version_2, from_version_3]
 VERSION = len(STEPS) + 1

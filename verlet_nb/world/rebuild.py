@@ -25,6 +25,7 @@ class Rebuild:
     def __init__(self, was: Parts, now: Parts, new: Parts, merge: ThreeWayMerge) -> None:
         self.was, self.now, self.new, self.merge, self.lost = was, now, new, merge, merge.lost
         self.points, self.links = _matching(was, now, new)
+        self.bonds = np.zeros((0, 2), int)  # pairs of points of `now` that are in one rigid body
         self.drives = [d for d in now.active_drives() if not d.maker and not _has(was.drives, d)]
 
     def put_back(self, kinds: tuple[Kind, ...]) -> bool:

@@ -19,7 +19,7 @@ from .rebuild import Rebuild
 TABLES = [kind.name for kind in KINDS]
 ARRAYS = [name for kind in KINDS for name in (kind.name, *kind.state)]
 SAVED = [*ARRAYS, "bodies", "traced", "driven", "memories", "substeps", "compromise"]
-SAVED += ["energy_removed", "thermal", "work", "booked", "relaxed"]
+SAVED += ["energy_removed", "thermal", "work", "booked", "relaxed", "hits"]
 
 
 class Structure(Parts, IndexedParts):
@@ -29,6 +29,8 @@ class Structure(Parts, IndexedParts):
         super().__init__(KINDS)
         self.memories = np.zeros((0, 3))  # the accurate solver's warm-start cache; never edited
         self.substeps, self.compromise = 0, 0.0  # of the last frame
+        self.looked_at = 0  # so many points are known to be within the walls
+        self.hits = 0  # since the start
         self.fastest = 0.0  # m/s along an axis: motion may pass the limit that holds for an edit
 
         # The energy balance; see `balance`.
@@ -167,6 +169,7 @@ class Structure(Parts, IndexedParts):
         if self.memories.shape[1:] != (3,):
             raise ValueError(f"memories has shape {self.memories.shape}, not (any, 3)")
         require_within("a point in memories", self.memories[:, 0], 0, n + len(self.rigids) - 1)
+        self.hits = checks.integer("hits", self.hits, 0)
         if self.booked is not None:
             self.booked = checks.number("booked", self.booked)
         drivable = {drive.point for drive in self.drives} & {*np.flatnonzero(self.pinned).tolist()}

@@ -8,6 +8,18 @@ one of many contacts. accurate/workspace.py explains islands, nodes and rows.
 
 import math
 
+# Scale (accurate/plan.py). Each part has a scale, which is 1 at these sizes, and an island has that
+# of its smallest part. Every threshold below whose unit holds metres is multiplied by that, unless
+# it is marked as fixed. So a world moves alike at any size.
+
+USUAL_RADIUS = 0.1  # m, of a ball
+USUAL_BOX = 0.4  # m: its shorter side
+USUAL_ROD = 1.0  # m
+USUAL_SOLID_LINK = 0.1  # m
+USUAL_ASSEMBLY = 3.0  # m across all that is joined
+USUAL_WIDTH = 8.0  # m, of the room: for a point that has no size
+LEAST_SCALE = 1e-6  # for each metre from the origin: a finer tolerance would be round-off
+
 # The longest and the shortest substep (accurate/stepsize.py)
 
 SPRING_PHASE = 0.25  # radians of the fastest spring's vibration in a substep: keeps its frequency
@@ -17,12 +29,14 @@ USUAL_MOST_SUBSTEPS = 1024  # for 32 to 500 points
 MOST_POINT_SUBSTEPS = 500_000  # substeps × points in a frame, for a larger island
 INSTANT = 1e-6  # s: hits that are nearer in time than this happen together
 SHORTEST_SUBSTEP = INSTANT / 10  # s: so that time moves on, even when something is about to touch
+MOST_STALLING = 200_000  # such substeps × rows in an interval: more means that parts are crushed
 SUBSTEP_ROUND_OFF = 1e-6  # of a substep: a remainder this small needs no substep of its own
 
 # The size of the next substep (accurate/stepsize.py)
 
 MOST_TURN = 0.1  # radians that a link, a contact or a box may turn in one: rates are to third order
 MOST_VIBRATION = 1.0  # radians of a taut string's fastest vibration in one: it is unstable at 2
+PILE_FALL = 4e-5  # m: acceleration × substep² in a pile, whose sag grows with that
 STABILITY_MARGIN = 1.5  # times those two, a substep is still taken, and need not be done again
 MOST_SHRINKING = 8  # times shorter in one retry: an unstable trial overstates the rates
 MOST_GROWTH = 1.1  # from one substep to the next: a size that seesaws would shake a taut string
@@ -66,13 +80,12 @@ LEAST_COMPLIANCE = 1e-11  # of a row's inverse effective mass: does the same in 
 SOFT_FREQUENCY = 120.0  # rad/s of two points on a link of stiffness 0.5: this defines `stiffness`
 SOFT_DAMPING_TIME = 1 / 240  # s: a soft joint's damping over its stiffness, so that it settles
 TEARABLE = 0.9  # the greatest stiffness of a link that can tear: it must stretch first
-HINGE_LENGTH = 1e-6  # m: a shorter link has no direction to speak of, and is a hinge
-WINCH_SPEED = 5.0  # m/s: the fastest that a chain is wound, or a jump in length would fling it
+HINGE_LENGTH = 1e-6  # m, fixed: a shorter link has no direction to speak of, and is a hinge
+WINCH_SPEED = 5.0  # m/s, or more at a larger scale: a jump in length would fling a chain
 STILL_SPIN = 1e-4  # rad/s: a slower turn does not bend a path to speak of
 LEAST_GROWTH = 0.5  # of an arm or a leg in a substep: keeps a curvature finite as it shrinks
-LEAST_LEG = 1e-3  # m: likewise, for a string's leg that has almost no length
 PULLEY_GAP = 2e-3  # m that a string's end keeps from its pulley, which it would else run into
-END_STOP_MARGIN = 0.05  # m from its pulley at which an end gets a row for that,
+END_STOP_MARGIN = 25  # of those gaps from its pulley, at which an end gets a row for that,
 END_STOP_SUBSTEPS = 4  # with what it covers in so many substeps: the row must come before the touch
 FIT_ROUND_OFF = 1e-7  # of a rigid body's energy of spin: a smaller loss in fitting it is no heat
 HUB_GROUP = 8  # links at one point that are compared for a chain: a hub must not be quadratic
@@ -82,16 +95,16 @@ HUB_GROUP = 8  # links at one point that are compared for a chain: a hub must no
 SKIN = 1e-3  # m: what is this near has a row, so a resting contact is not lost between substeps
 SLOP = 1e-6  # m that a substep may end past a touch: a graze needs no substep of its own
 TOUCH = 1e-7  # m: a smaller gap is closed, since the time of impact is not exact
-PAIR_MARGIN = 3 * SKIN  # m: shapes this near are a candidate pair, which covers both their skins
+TRAVEL_MARGIN = SKIN  # m that a shape may go beyond what its speed says: a pile trembles
+PAIR_MARGIN = TRAVEL_MARGIN + SKIN  # m round each shape, in the search for candidate pairs
+MOST_HEAPED = 300  # pairs that lie deep in each other: parting more would take seconds,
+HEAPED_A_SHAPE = 4  # with so many for each shape, which a random scatter stays under
 CONTACT_REUSE = SKIN / 4  # m that a pile may move on its old rows: nothing new can touch in that
-MENDING_SHARE = 0.1  # of an overlap that a large pile undoes in a substep: more would shake it,
-MENDING_SPEED = 2e-3  # m/s: and so would undoing it faster
+SAG_SPEED = 2e-3  # m/s: a contact in a pile that closes more slowly only sags, and makes no heat
 CORE_GUARD = 0.75  # of the depth that guards an obstacle's core, at which a move stops: short of it
-LINE_GAP = 0.01  # m between two things with no thickness: lines that crossed could not be parted,
-LINE_GAP_RATIO = 10  # or their length over this, if that is less
+LINE_GAP = 0.01  # m between two things with no thickness: lines that crossed could not be parted
 LINK_TIP = 1e-9  # of a solid link's length: nearer its end, the end's own shape has the contact
-FLUSH = 1e-4  # m: a lower step does not stop a box that slides over it,
-FLUSH_RATIO = 100  # or half the face's length over this, if that is less
+FLUSH = 1e-4  # m: a lower step does not stop a box that slides over it
 BETTER_FACE = 1e-5  # m by which a face must be the better one, so that the choice does not flicker
 ON_RIM = 1e-6  # of a peg's radius²: a pin on its rim is in it, in spite of round-off
 SAME_NORMAL = 1e-7  # 1 - cosine: two pieces of a track with such normals give the same contact
@@ -101,7 +114,7 @@ CELL_SIZE = 1.5  # times a shape's mean width plus height: most shapes then lie 
 CELLS_A_SHAPE = 7  # on average, at most: that follows from the size of a cell
 LAST_CELL = 1e9  # what lies farther out shares this cell, whose number fits in 32 bits
 
-# Obstacles, in both solvers (tracks.py and obstacles.py)
+# Obstacles, in both solvers (tracks.py and obstacles.py). These are fixed.
 
 LINK_REACH = 0.95  # of a peg's radius: a link cuts in a little, so a fine rope rides on its points
 LEAST_TRACK_TURN = 1e-4  # radians: segments that turn by less are in line, and need no arc
@@ -111,15 +124,21 @@ SEAM = 10.0**-SAME_PLACE  # m that this may leave between two pieces of a track
 ARC_BULGE = 1.25  # radii beyond its ends: an arc strays from its chord by under a quarter of one
 TOUCH_ROUNDS = 16  # of Newton's method for a first touch: a graze halves its distance in each
 
-# Hits and jerks (accurate/impacts.py)
+# Hits and jerks (accurate/hits/)
 
 LEAST_HIT = 1e-5  # m/s: a slower approach is the solve's own error
 PRESSING_SUBSTEPS = 4  # a contact that has gained its speed in so few substeps is only pressed on
-MOST_IMPACTS_AT_ONCE = 4  # that follow each other before time moves on, which bounds the work
-MOST_REFLECTION_WORK = 40_000  # reflections × rows in an interval, likewise
-SOLVE_OVERHEAD = 40  # rows that cost as much as beginning a solve
-LEAST_REFLECTIONS = 2  # that a hit gets when that is spent: a blow is then passed on once
-IMPACT_ROUND_OFF = 1e-6  # of twice the kinetic energy: a hit that makes less has made none
+EARLIEST_HIT = 5e-3  # m from which a crowd may play a hit early: a twentieth of a radius
+MOST_IMPACTS_AT_ONCE = 4  # that follow each other before the contacts are looked at again
+COLLAPSED = 0.01  # of a hit's energy: when no more is left in a pile, that does not bounce again
+ROUTH_CONTACTS = 12  # in a group, at most, for its friction to be followed: more take many ms
+CROSSINGS = 2  # of its group that a blow may make, there and back, before it counts as caught
+ELASTIC_CROSSINGS = 200  # likewise, if it cannot die away
+SPARE_REFLECTION_WORK = 4000  # reflections × rows besides: a ball in a narrow wedge needs many
+IMPACT_SWEEPS = 400  # where Newton's method cannot solve a hit: enough to cross a large pile
+INCREMENT_WORK = 512  # increments × rows, if sliding turns back in a hit: right to 1/64 for a few,
+LEAST_INCREMENTS = 16  # and to 1/8 of its greatest friction for many
+IMPACT_ROUND_OFF = 1e-6  # of the energy of the closing motion: a hit that makes less made none
 STRETCHING, NET_STRETCHING = 1e-3, 3e-2  # of an island's speed: a solve, or sweeps, may leave that
 LEAST_STRETCHING = 1e-4  # m/s, likewise, for an island at rest
 
@@ -141,7 +160,8 @@ FREE_BACKOFF = 8  # up to this, Newton's method is tried on a pile in every solv
 MOST_BACKOFF = 400  # solves: so that a pile that has come to rest is soon solved exactly
 PILE_SWEEPS, NET_SWEEPS = 8, 2  # in a solve: the next substep goes on from where they end
 LARGE_NET_ROWS = 2000  # a net with so many gets one sweep, to keep real time
-THOROUGH_SWEEPS = 64  # for the forces, which have no next substep
+THOROUGH_SWEEPS = 64  # for the forces, which have no next substep; and for a pile, at most,
+ROUGH_SWEEP = 3e-3  # m/s: while they change a rate by more than this, which would make overlaps
 SWEEP_ERROR = 2e-5  # m/s: a sweep that changes no rate by more is the last of an approximate solve
 FRICTION_ROUNDS = 24  # after these, friction keeps the bounds that it has, so that a solve ends
 UNDAMPED_FRICTION_ROUNDS = 6  # after these, a bound moves by halves
@@ -154,7 +174,8 @@ STILL = 1e-3  # m/s: a contact that bears a force, and is slower, only shows the
 ANGLE_SCALE = 10  # radians that count as a violation of 1: 0.01 radians is as bad as 0.1%
 LEAST_STRAIN_LENGTH = 1e-3  # m: a shorter link's strain is taken over this, or none could pass
 NO_VIOLATION = 1e-9  # a smaller one is round-off
-EXACT_VIOLATION = 1e-5  # that Newton's method may leave: a larger one came from outside
+JOINT_VIOLATION = 1e-5  # that Newton's method may leave: a larger one came from outside
+CONTACT_VIOLATION = 1e-4  # likewise: the errors of a turning box add up, as no substep undoes them
 NET_VIOLATION, PILE_VIOLATION = 0.02, 5e-4  # likewise for sweeps: in a joint, and in a contact
 PROJECTION_ROUNDS = 16  # at most: what is still out then cannot fit
 PROJECTION_MARGIN = 0.02  # m: a contact this far off already has a row, since moves are long
@@ -179,7 +200,7 @@ LEAST_ACCELERATION = 1e-3  # m/s² in place of that largest, so that a solve end
 RESTING_GAP = 1e-6  # m: a contact with a smaller gap can bear a force,
 LOADED_GAP = 1e-4  # m: or with this, if it bore one in the last substep
 
-# The hand (accurate/forces.py, accuracy.py and solver.py)
+# The hand (accurate/forces.py, accuracy.py and solver.py). A small scale does not weaken it.
 
 HAND_FREQUENCY = 30.0  # rad/s of its critically damped spring: it follows within a few frames
 HAND_STABLE_SPRING = 0.25  # (frequency × substep)², at most: the kick is explicit,
@@ -189,7 +210,7 @@ HAND_LOAD = 20.0  # to so many times the held point's mass
 HELD_SPEED = 25.0  # m/s for the island in the hand, or a shaken rope would crack like a whip
 POSE_STRIDES = 18  # towards the hand in one paused drag, so that the rest has time to follow
 STRIDES_A_WIDTH = 40  # so many cross the room: a longer one could jump over an obstacle
-POSE_MOVE = 1e-3  # m: what a paused drag moves farther is left at rest
+POSE_MOVE = 5e-3  # of a stride: what a paused drag moves farther is left at rest
 
 # Added forces and drives (accurate/added_forces.py, forces.py and accurate/pins.py)
 
@@ -204,12 +225,11 @@ PATH_PHASE = 0.2  # radians of a path's shaking between two samples: a cubic the
 PATH_MOMENT = 5e-5  # s between the samples for a path's acceleration: less would be round-off
 PATH_DIFFERENCE = 2e-4  # of the time between samples: the step that gives a pin's velocity
 
-# In place of zero or of infinity, where that would divide by zero or hide round-off
+# In place of zero or of infinity, where that would divide by zero or hide round-off. Fixed.
 
 NO_DISTANCE, NO_LENGTH = 1e-9, 1e-12  # m: round-off in a place; in a length
 NO_AREA, NO_SQUARE = 1e-12, 1e-30  # m²: added to a squared arm; to a piece's squared length
 NO_ANGLE = 1e-9  # radians
-NO_SPEED = 1e-9  # m/s
 NO_ENERGY = 1e-300  # J
 NO_SPECIFIC_ENERGY = 1e-20  # J/kg
 NO_DECAY = 1e-99  # of a speed, when drag leaves none of it

@@ -152,6 +152,7 @@ class World(Model):
     def advance(self, dt: float) -> None:
         s, own = self._tables, self.__dict__  # a parameter is read faster from there
         s.require_sane()
+        self._look_at_new_points()
         if self.held is not None:
             self.disturbed = True
             self._move_held_pin(0 if self.solver == "classic" else dt)
@@ -166,6 +167,14 @@ class World(Model):
             self.unlink(torn)
         if own["show_trail"] or len(self._trail):
             self._extend_trail()
+
+    def _look_at_new_points(self) -> None:
+        """In the first frame, and after any is added or the walls are switched on."""
+        s = self._tables
+        if s.looked_at != (seen := len(s.points) * self.__dict__["walls"]):
+            s.looked_at = seen
+            if seen:
+                points.warn_if_outside(s, *self._floor())
 
     def wind_now(self) -> float:
         """The sideways push (m/s²) in this frame. Override it for gusts."""
@@ -583,7 +592,7 @@ class World(Model):
         found = self._solver_named("accurate").survey(s, tensions, own["gravity"])
         added = potentials.stored(s, s.positions) if s.forces else 0.0
         work, removed = s.balance(found[0] + (found[1] + found[2]) + added)
-        measured = _named(found, added, s.substeps, s.compromise, s.thermal, work, removed)
+        measured = _named(found, added, s.substeps, s.compromise, s.thermal, work, removed, s.hits)
         scene = self._measure_scene(s.positions, s.velocities, own["time"])
         return {name: float(value) for name, value in scene.items()} | measured
 
@@ -605,6 +614,7 @@ class World(Model):
         if not (count := known["skips nothing"] and int(min(len(wanted), self._unattended()))):
             return None
         self._tables.require_sane()
+        self._look_at_new_points()
         solver, frame = self._solver_named("accurate"), self._next_frame(self.dt)
         sums, found, x, v = solver.step_many(self._tables, frame, wanted[:count])
         self._tables.note_speed()
@@ -742,8 +752,9 @@ def _inaccurate(solver: str) -> str:
 
 
 def _named(
-    found: Any, added: float, substeps: Any, compromise: Any, thermal: Any, work: Any, removed: Any
-) -> dict[str, Any]:
+    found: Any, added: float, substeps: Any, compromise: Any, thermal: Any, work: Any, removed: Any,
+    hits: Any,
+) -> dict[str, Any]:  # fmt: skip
     """What every World measures, from the solver's survey and the `added` potential energy."""
     kinetic, gravitational, elastic, stretch, tension, rotational, px, py, angular, x, y = found
     return {
@@ -753,7 +764,7 @@ def _named(
         "substeps": substeps, "compromise": compromise, "energy_removed": removed,
         "gravitational": gravitational, "elastic": elastic, "thermal": thermal, "work": work,
         "rotational": rotational, "momentum_x": px, "momentum_y": py,
-        "angular_momentum": angular, "center_x": x, "center_y": y,
+        "angular_momentum": angular, "center_x": x, "center_y": y, "hits": hits,
     }  # fmt: skip
 
 

@@ -6,10 +6,21 @@ start at once, uncompiled, while another process fills the cache.
 
 from .cache import cache_folder, compile_in_background, compiling, wanted, warm_up_command
 from .kernels import GIVEN_UP, failure, kernel, uncompiled
-from .marks import Column, Floats, Pairs, Scratch, Vectors, by_reference, helper, inlined
+from .marks import (
+    Column,
+    Floats,
+    Pairs,
+    Scratch,
+    Vectors,
+    by_reference,
+    helper,
+    inlined,
+    is_interrupted,
+)
 
 __all__ = [
     "GIVEN_UP", "Column", "Floats", "Pairs", "Scratch", "Vectors", "by_reference", "cache_folder",
-    "compile_in_background", "compiling", "failure", "helper", "inlined", "kernel",
+    "compile_in_background", "compiling", "failure", "helper", "inlined", "is_interrupted",
+    "kernel",
     "uncompiled", "wanted", "warm_up_command",
 ]  # fmt: skip

@@ -13,6 +13,22 @@ from numba import extending, types
 from numba.core import codegen, compiler, registry
 from numba.core.typing import templates
 
+from .marks import is_interrupted
+
+_took_interrupt = types.ExternalFunction("PyOS_InterruptOccurred", types.int32())
+_put_interrupt_back = types.ExternalFunction("PyErr_SetInterrupt", types.void())
+
+
+@extending.overload(is_interrupted)
+def _is_interrupted():  # type: ignore[no-untyped-def]  # Numba wants both signatures alike
+    def look():  # type: ignore[no-untyped-def]
+        found = _took_interrupt() != 0
+        if found:
+            _put_interrupt_back()
+        return found
+
+    return look
+
 
 class _LinkOnly(codegen.JITCodeLibrary):
     def _optimize_final_module(self) -> None:

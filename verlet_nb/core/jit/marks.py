@@ -49,6 +49,11 @@ def inlined(function: F) -> F:
     return function
 
 
+def is_interrupted() -> bool:
+    """Is a KeyboardInterrupt waiting for a compiled loop to end? Plain Python raises it at once."""
+    return False
+
+
 def by_reference(fields: Any) -> Any:
     """For a kernel's named tuple of arrays, so that helpers get its address and not a copy.
 

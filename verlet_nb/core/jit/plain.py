@@ -20,7 +20,7 @@ def for_python(args: tuple[Any, ...]) -> list[Any]:
         if type(arg) is np.ndarray:
             plain[i] = _rows.get(id(arg)) or (_rows_of(arg) if arg.dtype.names else arg.data)
         elif type(arg) is tuple:
-            plain[i] = for_python(arg)
+            plain[i] = tuple(for_python(arg))
     return plain
 
 

@@ -5,41 +5,55 @@ import math
 from ...core.jit import helper
 from .. import tolerances as tol
 from .energy import island_energy
-from .linear.method import is_approximate, is_pile
+from .linear.method import is_pile
 from .projection import survey_violations
-from .workspace import Workspace
+from .workspace import FRICTION, Workspace
 
 
 @helper
 def check_accuracy(work: Workspace, share_of_frame: float) -> None:
-    """If it was not, all its substeps count as inaccurate."""
-    island, step, balance = work.island, work.step, work.energy
+    """If it was not, all its substeps count as inaccurate. Only then are velocities changed."""
+    island, step = work.island, work.step
+    work.energy.heat = max(work.energy.heat, 0.0)  # it cannot fall: that is the solver's error
     kinetic, energy = island_energy(work)
-    # The fallback, and a few sweeps, can make energy. That is taken back, so that nothing blows up.
-    may_gain = step.inaccurate or is_approximate(work)
-    gain = max(0.0, energy - balance.projected) if may_gain else 0.0
-    scale = math.sqrt(max(0.0, 1 - gain / (kinetic + tol.NO_ENERGY)))
-    if scale < 1 or island.held >= 0:
-        slow_down(work, scale)
-    is_net = work.method.is_iterative and not is_pile(work)
-    share = tol.NET_ENERGY_ERROR * share_of_frame if is_net else tol.ENERGY_ERROR
-    allowed = share * (kinetic + tol.LEAST_KINETIC * island.mass)
-    allowed += tol.HEAT_ERROR * (abs(balance.heat) + abs(balance.work))
-    is_energy_wrong = abs(energy - balance.initial) > allowed
+    error = abs(energy - work.energy.initial)
+    is_out_of_place = survey_violations(work)[1] > tol.MOST_VIOLATION
     if (
-        is_energy_wrong
-        or island.spring_scale < 1
-        or survey_violations(work)[1] > tol.MOST_VIOLATION
+        step.has_given_way
+        or is_out_of_place
+        or error > allowed_error(work, kinetic, share_of_frame)
     ):
+        step.inaccurate = step.taken
+    if step.inaccurate and energy > work.energy.projected:  # so that nothing blows up
+        gain = (energy - work.energy.projected) / (kinetic + tol.NO_ENERGY)
+        factor = math.sqrt(max(0.0, 1 - gain))
+        for node in work.nodes[: island.nodes]:
+            node.vx, node.vy, node.spin = node.vx * factor, node.vy * factor, node.spin * factor
+    if island.held >= 0 and limit_speeds(work):
         step.inaccurate = step.taken
 
 
 @helper
-def slow_down(work: Workspace, scale: float) -> None:
-    """Scale all velocities. An island that is in the hand also has a speed limit."""
+def allowed_error(work: Workspace, kinetic: float, share_of_frame: float) -> float:
+    """In the island's energy, J."""
+    island, is_net = work.island, work.method.is_iterative and not is_pile(work)
+    share = tol.NET_ENERGY_ERROR * share_of_frame if is_net else tol.ENERGY_ERROR
+    least = tol.LEAST_KINETIC * island.scale * island.scale * island.mass
+    allowed = share * (kinetic + least) + tol.HEAT_ERROR * (
+        work.energy.heat + abs(work.energy.work)
+    )
+    if is_pile(work):  # it sags and rises within the overlap that is allowed
+        for row in work.rows[island.joint_rows : island.rows]:
+            allowed += row.force * tol.PILE_VIOLATION * island.scale * (row.kind != FRICTION)
+    return allowed
+
+
+@helper
+def limit_speeds(work: Workspace) -> bool:
+    """For the island in the hand. Returns whether anything was too fast."""
+    most, found = tol.HELD_SPEED * max(1.0, work.island.scale), False
     for node in work.nodes[: work.island.nodes]:
-        own = scale
-        if work.island.held >= 0:
-            speed = math.sqrt(node.vx * node.vx + node.vy * node.vy)
-            own = min(scale, tol.HELD_SPEED / (speed + tol.NO_SPEED))
-        node.vx, node.vy, node.spin = node.vx * own, node.vy * own, node.spin * scale
+        speed = math.sqrt(node.vx * node.vx + node.vy * node.vy)
+        if speed > most:
+            node.vx, node.vy, found = node.vx * most / speed, node.vy * most / speed, True
+    return found

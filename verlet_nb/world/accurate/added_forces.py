@@ -37,7 +37,7 @@ class Motion(NamedTuple):
         s.positions, s.velocities, s.tensions, s.jerks, s.spins, s.turns, s.wraps, s.memories = self
 
 
-Totals = tuple[int, int, float, float, float, float]  # as in workspace.py
+Totals = tuple[int, int, int, float, float, float, float]  # as in workspace.py
 # Moves on with these added forces (N), from one time in the frame to another (s)
 Move = Callable[[Motion, Array, float, float], tuple[Motion, Totals]]
 
@@ -73,7 +73,7 @@ class AddedForces:
         return velocities, pushes, accelerations
 
     def follow(
-        self, s: Structure, frame: Frame, time: float, move: Move, start: Motion
+        self, s: Structure, frame: Frame, time: float, move: Move, start: Motion, scale: float
     ) -> tuple[Motion, Totals]:
         """Cut the frame into ever more parts, until the added forces change little in each."""
         count, difference = frame.steps, math.inf
@@ -83,9 +83,13 @@ class AddedForces:
             with self.calling(), contextlib.suppress(*() if last_try else (FloatingPointError,)):
                 moved, totals, seen = _in_parts(s, frame, time, move, start, count)
                 h, last_time = frame.dt / count, time if last_try else None
-                followed, difference = _is_followed(s, seen, h, difference, last_time)
+                followed, difference = _is_followed(
+                    s, seen / scale, scale, h, difference, last_time
+                )
                 if followed:
                     return moved, totals
+                if last_try:  # all its substeps were inaccurate
+                    return moved, (totals[0], totals[0], *totals[2:])
             count *= 2
 
 
@@ -117,7 +121,7 @@ def _in_parts(
         places.append(x)
         totals.append(outcome)
     ask(x, v, frame.dt)
-    substeps, inaccurate, before, after, work, heat = (
+    substeps, inaccurate, hits, before, after, work, heat = (
         sum(column[1:], column[0]) for column in zip(*totals)
     )
     pushes, drags = np.array(seen), [f.dissipative for f in s.forces]
@@ -126,17 +130,18 @@ def _in_parts(
         moves = np.diff(places, axis=0) * (inv_masses > 0)
         done = np.einsum("tfpa,tpa->f", pushes[1:-1], moves)
         dragged = float(done[drags].sum())
+        dragged = min(dragged, 0.0)  # if they give energy, that is work
         work, heat = work - dragged - float(done[stores].sum()), heat - dragged
-    return moved, (substeps, inaccurate, before, after, work, heat), pushes * inv_masses
+    return moved, (substeps, inaccurate, hits, before, after, work, heat), pushes * inv_masses
 
 
 def _is_followed(
-    s: Structure, a: Array, h: float, last: float, time: float | None
+    s: Structure, a: Array, scale: float, h: float, last: float, time: float | None
 ) -> tuple[bool, float]:
     """Were parts of h seconds short enough? Also returns the next try's `last`.
 
-    That is the worst second difference of the accelerations `a`, which are by time, force, point
-    and axis. With a `time`, this is the last try.
+    That is the worst second difference of the accelerations `a`, over the `scale`, which are by
+    time, force, point and axis. With a `time`, this is the last try.
     """
     a[0], a[-1] = 2 * a[0] - a[1], 2 * a[-1] - a[-2]  # these were only half a part from the next
     differences = abs(a[2:] - 2 * a[1:-1] + a[:-2]).max(axis=3)
@@ -148,7 +153,7 @@ def _is_followed(
     swinging = (differences > smooth).mean(axis=0) > 0.5
     jumps = abs(worst - last) < tol.SAME_JUMP * worst  # more parts make no jump smaller
     gained = jumps * h * abs(a.sum(axis=0)).max(axis=2)
-    speeds = tol.USUAL_SPEED + abs(s.velocities).max(axis=1) + gained
+    speeds = tol.USUAL_SPEED + abs(s.velocities).max(axis=1) / scale + gained
     sudden = differences.max(axis=0) * h / 2 > tol.KICK_ERROR * speeds
     if time is None:
         return not sudden.any() and (jumps or not swinging.any()), worst
@@ -158,4 +163,4 @@ def _is_followed(
             f"at t = {time:.3f} s, even in {len(differences):,} substeps, so that frame was "
             "undone. Use a smaller dt, a weaker or smoother force, or a heavier point."
         )
-    return True, worst
+    return jumps or not swinging.any(), worst

@@ -7,7 +7,9 @@ energy, so the solver's own loss does not pass for heat.
 import math
 
 from ...core.jit import helper, inlined
+from .. import tolerances as tol
 from .constraints.rates import gap_rate
+from .linear.method import is_pile
 from .workspace import FRICTION, Constraint, Workspace
 
 
@@ -17,12 +19,16 @@ def count_impulses(work: Workspace, h: float, is_impact: bool) -> None:
 
     The mean of a row's `last_rate` and its new one gives the work. The new one is then noted.
     """
-    energy = work.energy
+    # An elastic contact makes no heat by itself. What it seems to take is the solver's error.
+    energy, is_elastic = work.energy, work.frame.bounce == 1 and not work.island.has_friction
+    # So is what a pile takes as it sags. It gives that back when the overlap is mended.
+    sagging = tol.SAG_SPEED * work.island.scale if not is_impact and is_pile(work) else -math.inf
     for row in work.rows[: work.island.rows]:
         may_move = row.one_sided or row.kind == FRICTION or row.damping > 0 or row.winch_speed != 0
         if is_impact or may_move:  # a rigid link does no work
             rate = gap_rate(work, row, h)
-            done, row.last_rate = row.impulse * (row.last_rate + rate) / 2, rate
+            closing, row.last_rate = -(row.last_rate + rate) / 2, rate
+            done = -row.impulse * closing
             if row.winch_speed != 0:
                 energy.work += done
             elif row.spring_constant > 0 and h > 0:
@@ -31,7 +37,7 @@ def count_impulses(work: Workspace, h: float, is_impact: bool) -> None:
                     elastic_energy(row, row.gap),
                 )
                 energy.heat -= done + after - before
-            else:
+            elif row.kind <= FRICTION or (closing > sagging and not is_elastic):
                 energy.heat -= done
     if work.island.has_moving_pin:
         count_moving_pins(work)
@@ -46,15 +52,6 @@ def count_moving_pins(work: Workspace) -> None:
             gx, gy = (sign * row.nx, sign * row.ny) if row.is_central else (block.gx, block.gy)
             twice_rate = gx * (pin.vx + pin.saved_vx) + gy * (pin.vy + pin.saved_vy)
             work.energy.work -= row.impulse * twice_rate / 2
-
-
-@helper
-def heat_of_impact(work: Workspace) -> float:
-    """The joules that the rows' present impulses take."""
-    heat = 0.0
-    for row in work.rows[: work.island.rows]:
-        heat -= row.impulse * ((row.last_rate + gap_rate(work, row, 0.0)) / 2 + row.winch_speed)
-    return heat
 
 
 @inlined

@@ -1,7 +1,4 @@
-"""The short cut of free flight: lone points that will touch nothing cross an interval in one move.
-
-A gas then spends its time on its hits.
-"""
+"""The short cut of free flight: what will touch nothing crosses an interval in one move."""
 
 import math
 
@@ -9,6 +6,7 @@ from ...core.jit import helper, inlined
 from .. import tolerances as tol
 from ..geometry import find_root
 from ..obstacles import box_round, meeting, next_piece
+from .nodes import scale_of_room
 from .workspace import Pair, Workspace
 
 
@@ -44,7 +42,7 @@ def may_meet(work: Workspace, pair: Pair, seconds: float) -> bool:
     i, j = one.a, other.a
     dx, dy = x[i, 0] - x[j, 0], x[i, 1] - x[j, 1]
     path = dx, dy, dx + (v[i, 0] - v[j, 0]) * seconds, dy + (v[i, 1] - v[j, 1]) * seconds
-    return meeting(path, one.radius + other.radius + tol.SKIN)[0] <= 1
+    return meeting(path, one.radius + other.radius + tol.SKIN * min(one.scale, other.scale))[0] <= 1
 
 
 @inlined
@@ -65,7 +63,9 @@ def has_clear_path(work: Workspace, i: int, seconds: float) -> bool:
     ax, ay = added_acceleration(work, i)
     path = x, y, x + work.velocities[i, 0] * seconds, y + work.velocities[i, 1] * seconds
     sag = (abs(ax) + abs(ay - frame.gravity)) * seconds * seconds / 2
-    box = left, bottom, right, _ = box_round(path, work.points[i].radius + tol.SKIN + sag)
+    scale = work.points[i].scale
+    skin = tol.SKIN * (scale if scale < math.inf else scale_of_room(work))
+    box = left, bottom, right, _ = box_round(path, work.points[i].radius + skin + sag)
     if frame.walls and not (bottom > 0 and left > frame.left and right < frame.right):
         return False
     return next_piece(work.pieces, 0, box) < 0

@@ -75,7 +75,8 @@ def pull_by_hand(work: Workspace) -> None:
     ax = spring * (frame.hand_x - node.x) - damper * node.vx
     ay = spring * (frame.hand_y - node.y) - damper * node.vy
     nx, ny, wanted = direction(ax, ay + frame.gravity)
-    most = min(mass_ratio, tol.HAND_LOAD) * tol.HAND_STRENGTH + 2 * mass_ratio * abs(frame.gravity)
+    strength = tol.HAND_STRENGTH * max(1.0, island.scale)
+    most = min(mass_ratio, tol.HAND_LOAD) * strength + 2 * mass_ratio * abs(frame.gravity)
     force = node.mass * min(wanted, most)
     island.hand_fx, island.hand_fy = nx * force, ny * force
     node.fx, node.fy = node.fx + island.hand_fx, node.fy + island.hand_fy

@@ -14,7 +14,7 @@ from .constraints.joints import add_joint, measure_joints, store_joints
 from .constraints.rigid import load_rigid_body, place_carried_points
 from .energy import steady_work
 from .flight import fly_lone_points
-from .nodes import load_node, node_of, store_nodes
+from .nodes import load_node, node_of, scale_of_room, store_nodes
 from .pins import pin_velocity
 from .shortcuts import can_batch, can_fly, can_sweep_once
 from .stepsize import set_step_limits
@@ -30,12 +30,14 @@ def form_islands(work: Workspace, start: float, stop: float) -> float:
     """
     frame, time_left, work.step.interval_start = work.frame, stop - start, start
     fastest, smallest = fastest_and_smallest(work, start, time_left)
+    fastest = max(fastest, work.usage.least_speed)
     closing, h, interval = tol.CLOSING_FACTOR * fastest, frame.dt / frame.steps, time_left
     if closing * time_left > smallest:
         interval = h * max(tol.LEAST_INTERVAL, int(smallest / (closing * h)))
         interval = time_left if interval > time_left - tol.LEAST_REMAINDER * h else interval
     falling = (abs(frame.gravity) + abs(frame.wind)) * interval
-    find_pairs(work, tol.PAIR_MARGIN + (closing + falling) * interval)
+    work.usage.travel, work.usage.allowed_travel = 0.0, math.inf
+    find_pairs(work, (closing + falling) * interval / 2)
     join_pairs(work)
     if can_fly(work, interval):
         fly_lone_points(work, interval)
@@ -113,7 +115,11 @@ def load_island(work: Workspace, first: int) -> None:
         pair = work.pairs[k]
         one, other, k = work.shapes[pair.one], work.shapes[pair.other], pair.next
         pair.a, pair.b = node_of(work, one.a), node_of(work, other.a)
-        pair.c = node_of(work, other.b)
+        pair.c, island.scale = node_of(work, other.b), min(island.scale, one.scale, other.scale)
+    if island.scale == math.inf:
+        island.scale = scale_of_room(work)
+    far_out = max(abs(work.nodes[1].x), abs(work.nodes[1].y))
+    island.scale = max(island.scale, tol.LEAST_SCALE * far_out)
     if island.has_moving_pin or island.has_speed_jump:
         island.only_rigid_links = False
     island.is_soft_net = can_sweep_once(work)
@@ -130,7 +136,8 @@ def clear_island(work: Workspace) -> None:
     island.only_rigid_links, work.method.is_iterative = True, False
     island.mass = island.wall_clearance = work.energy.work = work.energy.heat = 0.0
     step.time, step.hit_window, step.deferred_kick = step.interval_start, tol.INSTANT, 0.0
-    step.taken = step.cut_short = step.inaccurate = step.unchecked = step.reflections = 0
+    step.taken = step.cut_short = step.stalling = step.inaccurate = step.unchecked = 0
+    island.scale, step.has_jumped, step.ends_at_touch = math.inf, False, False
 
 
 @helper
@@ -148,7 +155,7 @@ def load_members(work: Workspace, first: int) -> float:
             if not point.pinned:
                 twice_kinetic += point.mass * (node.vx * node.vx + node.vy * node.vy)
             twice_kinetic += node.inertia * node.spin * node.spin
-        island.mass += assembly.mass
+        island.mass, island.scale = island.mass + assembly.mass, min(island.scale, assembly.scale)
         spring_frequency, k = max(spring_frequency, assembly.spring_frequency), assembly.next
     island.speed = math.sqrt(twice_kinetic / island.mass)
     return spring_frequency
@@ -159,6 +166,7 @@ def store_island(work: Workspace) -> None:
     step, method = work.step, work.method
     if work.island.has_rigid_body:
         place_carried_points(work, 0.0)
+    work.energy.heat = max(work.energy.heat, 0.0)
     work.energy.work += steady_work(work) - work.energy.initial_steady_work
     store_nodes(work)
     store_joints(work)

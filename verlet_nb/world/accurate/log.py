@@ -7,7 +7,7 @@ from .workspace import Workspace
 # The first column of each part of a row. Python says which frames are WANTED. Every frame gets its
 # TOTALS. One that is wanted also gets its SURVEY, and its MOTION: positions, and then velocities.
 # Last comes room for the tensions that the next frame is to begin from.
-WANTED, TOTALS, SURVEY, MOTION = 0, 1, 7, 18
+WANTED, TOTALS, SURVEY, MOTION = 0, 1, 8, 19
 
 
 @helper
@@ -15,7 +15,8 @@ def log_totals(work: Workspace, k: int) -> None:
     """Also set the tensions aside, since a measurement solves for others."""
     totals, log = work.totals, work.log
     log[k, TOTALS], log[k, TOTALS + 1] = float(totals.substeps), float(totals.inaccurate)
-    log[k, TOTALS + 2], log[k, TOTALS + 3] = totals.energy_before, totals.energy_after
+    log[k, TOTALS + 2] = float(totals.hits)
+    log[k, SURVEY - 4], log[k, SURVEY - 3] = totals.energy_before, totals.energy_after
     log[k, SURVEY - 2], log[k, SURVEY - 1] = totals.work, totals.heat
     for link in range(len(work.tensions)):
         log[k, MOTION + 4 * len(work.positions) + link] = work.tensions[link]

@@ -2,9 +2,10 @@
 
 import math
 
-from ...core.jit import helper
+from ...core.jit import helper, inlined, is_interrupted
+from .. import tolerances as tol
 from .pins import place_on_path
-from .workspace import GROUND, Node, Workspace
+from .workspace import GROUND, INTERRUPTED, Node, Workspace
 
 
 @helper
@@ -80,11 +81,35 @@ def store_nodes(work: Workspace) -> None:
         if node.extent > 0:  # a rigid body is stored as its points
             continue
         if node.inv_mass > 0 or node.is_carried:
+            note_travel(work, node)
             x[i, 0], x[i, 1], v[i, 0], v[i, 1] = node.x, node.y, node.vx, node.vy
         if node.inv_inertia > 0:
             work.turns[i] = node.angle
             if node.spin != math.radians(work.spins[i]):  # else round-off must not change it
                 work.spins[i] = math.degrees(node.spin)
+
+
+@inlined
+def scale_of_room(work: Workspace) -> float:
+    """For points that have no size. A tighter tolerance is always the truer one."""
+    return min(1.0, work.frame.width / tol.USUAL_WIDTH)
+
+
+@inlined
+def note_travel(work: Workspace, node: Node) -> None:
+    """How far a shape has come in this interval: its candidate pairs allow for only so much."""
+    i = node.point
+    if work.points[i].has_shape and not work.step.has_jumped:
+        dx, dy = node.x - work.positions[i, 0], node.y - work.positions[i, 1]
+        work.usage.travel = max(work.usage.travel, math.sqrt(dx * dx + dy * dy))
+
+
+@inlined
+def must_stop(work: Workspace) -> bool:
+    """Every loop that may be long asks this, so that a frame needs no limit to be interrupted."""
+    if is_interrupted():
+        work.usage.stop_reason = INTERRUPTED
+    return work.usage.stop_reason != 0
 
 
 @helper

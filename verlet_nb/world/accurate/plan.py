@@ -5,13 +5,14 @@ from typing import NamedTuple
 import numpy as np
 
 from ...core.checks import Array
+from .. import tolerances as tol
 from ..geometry import components
 from ..parts import Parts
 from ..tables import table
-from .collision.shapes import make_shapes
+from .collision.shapes import make_shapes, solid_links
 from .constraints.joints import plan_joints
 from .constraints.rigid import plan_rigid_bodies
-from .workspace import SPRING, WELD, Assembly, Point
+from .workspace import LINK, SPRING, STRING, WELD, Assembly, Point
 
 
 class Plan(NamedTuple):
@@ -56,9 +57,48 @@ def make_plan(s: Parts) -> Plan:
     k = np.bincount(ends[:2].ravel(), np.tile(springs, 2), len(moves))
     frequencies = np.sqrt(2 * k[free] / masses[free])
     np.maximum.at(assemblies["spring_frequency"], assembly[free], frequencies)
+    assemblies["scale"] = _set_scales(s, points, joints, assembly[moving], len(sizes))
+    tied = joints[joints["kind"] == STRING]
+    waypoints["end_gap"][tied["waypoint"]] = tol.PULLEY_GAP * points["scale"][tied["a"]]
     joints = joints[np.argsort(assembly[moving], kind="stable")]
     members = members.astype(np.uint32)
     return Plan(points, joints, assemblies, members, waypoints, *make_shapes(s, points))
+
+
+def _set_scales(s: Parts, points: Array, joints: Array, owners: Array, count: int) -> Array:
+    """Give each point its scale, and return those of the assemblies: that of their smallest part.
+
+    `owners` are the joints' assemblies.
+    """
+    n, radii, own = len(s.points), s.points["radius"], points["scale"]
+    own[:n] = np.where(radii > 0, radii / tol.USUAL_RADIUS, np.inf)
+    if len(s.rigids):
+        width, height = s.rigids["width"], s.rigids["height"]
+        own[n:] = np.where(
+            height > 0, np.minimum(width, height) / tol.USUAL_BOX, width / tol.USUAL_ROD
+        )
+        own[:n] = np.where(points["rigid"][:n] >= 0, own[points["rigid"][:n]], own[:n])
+    if (solid := solid_links(s)).any():
+        lengths = s.links["length"][solid].repeat(2) / tol.USUAL_SOLID_LINK
+        np.minimum.at(own, s.ends()[solid].ravel(), lengths)
+    scales, moves = np.full(count, np.inf), points["assembly"] >= 0
+    if len(owners):  # the size of the whole, as it was made
+        ends = np.array([joints[end] for end in "ab"], np.intp)
+        real, links = ends < n, np.where(joints["kind"] <= LINK, joints["link"], -1)
+        places = np.column_stack([s.points["x"], s.points["y"]])[ends[real]]
+        owner = np.broadcast_to(owners, ends.shape)[real]
+        low, high = np.full((count, 2), np.inf), np.full((count, 2), -np.inf)
+        np.minimum.at(low, owner, places)
+        np.maximum.at(high, owner, places)
+        sizes = np.hypot(*(high - low).T)
+        np.maximum.at(sizes, owners, np.append(s.links["length"], 0)[links])
+        is_joined = np.bincount(owners, joints["kind"] != WELD, count) > 0
+        scales = np.where(
+            is_joined & (sizes > tol.HINGE_LENGTH), sizes / tol.USUAL_ASSEMBLY, np.inf
+        )
+    np.minimum.at(scales, points["assembly"][moves], own[moves])
+    own[moves] = scales[points["assembly"][moves]]
+    return scales
 
 
 def _points(s: Parts) -> Array:

@@ -19,7 +19,7 @@ from .energy import count_hand_and_springs, island_energy
 from .forces import kick, update_forces
 from .linear.method import is_approximate
 from .linear.solve import PSEUDO_TIME, solve
-from .nodes import restore_velocities, save_velocities
+from .nodes import must_stop, restore_velocities, save_velocities
 from .stepsize import substeps_in
 from .workspace import ANGLE, FRICTION, LINK, Constraint, Workspace
 
@@ -39,7 +39,9 @@ def move_into_place(work: Workspace) -> bool:
     update_forces(work)
     worst, work.energy.projected = survey_violations(work)[1], island_energy(work)[1]
     for row in work.rows[: work.island.permanent_rows]:
-        if violation(row) > allowed_violation(work, row):  # it keeps the size that it has, for now
+        if violation(work, row) > allowed_violation(
+            work, row
+        ):  # it keeps the size that it has, for now
             row.rest, row.gap, row.force = row.rest - row.gap, 0.0, 0.0
     return worst <= tol.MOST_VIOLATION
 
@@ -79,21 +81,22 @@ def project(work: Workspace, is_moving: bool) -> None:
     If the island `is_moving`, the first round includes its move, and so may be worse.
     """
     compliance = tol.FALLBACK_COMPLIANCE if is_moving else tol.PROJECTION_COMPLIANCE
-    last, work.island.wall_clearance = math.inf, 0.0
+    last, scale = math.inf, work.island.scale
+    work.island.wall_clearance, work.step.has_jumped = 0.0, True
     set_masses(work, True)
     for attempt in range(tol.PROJECTION_ROUNDS + 1):
         measure_joints(work)
-        find_contacts(work, tol.PROJECTION_MARGIN)
+        find_contacts(work, tol.PROJECTION_MARGIN * scale)
         is_out, _, squares = survey_violations(work)
         has_settled = not is_out or squares > (1 - tol.LEAST_PROGRESS) * last
         if squares > last:
             undo_move(work)
             compliance, last = tol.LEVENBERG_FACTOR * compliance, math.inf
-        elif attempt == tol.PROJECTION_ROUNDS or (attempt > 0 and has_settled):
+        elif attempt == tol.PROJECTION_ROUNDS or (attempt > 0 and has_settled) or must_stop(work):
             break
         else:
             prepare_projection(work, compliance)
-            solve(work, 0.0, tol.LEAST_RATE_ERROR, False)
+            solve(work, 0.0, tol.LEAST_RATE_ERROR * scale, False)
             move(work, time_of_impact(work, PSEUDO_TIME))
             compliance, last = compliance / 2, math.inf if is_moving and attempt == 0 else squares
     set_masses(work, False)
@@ -139,24 +142,24 @@ def set_masses(work: Workspace, alike: bool) -> None:
 
 
 @helper
-def violation(row: Constraint) -> float:
-    """How far a rigid row is out: a link's strain, an angle's tens of radians, or else metres."""
+def violation(work: Workspace, row: Constraint) -> float:
+    """How far a rigid row is out: a link's strain, tens of radians, or metres / scale."""
     if row.damping > 0 or row.kind == FRICTION:
         return 0.0
     out = max(-row.gap, 0.0) if row.one_sided else abs(row.gap)
     frequency = tol.RIGID_FREQUENCY
     out -= 2 * abs(row.force) * row.inv_effective_mass / (frequency * frequency)  # from its load
     if row.kind == LINK:
-        return out / max(row.rest, tol.LEAST_STRAIN_LENGTH)
-    return out / tol.ANGLE_SCALE if row.kind == ANGLE else out
+        return out / max(row.rest, tol.LEAST_STRAIN_LENGTH * work.island.scale)
+    return out / (tol.ANGLE_SCALE if row.kind == ANGLE else work.island.scale)
 
 
 @helper
 def allowed_violation(work: Workspace, row: Constraint) -> float:
-    """What the substeps themselves may leave, and will mend."""
-    if not is_approximate(work):
-        return tol.EXACT_VIOLATION
-    return tol.NET_VIOLATION if row.kind < FRICTION else tol.PILE_VIOLATION
+    """What the substeps themselves may leave."""
+    if row.kind < FRICTION:
+        return tol.NET_VIOLATION if is_approximate(work) else tol.JOINT_VIOLATION
+    return tol.PILE_VIOLATION if is_approximate(work) else tol.CONTACT_VIOLATION
 
 
 @helper
@@ -164,7 +167,7 @@ def survey_violations(work: Workspace) -> tuple[bool, float, float]:
     """Is any more than is allowed? The worst; and the sum of effective mass × gap²."""
     is_out, worst, squares = False, 0.0, 0.0
     for row in work.rows[: work.island.rows]:
-        size = violation(row)
+        size = violation(work, row)
         if size > tol.NO_VIOLATION:
             is_out, worst = is_out or size > allowed_violation(work, row), max(worst, size)
             squares += row.gap * row.gap / row.inv_effective_mass

@@ -13,7 +13,7 @@ from .constraints.contact import choose_friction, is_sliding
 from .constraints.rates import curvature_term, note_rates
 from .constraints.rigid import add_internal_force, share_among_corners
 from .constraints.rows import set_bounds
-from .impacts import stop_stretching
+from .hits.jerks import stop_stretching
 from .linear.solve import PSEUDO_TIME, solve
 from .nodes import save_velocities
 from .workspace import (
@@ -41,9 +41,10 @@ def find_reactions(work: Workspace) -> None:
     note_rates(work, 0)
     stop_stretching(work)  # the user may have set any velocities
     note_rates(work, 0)
-    scale = max(prepare_forces(work), accelerate_freely(work), tol.LEAST_ACCELERATION * PSEUDO_TIME)
+    least = tol.LEAST_ACCELERATION * work.island.scale * PSEUDO_TIME
+    largest = max(prepare_forces(work), accelerate_freely(work), least)
     share = tol.NET_FORCE_ERROR if work.method.is_iterative else tol.FORCE_ERROR
-    solve(work, 0.0, share * scale, True)
+    solve(work, 0.0, share * largest, True)
     for row in work.rows[: work.island.rows]:
         row.force = row.impulse / PSEUDO_TIME
     write_tensions(work)
@@ -66,7 +67,8 @@ def prepare_forces(work: Workspace) -> float:
 def prepare_force(work: Workspace, row: Constraint) -> None:
     row.impulse, row.bias = row.force * PSEUDO_TIME, 0.0
     row.compliance = tol.LEAST_COMPLIANCE * row.inv_effective_mass
-    if row.damping == 0 and abs(row.last_rate) < (tol.STILL if row.force != 0 else tol.SLIP):
+    scale = work.island.scale
+    if row.damping == 0 and abs(row.last_rate) < (tol.STILL if row.force else tol.SLIP) * scale:
         row.last_rate = 0.0
     if row.damping > 0:  # its force is known
         force = -row.spring_constant * row.gap - row.damping * row.last_rate
@@ -76,13 +78,13 @@ def prepare_force(work: Workspace, row: Constraint) -> None:
         return
     row.bias = 2 * curvature_term(work, row, 0.0) * PSEUDO_TIME
     if row.kind == FRICTION:
-        choose_friction(row)
-        if is_sliding(row):  # so that it stays at its bound
+        choose_friction(work, row)
+        if is_sliding(work, row):  # so that it stays at its bound
             row.bias = row.last_rate * tol.OVERWHELMING
     else:
         is_on_winch = row.kind in (LINK, STRING) and row.force > 0
         is_parting = row.last_rate > 0 and not is_on_winch
-        is_closed = row.gap <= (tol.LOADED_GAP if row.force > 0 else tol.RESTING_GAP)
+        is_closed = row.gap <= (tol.LOADED_GAP if row.force > 0 else tol.RESTING_GAP) * scale
         set_bounds(row, (is_closed and not is_parting) or not row.one_sided)
     if row.kind >= FRICTION:  # where contacts could share a load in many ways, they keep their way
         row.bias -= row.compliance * row.impulse

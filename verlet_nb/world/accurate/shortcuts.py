@@ -28,16 +28,18 @@ def can_batch(work: Workspace, assembly: Assembly) -> bool:
     return work.shortcuts.batching and is_lone and assembly.needs_substeps
 
 
-@inlined
-def can_coast(work: Workspace) -> bool:
-    """Coasting: does no force act at all, so that one substep may go as far as the first touch?"""
+@helper
+def can_play_billiards(work: Workspace) -> bool:
+    """Billiards: is it only free discs, all with one steady acceleration?"""
     island, frame = work.island, work.frame
-    if frame.gravity or frame.wind or frame.linear_drag or frame.drag or len(work.added_forces):
+    if frame.linear_drag or frame.drag or len(work.added_forces) or island.held >= 0:
         return False
-    is_bound = island.rows or island.springs or island.held >= 0 or island.first_string >= 0
-    return work.shortcuts.coasting and not (
-        is_bound or island.has_rigid_body or island.has_moving_pin
-    )
+    if island.rows or island.springs or island.first_string >= 0 or island.has_rigid_body:
+        return False
+    for node in work.nodes[1 : island.nodes]:
+        if node.inv_mass == 0:
+            return False
+    return work.shortcuts.billiards
 
 
 @inlined
@@ -48,7 +50,7 @@ def is_at_rest(work: Workspace) -> bool:
         return False
     if island.has_moving_pin or island.has_speed_jump or island.held >= 0:
         return False
-    limit = tol.PILE_REST_SPEED if is_pile(work) else tol.REST_SPEED
+    limit = (tol.PILE_REST_SPEED if is_pile(work) else tol.REST_SPEED) * island.scale
     return island.speed < limit and farthest_move(work, 1.0) < limit
 
 
@@ -75,7 +77,7 @@ def can_reuse_contacts(work: Workspace, h: float) -> bool:
     island = work.island
     if not (work.shortcuts.contact_reuse and island.joint_rows == 0 and is_pile(work)):
         return False
-    return island.travel + farthest_move(work, h) < tol.CONTACT_REUSE
+    return island.travel + farthest_move(work, h) < tol.CONTACT_REUSE * island.scale
 
 
 @inlined
@@ -87,20 +89,20 @@ def has_bare_links(work: Workspace) -> bool:
 @inlined
 def can_reuse_step_size(work: Workspace) -> bool:
     """Step size reuse: did a recent check find the longest substep more than safe?"""
-    if work.step.unchecked <= 0 or work.island.rows == 0:  # with no rows, it may be coasting
-        return False
-    return work.shortcuts.step_size_reuse and has_bare_links(work)
+    return work.shortcuts.step_size_reuse and work.step.unchecked > 0 and has_bare_links(work)
 
 
 @inlined
 def can_merge_kicks(work: Workspace, stop: float) -> bool:
     """Merged kicks: can one solve serve for this second half kick and the next first one?
 
-    Both have the same gradients, and no velocity is needed between them, except at the `stop`.
+    Both have the same gradients, and no velocity is needed between them, except at the `stop`, or
+    for a hit.
     """
     if not (work.shortcuts.merged_kicks and work.step.time < stop):
         return False
-    return has_bare_links(work) or (work.island.joint_rows == 0 and is_pile(work))
+    may_hit = work.step.expects_hit or work.step.ends_at_touch or work.frame.bounce == 1
+    return has_bare_links(work) or (work.island.joint_rows == 0 and is_pile(work) and not may_hit)
 
 
 @inlined

@@ -1,11 +1,12 @@
 """Hand a Structure to the loop in frames.py, and take the results back."""
 
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ...core.checks import Array
+from ...core.language import mark, tr
 from .. import forces, potentials
 from .. import tolerances as tol
 from ..frame import Frame
@@ -20,6 +21,9 @@ from .plan import make_plan
 from .stepsize import most_substeps
 
 NONE, NO_CACHE = np.zeros((0, 2)), np.zeros((0, 3))
+IN_ONE_PLACE = mark(
+    "many balls or boxes lie inside each other, and cannot be parted. Give each its own place."
+)
 
 
 class Request(NamedTuple):
@@ -42,7 +46,7 @@ class AccurateSolver:
     def __init__(self) -> None:
         self.revision: object = None
         self.obstacles: Array | None = None  # that `pieces` were made of
-        self.tables: tuple[Array, ...] = ()  # the State, and a Workspace's as far as `saved_cache`
+        self.tables: tuple[Any, ...] = ()  # what `frames.run` takes, as far as `saved_cache`
         self.rows = self.entries = self.pairs = 0  # how many of each they hold
         self.frame: Frame | None = None  # that `settings` were made of
         self.logged = 0  # frames, in the last call of the loop
@@ -62,38 +66,40 @@ class AccurateSolver:
             motion, totals = self.move_with_forces(s, frame, time, request, motion)
         else:
             motion, totals = self.run(frames.MOVE, request, motion, NONE, 0.0, frame.dt)
-        substeps, inaccurate, before, after, work, heat = totals
+        substeps, inaccurate, hits, before, after, work, heat = totals
         motion.store(s)
         s.wound, s.substeps = lengths, max(1, substeps)
         s.compromise = inaccurate / s.substeps if followed else 1.0
+        s.hits += hits
         s.count_frame(before, after, work, heat)
 
     def motion_of(self, s: Structure) -> Motion:
-        """At the start of a frame, when no link has had a jerk yet."""
         x, v = s.positions, s.velocities
-        return Motion(x, v, s.tensions, self.no_jerks, s.spins, s.turns, s.wraps, s.memories)
+        return Motion(x, v, s.tensions, s.jerks, s.spins, s.turns, s.wraps, s.memories)
 
     def move_with_forces(
         self, s: Structure, frame: Frame, time: float, request: Request, start: Motion
     ) -> tuple[Motion, Totals]:
         """`move` through a frame with added forces, whose potentials join the energy."""
         move = partial(self.run, frames.MOVE, request)
-        motion, totals = self.added_forces.follow(s, frame, time, move, start)
+        scale = min(self.extent, frame.width, 1.0)  # m: a smaller world is followed more closely
+        motion, totals = self.added_forces.follow(s, frame, time, move, start, scale)
         if not any(force.potential for force in s.forces):
             return motion, totals
         with self.added_forces.calling():
             potentials.require_matching(s, time, frame.dt)
             first, last, by_pins = potentials.changes(s, start.positions, motion.positions)
-        substeps, inaccurate, before, after, work, heat = totals
-        return motion, (substeps, inaccurate, before + first, after + last, work + by_pins, heat)
+        substeps, inaccurate, hits, before, after, work, heat = totals
+        joules = before + first, after + last, work + by_pins, heat
+        return motion, (substeps, inaccurate, hits, *joules)
 
     def step_many(
         self, s: Structure, frame: Frame, wanted: Array
     ) -> tuple[Array, tuple[Array, ...], Array, Array]:
         """Move on by up to as many frames as `wanted` has, in which nothing but motion happens.
 
-        Returns a column for each frame: its substeps, compromise, thermal, work and energy_removed.
-        Then for those that are wanted: the survey, the positions and the velocities.
+        Returns a column for each frame: its substeps, compromise, thermal, work, energy_removed and
+        hits. Then for those that are wanted: the survey, the positions and the velocities.
         """
         self.prepare(s, frame)
         n, count = len(s.points), frames.BUDGET // (frame.steps * (len(s.points) + 2)) + 1
@@ -103,44 +109,54 @@ class AccurateSolver:
         motion, _ = self.run(frames.MOVE, request, self.motion_of(s), NONE, 0.0, frame.dt)
         motion.store(s)
         rows = rows[: self.logged]
-        substeps, inaccurate, *joules = rows[:, log.TOTALS : log.SURVEY].T
+        substeps, inaccurate, hits, *joules = rows[:, log.TOTALS : log.SURVEY].T
         substeps, rows = np.maximum(substeps, 1), rows[rows[:, log.WANTED] > 0]
         s.substeps, s.compromise = int(substeps[-1]), float(inaccurate[-1] / substeps[-1])
         x, v = rows[:, log.MOTION : log.MOTION + 4 * n].reshape(len(rows), 2, n, 2).swapaxes(0, 1)
-        sums = np.array([substeps, inaccurate / substeps, *s.count_frames(*joules)])
+        hits = s.hits + hits.cumsum()
+        s.hits = int(hits[-1])
+        sums = np.array([substeps, inaccurate / substeps, *s.count_frames(*joules), hits])
         return sums, tuple(rows[:, log.SURVEY : log.MOTION].T), x, v
 
     def run(
         self, task: int, request: Request, motion: Motion, added: Array, start: float, stop: float
     ) -> tuple[Motion, Totals]:
         """Do a task on a copy of the motion, with these steady `added` forces (N)."""
-        x, v, tensions, jerks, spins, turns, wraps, cache = motion
+        (x, v, tensions, jerks, spins, turns, wraps, cache), least_speed = motion, 0.0
         while True:
             new: tuple[Array, ...] = x.copy(), v.copy(), tensions.copy(), jerks.copy()
-            new += (
-                (spins.copy(), turns.copy(), wraps.copy()) if self.turns else (spins, turns, wraps)
-            )
-            if outcome := self.call(task, start, stop, cache, (*new, added, *request)):
-                _, saved, self.logged, totals = outcome
+            new += (spins.copy(), turns.copy(), wraps.copy()) if self.turns else motion[4:-1]
+            outcome = self.call(task, start, stop, least_speed, cache, (*new, added, *request))
+            stop_reason, needed_speed, saved, self.logged, totals = outcome
+            if not stop_reason:
                 cache = self.saved_cache[:saved].copy() if saved else NO_CACHE
                 return Motion._make((*new, cache)), totals
+            if stop_reason == w.MORE_REACH:  # of many frames, only that one must have it
+                request = request._replace(log=request.log[: max(self.logged, 1)])
+                least_speed = 0.0 if self.logged else needed_speed
 
     def call(
-        self, task: int, start: float, stop: float, cache: Array, arrays: tuple[Array, ...]
-    ) -> frames.Outcome | None:
-        """None means that a table was too small. It is larger now, so begin again."""
-        overflow, saved = w.MORE_ROWS, len(cache)
-        if saved <= self.rows:
-            if saved:
-                self.saved_cache[:saved] = cache
-            outcome = frames.run(task, start, stop, saved, self.settings, *self.tables, *arrays)
-            if not (overflow := outcome[0]):
-                return outcome
-        self.rows *= 2 if overflow == w.MORE_ROWS else 1
-        self.entries *= 4 if overflow == w.MORE_ENTRIES else 1
-        self.pairs *= 2 if overflow == w.MORE_PAIRS else 1
+        self, task: int, start: float, stop: float, least_speed: float, cache: Array,
+        arrays: tuple[Array, ...],
+    ) -> frames.Outcome:  # fmt: skip
+        """If the loop stops because a table is too small, that is made larger."""
+        while (saved := len(cache)) > self.rows:
+            self.make_room(w.MORE_ROWS)
+        if saved:
+            self.saved_cache[:saved] = cache
+        settings, tables = self.settings, self.tables
+        outcome = frames.run(task, start, stop, saved, least_speed, settings, *tables, *arrays)
+        if outcome[0] in (w.MORE_ROWS, w.MORE_ENTRIES, w.MORE_PAIRS):
+            self.make_room(outcome[0])
+        elif outcome[0] == w.HEAPED and task != frames.FIND_FORCES:
+            raise ValueError(tr(IN_ONE_PLACE))
+        return outcome
+
+    def make_room(self, needed: int) -> None:
+        self.rows *= 2 if needed == w.MORE_ROWS else 1
+        self.entries *= 4 if needed == w.MORE_ENTRIES else 1
+        self.pairs *= 2 if needed == w.MORE_PAIRS else 1
         self.make_tables()
-        return None
 
     def wind(self, s: Structure, dt: float) -> tuple[Array, bool]:
         """The lengths after `dt`, and whether they are those wanted. The first are just taken."""
@@ -148,7 +164,7 @@ class AccurateSolver:
             return s.wound, True
         if s.substeps == 0:
             s.wound = s.lengths.copy()
-        return wind_links(self.plan.joints, s.wound, s.lengths, dt)
+        return wind_links(self.plan.joints, self.plan.points["scale"], s.wound, s.lengths, dt)
 
     def solve_forces(
         self, s: Structure, frame: Frame, time: float, by_name: bool = False
@@ -167,7 +183,10 @@ class AccurateSolver:
             named = np.zeros((len(x), 2 * len(w.FORCE_NAMES))) if by_name else NONE
             state = x, v, tensions, s.jerks, s.spins, s.turns, s.wraps
             arrays = *state, added, *Request(x, lengths, lengths, NONE, accelerations, named)
-            if not solvable or self.call(frames.FIND_FORCES, 0.0, 0.0, s.memories, arrays):
+            stop_reason = (
+                solvable and self.call(frames.FIND_FORCES, 0.0, 0.0, 0.0, s.memories, arrays)[0]
+            )
+            if stop_reason in (0, w.HEAPED):  # the next step says what is wrong
                 return tensions, named
 
     def reactions(self, s: Structure, frame: Frame, time: float, known: Array) -> forces.Forces:
@@ -189,7 +208,7 @@ class AccurateSolver:
             x[frame.held] += way * stride / max(np.hypot(*way), stride)
             new = self.run(frames.PROJECT, request, posed, NONE, 0.0, 0.0)[0]
             posed = posed._replace(positions=new.positions, turns=new.turns, wraps=new.wraps)
-        moved = np.hypot(*(posed.positions - s.positions).T) > tol.POSE_MOVE
+        moved = np.hypot(*(posed.positions - s.positions).T) > tol.POSE_MOVE * stride
         s.velocities[moved], s.spins[moved] = 0, 0
         s.positions, s.turns, s.wraps = posed.positions, posed.turns, posed.wraps
 
@@ -203,7 +222,9 @@ class AccurateSolver:
         if self.revision is not s.revision:
             self.plan, self.tables = make_plan(s), ()
             self.turns = bool(len(s.pulleys) or s.points["inertia"].any())
-            self.acting, self.no_jerks = 1.0 * acting_links(s), np.zeros(len(s.links))
+            scales = self.plan.assemblies["scale"]
+            self.extent = tol.USUAL_ASSEMBLY * float(scales.max(initial=0)) or np.inf
+            self.acting = 1.0 * acting_links(s)
             self.revision = s.revision
 
     def prepare(self, s: Structure, frame: Frame) -> None:
@@ -225,12 +246,17 @@ class AccurateSolver:
         cells = 1 << (tol.CELLS_A_SHAPE * len(plan.shapes)).bit_length()
         springs = int(np.count_nonzero(plan.joints["kind"] == w.SPRING))
         self.saved_cache = np.zeros((rows, 3))
+        system, local_system = (
+            (
+                table(w.Constraint, rows), table(w.Block, 3 * rows + 2 * len(plan.waypoints)),
+                table(w.Pivot, rows), np.zeros(rows, np.uint32), table(w.Entry, self.entries),
+            )
+            for _ in range(2)
+        )  # fmt: skip
         self.tables = (
-            state, *plan, self.pieces,
+            state, system, local_system, *plan, self.pieces,
             table(w.CellEntry, cells), np.zeros(cells, np.int32), table(w.Pair, self.pairs),
             table(w.Node, nodes), table(w.Pose, nodes), table(w.NodeGroup, nodes),
-            table(w.Spring, springs), table(w.Constraint, rows),
-            table(w.Block, 3 * rows + 2 * len(plan.waypoints)),
-            table(w.Pivot, rows), np.zeros(rows, np.uint32), table(w.Entry, self.entries),
+            table(w.Flight, nodes), np.zeros(2 * nodes, np.int32), table(w.Spring, springs),
             table(w.CacheEntry, rows), self.saved_cache,
         )  # fmt: skip

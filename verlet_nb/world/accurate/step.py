@@ -24,20 +24,20 @@ from .constraints.joints import measure_joints
 from .constraints.prepare import prepare_rows
 from .energy import count_drag, count_hand_and_springs, count_impulses
 from .forces import kick, update_forces
-from .impacts import resolve_hits
+from .hits.impact import resolve_hits
 from .linear.solve import rate_tolerance, solve
-from .nodes import restore_velocities
+from .nodes import must_stop, restore_velocities
 from .shortcuts import can_measure_in_sweep, can_merge_kicks, is_at_rest, is_in_open_space
 from .stepsize import propose_substep, review_substep, substeps_in
 from .workspace import Workspace
 
 
 @helper
-def move_island(work: Workspace, stop: float) -> None:
+def move_island(work: Workspace, local: Workspace, stop: float) -> None:
     """Take substeps until `stop` seconds into the frame, or until none is short enough."""
     step, was_at_rest = work.step, False
-    while step.time < stop:
-        resolve_hits(work)
+    while step.time < stop and not must_stop(work):
+        resolve_hits(work, local)
         h = first_half_kick(work, stop - step.time)
         if h == 0:
             return

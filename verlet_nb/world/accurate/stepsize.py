@@ -16,7 +16,8 @@ from ...core.jit import helper, inlined
 from .. import tolerances as tol
 from .collision.time_of_impact import time_of_impact
 from .constraints.rigid import add_rigid_rates
-from .shortcuts import can_coast, can_reuse_step_size, has_bare_links, is_in_open_space
+from .linear.method import is_pile
+from .shortcuts import can_reuse_step_size, has_bare_links, is_in_open_space
 from .workspace import Workspace
 
 
@@ -45,6 +46,7 @@ def set_step_limits(work: Workspace, spring_frequency: float, last_size: float) 
     most = most_substeps(frame.steps, island.nodes - 1)
     step.longest, step.shortest_mean = frame.dt / min(wanted, most), frame.dt / most
     step.size = step.last_wanted = min(last_size, step.longest) if last_size > 0 else step.longest
+    step.has_given_way = wanted > most
     # Springs are softened until they vibrate by one radian in the shortest substep.
     phase = step.shortest_mean * spring_frequency
     island.spring_scale = 1 / max(1.0, phase * step.shortest_mean * spring_frequency)
@@ -55,14 +57,11 @@ def propose_substep(work: Workspace, time_left: float) -> float:
     """The first length (s) to try. A whole number of those fills the time that is left."""
     step = work.step
     # A whip may have very short substeps for a moment, until only the reserve is left.
-    spare = max(1.0, step.budget - step.taken)
+    spare = max(1.0, step.budget - (step.taken - step.cut_short))
     shortest = (
         tol.SHORTEST_SUBSTEP if spare > tol.BUDGET_RESERVE * step.budget else time_left / spare
     )
     step.shortest_now, step.ends_at_touch = min(shortest, step.longest), False
-    if can_coast(work):
-        work.island.wall_clearance = 0.0  # so long a move may reach a wall from afar
-        return time_left
     return time_left / max(1, substeps_in(time_left, max(step.size, step.shortest_now)))
 
 
@@ -70,6 +69,8 @@ def propose_substep(work: Workspace, time_left: float) -> float:
 def review_substep(work: Workspace, h: float, time_left: float, solved: bool) -> float:
     """Returns h if the substep may be taken; else a shorter one to try, or 0 if none will do."""
     step = work.step
+    if step.stalling >= tol.MOST_STALLING:
+        return 0.0
     stable = wanted = h * tol.RETRY_SHARE  # if it could not be solved, its velocities say nothing
     if solved:
         stable, wanted = stable_and_wanted_sizes(work, h)
@@ -98,9 +99,11 @@ def accept_substep(work: Workspace, h: float, wanted: float) -> None:
     least, most = tol.LEAST_CHANGE * step.size, min(tol.MOST_GROWTH * step.size, step.longest)
     step.size = min(max(predicted, least), most)
     step.last_wanted = wanted
-    step.taken += max(1, substeps_in(h, step.longest))  # coasting stands for several
-    step.cut_short += step.ends_at_touch
-    # A crowd cannot stop for each of its hits, so it takes those that are near in time together.
+    step.taken, step.cut_short = step.taken + 1, step.cut_short + step.ends_at_touch
+    if h <= tol.SHORTEST_SUBSTEP:
+        step.stalling += work.island.rows
+    # Each stop costs as much as the island is large. So a crowd plays a hit a little early, if
+    # that saves one: see `is_due`.
     crowding = step.cut_short * (work.island.nodes + tol.SUBSTEP_OVERHEAD) / tol.CROWDED
     step.hit_window = max(tol.INSTANT, step.longest * min(1.0, crowding * crowding))
 
@@ -129,6 +132,10 @@ def stable_and_wanted_sizes(work: Workspace, h: float) -> tuple[float, float]:
     if is_too_taut and h <= step.shortest_mean:
         return -1.0, -1.0
     stable = 1 / max(turning / tol.MOST_TURN, vibration / tol.MOST_VIBRATION, tol.LEAST_RATE)
+
+    pull = abs(work.frame.gravity) + abs(work.frame.wind)
+    if pull > 0 and is_pile(work):  # nor may a pile fall far, since sweeps do not catch all of that
+        stable = min(stable, math.sqrt(tol.PILE_FALL * island.scale / pull))
 
     # Accuracy: above a certain rate of swing, the substeps shorten in proportion.
     refinement = refinement_factor(work, swing, math.sqrt(light_turning * heaviest))
@@ -169,7 +176,8 @@ def refinement_factor(work: Workspace, swing: float, peak_turning_rate: float) -
     island = work.island
     # A link of tension T and length L has sideways stiffness T/L. For a mass m on it, T/(m·L) is
     # ω² of its swing. This is the mean of that, by kinetic energy, of which about (h·ω)² is error.
-    swing_rate = math.sqrt(swing / (island.mass * (island.speed * island.speed + tol.SLOW_SQUARED)))
+    slow = tol.SLOW_SQUARED * island.scale * island.scale
+    swing_rate = math.sqrt(swing / (island.mass * (island.speed * island.speed + slow)))
     limit = tol.MOST_SWING_RATE
     if island.joint_rows > 1:
         limit = min(tol.LEAST_SWING_RATE + island.joint_rows / tol.JOINTS_A_SWING_RATE, limit)

@@ -26,7 +26,7 @@ def find_cached(work: Workspace, point: int, key: float) -> int:
     while k >= 0 and work.cache[k].key != key:
         k = work.cache[k].next
     if k < 0 and usage.cached == len(work.cache):
-        usage.overflow, k = MORE_ROWS, 0
+        usage.stop_reason, k = MORE_ROWS, 0
     elif k < 0:
         k, usage.cached = usage.cached, usage.cached + 1
         new = work.cache[k]

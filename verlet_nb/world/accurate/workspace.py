@@ -23,11 +23,14 @@ ROUND = 10  # a point on a disc, on another point, or on the corner of a box
 PEG = 11  # a link on a fixed disc, or on the end of a fixed segment
 FACE, SIDE = 12, 13  # something on the face of a box; on the side of a solid link
 
-# The kinds of shape, the simplest first. Only a solid link meets the CORNER of a rod or a box.
-DISC, LINK_END, CORNER, SOLID_LINK, BOX = range(5)
+# The kinds of shape, the simplest first. A PARTICLE is a point with no radius and no link. Only
+# a solid link meets the CORNER of a rod or a box.
+DISC, PARTICLE, LINK_END, CORNER, SOLID_LINK, BOX = range(6)
 
 GROUND = 0  # the node that stands for the floor, the walls and every obstacle
-MORE_ROWS, MORE_ENTRIES, MORE_PAIRS = 1, 2, 3  # what is needed, if a table has proved too small
+# Why the loop may stop, so that its work must be done again: a table is too small; something went
+# farther than the candidate pairs allow for; many shapes lie in one place; the user wants to stop.
+MORE_ROWS, MORE_ENTRIES, MORE_PAIRS, MORE_REACH, HEAPED, INTERRUPTED = range(1, 7)
 
 # The forces that `named_forces` holds, and the first of each one's two columns
 FORCE_NAMES = ("normal", "friction", "bending", "hand", "tension", "internal")
@@ -44,6 +47,8 @@ class Point(Row):
     radius: float  # m
     inertia: float  # kg·m², of a ball
     pinned: bool
+    scale: float  # of its assembly; or its own, if it is fixed
+    has_shape: bool
     is_joined: bool  # has it a pin, or a joint besides its weld?
     rigid: int  # the rigid body that it is part of
     local_x: float  # m from that body's centre, along its sides
@@ -83,6 +88,7 @@ class Assembly(Row):
     first_joint: int
     stop_joint: int
     mass: float  # kg
+    scale: float  # its size, where 1 is that of a ball of radius 0.1 m; infinite if it has none
     spring_frequency: float  # rad/s: no vibration of its springs is faster
     parent: int  # leads to the first assembly of its island, which is its own parent
     next: int  # in its island
@@ -113,6 +119,7 @@ class Waypoint(Row):
     heading_out: float
     mark: float  # m along the string that lie at its mark, which turns with it
     winch_speed: float  # m/s at which the string is let out here
+    end_gap: float  # m that the ends of its legs keep apart
     next_string: int  # in its island, by its first waypoint
 
 
@@ -126,10 +133,11 @@ class Shape(Row):
     owner_b: int
     assembly: int
     fixed: bool
-    radius: float  # m, as are the next eight
+    is_thin: bool  # is it a line, or the end of one?
+    scale: float
+    radius: float  # m, as are the next seven
     half_width: float
     half_height: float
-    line_gap: float  # that it keeps from other things with no thickness
     size: float  # three times as far as anything should move in an interval
     left: float  # of all that it can reach in this interval
     bottom: float
@@ -161,6 +169,8 @@ class Pair(Row):
     c: Index
     both_discs: bool
     next: int  # in its island
+    next_at_a: int  # among the pairs of each node, for billiards
+    next_at_b: int
     nx: float  # the direction from the other to the one
     ny: float
     safe_approach: float  # m by which they may close that way in a substep
@@ -216,6 +226,17 @@ class Pose(Row):
     x: float  # before the latest round
     y: float
     angle: float
+
+
+class Flight(Row):
+    """A disc, in hits/billiards.py."""
+
+    clock: float  # s into the frame at which its node's position and velocity hold
+    event_time: float  # s into the frame
+    partner: int  # the node that it will hit then
+    hits: int  # that it has had
+    partner_hits: int  # that the partner had had when the event was found
+    first_pair: int
 
 
 class Spring(Row):
@@ -281,12 +302,16 @@ class Constraint(Row):
     cached: int  # its place in the warm-start cache; none for a link, which has its tension
     core_distance: float  # m between the cores of a contact's two shapes
     tilt: float  # radians that a solid link turns, for each metre that its far end moves along n
-    target_rate: float  # m/s at which a hit is to leave it
-    elastic_rate: float  # m/s at which an elastic hit would leave it
+    elastic_impulse: float  # in the present hit, if that were elastic
+    smooth_impulse: float  # in the present hit, if that had no friction
+    start_rate: float  # m/s from which that hit takes it
+    target_rate: float  # m/s at which that hit is to leave it
+    original: int  # of a row that was copied for a hit
+    first_in_group: int  # of the rows that its hit can pass through
+    next_in_group: int
     is_smooth_in_hits: bool  # does this friction act only in lasting contact?
     will_hit: bool  # does this contact approach so fast that its touch will be a hit?
     in_impact: bool  # does it take part in the next inelastic solve?
-    was_reflected: bool  # has it had an impulse in the elastic part of the present hit?
 
 
 class Block(Row):
@@ -321,11 +346,12 @@ class CacheEntry(Row):
 
 
 class NodeGroup(Row):
-    """A node, while the rows are ordered. Eliminating a row makes one group of its nodes."""
+    """A node, while nodes are joined into groups: to order the rows, or to find a hit's rows."""
 
     parent: int  # leads to the node that stands for the group
     first_block: int  # of the rows that the group still has
     degree: int  # how many those are
+    first_row: int  # of the group, in a hit
 
 
 class Pivot(Row):
@@ -380,6 +406,7 @@ class Island(Row):
     held: int  # the node in the hand
     hand_fx: float  # N
     hand_fy: float
+    scale: float  # the least of its parts'. Tolerances that hold a length are multiplied by it.
     mass: float  # kg
     speed: float  # m/s: its root mean square, by mass
     travel: float  # m that any part may have moved since the contacts were found
@@ -392,7 +419,7 @@ class StepControl(Row):
 
     time: float  # since the frame began
     interval_start: float  # likewise
-    longest: float  # substep, unless it is coasting
+    longest: float  # substep
     shortest_mean: float  # that the substeps may have over a whole frame
     shortest_now: float  # that this one may be made for stability; a touch may make it shorter
     size: float  # that the next substep will try
@@ -402,10 +429,13 @@ class StepControl(Row):
     budget: float  # the number of substeps that the interval may take
     taken: int  # substeps in this interval
     cut_short: int  # those of them that ended at a touch
+    stalling: int  # the rows of all those that were as short as any can be
     inaccurate: int  # those that were less true than is promised
     ends_at_touch: bool  # does the present one?
     unchecked: int  # for so many more substeps, the size needs no check
-    reflections: int  # in the hits of this interval
+    expects_hit: bool  # has it a contact that will hit?
+    has_given_way: bool  # has a limit on work changed the physics in this interval?
+    has_jumped: bool  # have its parts been projected, so that their moves are no measure of speed?
 
 
 class Method(Row):
@@ -438,6 +468,7 @@ class Totals(Row):
 
     substeps: int
     inaccurate: int
+    hits: int
     energy_before: float  # J
     energy_after: float
     work: float
@@ -450,7 +481,11 @@ class Usage(Row):
     pairs: int
     cached: int
     saved: int  # rows of `saved_cache`
-    overflow: int  # MORE_ROWS or the like, if the work must be done again with a larger table
+    heaped: int  # pairs whose shapes lie deep in each other
+    stop_reason: int  # MORE_ROWS or the like; 0 for none
+    least_speed: float  # m/s that the candidate pairs must allow for
+    allowed_travel: float  # m that any shape may go in this interval
+    travel: float  # m that one has gone, at most
 
 
 class Shortcuts(Row):
@@ -458,7 +493,7 @@ class Shortcuts(Row):
 
     free_flight: bool
     batching: bool
-    coasting: bool
+    billiards: bool
     sleeping: bool
     open_space: bool
     wall_clearance: bool
@@ -473,8 +508,10 @@ class State(Row):
     """These share one table, since each table that is passed to the loop takes time."""
 
     island: Island
-    step: StepControl
     method: Method
+    local_island: Island
+    local_method: Method
+    step: StepControl
     energy: Energy
     totals: Totals
     usage: Usage
@@ -482,10 +519,17 @@ class State(Row):
 
 
 class Workspace(NamedTuple):
-    frame: Frame
+    # The rows and their factor. A second Workspace, for hits/local.py, differs only in these.
     island: Island
-    step: StepControl
     method: Method
+    rows: Column[Constraint]
+    blocks: Column[Block]
+    pivots: Column[Pivot]
+    order: Column[int]  # the rows, in their order of elimination
+    entries: Column[Entry]
+
+    frame: Frame
+    step: StepControl
     energy: Energy
     totals: Totals
     usage: Usage
@@ -508,12 +552,9 @@ class Workspace(NamedTuple):
     nodes: Column[Node]
     poses: Column[Pose]
     groups: Column[NodeGroup]
+    flights: Column[Flight]
+    soonest: Column[int]  # a tree of nodes: the first place has the one with the soonest event
     springs: Column[Spring]
-    rows: Column[Constraint]
-    blocks: Column[Block]
-    pivots: Column[Pivot]
-    order: Column[int]  # the rows, in their order of elimination
-    entries: Column[Entry]
     cache: Column[CacheEntry]
     saved_cache: Vectors  # the cache between frames: a point, a key and a value in each row
 

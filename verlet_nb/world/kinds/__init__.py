@@ -5,4 +5,5 @@ How the accurate solver moves it is in accurate/constraints/.
 
 from . import angles, links, obstacles, points, rigids, strings
 
-KINDS = points.KIND, links.KIND, strings.KIND, rigids.KIND, angles.KIND, obstacles.KIND
+# In the order in which they are put back
+KINDS = points.KIND, rigids.KIND, links.KIND, strings.KIND, angles.KIND, obstacles.KIND

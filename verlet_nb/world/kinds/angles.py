@@ -6,7 +6,7 @@ import numpy as np
 
 from ...core import checks
 from ...core.checks import XY, brief
-from ...core.language import mark
+from ...core.language import mark, tr
 from ..geometry import opening
 from ..parts import Kind, Parts
 from ..rebuild import Rebuild
@@ -39,9 +39,12 @@ def add_angle(s: Parts, a: int, b: int, c: int, stiffness: float, limits: XY | N
 
 
 def put_back(rebuild: Rebuild) -> None:
-    """It took its size from its points, so it takes it from where they are now."""
+    """It took its size from its points. If they now give another, it takes that, and is named."""
     _, rows, before, after = rebuild.joints("angles", "abc", NAMED)
-    rows["rest"] += np.nan_to_num(opening(*after) - opening(*before))
+    wider = np.nan_to_num(opening(*after) - opening(*before))
+    changes = np.abs(np.sin(wider / 2)) > 1e-9
+    rebuild.lost += [tr(NAMED, a=row["a"], b=row["b"]) for row in rows[changes][:3]]
+    rows["rest"] += wider
     rebuild.new.add("angles", rows)
 
 

@@ -8,9 +8,9 @@ import numpy as np
 
 from ...core import checks, colors
 from ...core.checks import FAR, TINY, XY, Array, require_within
-from ...core.language import mark
+from ...core.language import mark, tr
 from ...core.picture import Lines, Shape
-from ..geometry import crossed
+from ..geometry import components, crossed
 from ..parts import Body, Kind, Parts
 from ..rebuild import Rebuild
 from ..tables import Row, table
@@ -18,6 +18,7 @@ from . import strings
 
 Style = dict[str, Any]  # checked columns for the table of links
 NAMED = mark("the link from point {a} to {b}")
+RESIZED = mark("the length of the link from point {a} to {b}")
 # Only a solver writes `wound`, `tensions` and `jerks`, and never in place.
 STATE = {
     "lengths": np.zeros(0),  # m, at rest
@@ -117,15 +118,42 @@ def check_joints(s: Parts, kind: str, ends: str) -> None:
 
 
 def put_back(rebuild: Rebuild) -> None:
-    """One that took its length from its points takes it from where they are now."""
+    """What hangs on a part that has moved goes with it, so that its links keep their lengths.
+
+    Where that cannot be, a link that took its length from its points takes it anew, and is named.
+    """
+    _move_what_hangs(rebuild)
     added, rows, before, after = rebuild.joints("links", "ab", NAMED, strings.broken(rebuild))
     longer = np.hypot(*(after[0] - after[1]).T) - np.hypot(*(before[0] - before[1]).T)
     for k in np.flatnonzero(rows["string"]).tolist():
         longer[k] = strings.put_back_pulleys(rebuild, added[k], len(rebuild.new.links) + k)
-    rows["length"] = np.clip(rows["length"] + np.nan_to_num(longer) * rows["measured"], 0, FAR)
+    must_fit = rows["measured"] & (rows["k"] == 0)  # a spring just stretches
+    changes = must_fit & (np.abs(longer) > 1e-9 * rows["length"] + 1e-12)
+    rebuild.lost += [tr(RESIZED, a=row["a"], b=row["b"]) for row in rows[changes][:3]]
+    rows["length"] = np.clip(rows["length"] + np.where(changes, longer, 0), 0, FAR)
     rebuild.links[added] = rebuild.new.add_links(rows)
     for name in ("lengths", "cut"):
         rebuild.put_back_array(name, rebuild.links, [])
+
+
+def _move_what_hangs(rebuild: Rebuild) -> None:
+    """Move each set of the user's joined points with no pin, if all that holds it moved alike."""
+    now, new, places = rebuild.now, rebuild.new, rebuild.points
+    added = rebuild.added("links")
+    ends = now.ends()[added[now.links["k"][added] == 0]]
+    ends = ends[(places[ends] >= 0).all(axis=1)]
+    is_own = np.isin(np.arange(len(now.points)), rebuild.added("points"))
+    inner, ties = ends[is_own[ends].all(axis=1)], ends[is_own[ends].sum(axis=1) == 1]
+    if not len(ties):
+        return
+    sets = components(len(is_own), *np.vstack([inner, rebuild.bonds]).T)
+    own, held_by = np.where(is_own[ties[:, :1]], ties, ties[:, ::-1]).T
+    moves = new.positions[places[held_by]] - now.positions[held_by]
+    for first in np.unique(sets[own[moves.any(axis=1)]]).tolist():
+        members, shifts = places[sets == first], moves[sets[own] == first]
+        if not new.pinned[members].any() and np.allclose(shifts, shifts[0], 1e-9, 1e-12):
+            new.positions[members] += shifts[0]
+            new.anchors[members] += shifts[0]
 
 
 def draw(s: Parts, body: Body, links: Array, shades: Array | None, unit: float) -> Iterator[Shape]:

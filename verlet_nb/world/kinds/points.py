@@ -5,15 +5,19 @@ from typing import Any
 
 import numpy as np
 
-from ...core import checks, colors
+from ...core import checks, colors, notices
 from ...core.checks import FAR, TINY, XY, Array, require_within
-from ...core.language import tr
+from ...core.language import mark, tr
 from ...core.picture import Discs, Lines, Shape
 from ..parts import HUGE, MAX_MASS, MAX_SPEED, MAX_SPIN, Body, Kind, Parts
 from ..rebuild import Rebuild
 from ..tables import Row, table
 
 INERTIAS = {"sphere": 2 / 5, "disc": 1 / 2, "shell": 2 / 3, "hoop": 1.0}  # over mass × radius²
+OUTSIDE = mark(
+    "Point {number} is at ({x:g}, {y:g}), beyond the floor or a wall, so it is moved inside. "
+    "Move it, or change `size`, or set walls=False."
+)
 STATE = {
     "positions": np.zeros((0, 2)),  # m
     "velocities": np.zeros((0, 2)),  # m/s
@@ -87,6 +91,15 @@ def put_back(rebuild: Rebuild) -> None:
     for name in STATE:
         rebuild.put_back_array(name, rebuild.points, [drive.point for drive in rebuild.drives])
     new.spins *= new.points["inertia"] > 0
+
+
+def warn_if_outside(s: Parts, left: float, right: float) -> None:
+    """Of the floor, or of the walls at these x (m). A solver will move such a point inside."""
+    (x, y), margin = s.positions.T, 1e-4 * min(right - left, 1.0)
+    for i in np.flatnonzero(
+        ((y < -margin) | (x < left - margin) | (x > right + margin)) & ~s.pinned
+    )[:1]:
+        notices.say(tr(OUTSIDE, number=i, x=x[i], y=y[i]))
 
 
 def beyond_classic(s: Parts) -> str:

@@ -86,6 +86,8 @@ def check(s: Parts) -> None:
 
 def put_back(rebuild: Rebuild) -> None:
     rows = rebuild.now.rigids[rebuild.added("rigids")]
+    members, owners, _ = points_of(rows)
+    rebuild.bonds = np.column_stack([members, rows["a"][owners]])
     rows["a"] = rebuild.points[rows["a"]]
     rebuild.new.add("rigids", rows)
 

@@ -75,30 +75,33 @@ def link_at(work: Workspace, k: int) -> tuple[int, int, int]:
 @helper
 def nodes_touch_walls(work: Workspace, margin: float) -> None:
     """This also sets the island's wall clearance."""
-    island, frame, least = work.island, work.frame, tol.UNBOUNDED
+    island, least = work.island, tol.UNBOUNDED
     for i in range(1, island.nodes):
-        node = work.nodes[i]
-        near = margin + skin(node, work.step.hit_window)
-        distances = node.y, node.x - frame.left, frame.right - node.x
-        room = min(distances) - node.radius - near
-        least = min(least, room) if node.collides else least
-        if room < 0 and node.collides:
-            for k, (nx, ny) in enumerate(((0.0, 1.0), (1.0, 0.0), (-1.0, 0.0))):
-                if distances[k] - node.radius < near:
-                    key, normal = (
-                        (node.point, key_of(WALL, k)),
-                        (nx, ny, distances[k] - node.radius),
-                    )
-                    nodes, mu = (i, GROUND, GROUND), (frame.mu, frame.mu)
-                    add_contact(work, WALL, key, nodes, normal, FLAT, mu, NO_ARMS)
-    spare = least - tol.WALL_MARGIN - tol.WALL_SUBSTEPS * island.speed * work.step.longest
-    island.wall_clearance = spare / 2 if margin == 0 else 0.0
+        if work.nodes[i].collides:
+            least = min(least, node_touches_walls(work, i, margin))
+    least -= tol.WALL_MARGIN * island.scale + tol.WALL_SUBSTEPS * island.speed * work.step.longest
+    island.wall_clearance = least / 2 if margin == 0 else 0.0
+
+
+@inlined
+def node_touches_walls(work: Workspace, i: int, margin: float) -> float:
+    """Returns how far (m) its skin is from the nearest wall, or from the floor."""
+    node, frame = work.nodes[i], work.frame
+    near, distances = margin + skin(work, node), (node.y, node.x - frame.left, frame.right - node.x)
+    room = min(distances) - node.radius - near
+    if room < 0:
+        for k, (nx, ny) in enumerate(((0.0, 1.0), (1.0, 0.0), (-1.0, 0.0))):
+            if distances[k] - node.radius < near:
+                key, normal = (node.point, key_of(WALL, k)), (nx, ny, distances[k] - node.radius)
+                nodes, mu = (i, GROUND, GROUND), (frame.mu, frame.mu)
+                add_contact(work, WALL, key, nodes, normal, FLAT, mu, NO_ARMS)
+    return room
 
 
 @helper
 def node_touches_obstacles(work: Workspace, i: int, margin: float) -> None:
     node, pieces = work.nodes[i], work.pieces
-    near = node.radius + margin + skin(node, work.step.hit_window)
+    near = node.radius + margin + skin(work, node)
     box = box_round((node.x, node.y, node.x, node.y), near)
     k, last_nx, last_ny, last_track = next_piece(pieces, 0, box), 0.0, 0.0, -1
     while k >= 0:
@@ -118,8 +121,8 @@ def node_touches_obstacles(work: Workspace, i: int, margin: float) -> None:
 
 @helper
 def link_touches_pegs(work: Workspace, i: int, j: int, joint: int, margin: float) -> None:
-    a, b, pieces, window = work.nodes[i], work.nodes[j], work.pieces, work.step.hit_window
-    link, near = (a.x, a.y, b.x, b.y), margin + max(skin(a, window), skin(b, window))
+    a, b, pieces = work.nodes[i], work.nodes[j], work.pieces
+    link, near = (a.x, a.y, b.x, b.y), margin + max(skin(work, a), skin(work, b))
     box = box_round(link, min(a.radius, b.radius) + near)
     peg = next_peg(pieces, 0, box)
     while peg >= 0:
@@ -156,7 +159,7 @@ def follow_track(work: Workspace, row: Constraint, h: float) -> None:
     x, y = node.x + node.vx * h, node.y + node.vy * h
     row.half_curvature = face(own, node.x, node.y)[1]
     slide = h * (row.nx * node.vy - row.ny * node.vx)
-    if abs(slide) < tol.LEAST_SLIDE or not face(own, x, y)[2]:
+    if abs(slide) < tol.LEAST_SLIDE * work.island.scale or not face(own, x, y)[2]:
         return
     box = box_round((x, y, x, y), node.radius + abs(row.gap) + abs(slide))
     k, gap_there = next_piece(pieces, 0, box), math.inf

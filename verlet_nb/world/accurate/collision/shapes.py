@@ -9,18 +9,18 @@ from ... import tolerances as tol
 from ...geometry import components
 from ...parts import Parts
 from ...tables import table
-from ..workspace import BOX, CORNER, DISC, LINK_END, SOLID_LINK, Shape
+from ..workspace import BOX, CORNER, DISC, LINK_END, PARTICLE, SOLID_LINK, Shape
+
+
+def solid_links(s: Parts) -> Array:
+    is_solid = s.links["solid"] & (s.links["stiffness"] > 0) & ~s.cut
+    return is_solid & (s.links["length"] > tol.HINGE_LENGTH)
 
 
 def make_shapes(s: Parts, points: Array) -> tuple[Array, Array]:
     """The Shapes, and the pairs that are excluded. The plan's rigid bodies learn their shapes."""
     n, radii = len(s.points), points["radius"]
-    solid = (
-        s.links["solid"]
-        & (s.links["stiffness"] > 0)
-        & ~s.cut
-        & (s.links["length"] > tol.HINGE_LENGTH)
-    )
+    solid = solid_links(s)
     if not (solid.any() or radii.any() or len(s.rigids)):
         return table(Shape, 0), np.zeros(0, np.int64)
     (a, b), lengths = s.ends()[solid].T, s.links["length"][solid]
@@ -40,6 +40,8 @@ def make_shapes(s: Parts, points: Array) -> tuple[Array, Array]:
     owner = np.where(in_box, points["shape"][points["rigid"]], points["shape"])
     owner[np.append(discs, ends)] = len(boxes) + np.arange(len(discs) + len(ends))
     corners = np.flatnonzero(in_box & (points["local_x"] != 0) & solid.any())
+    is_lone = (radii[:n] == 0) & (points["rigid"][:n] < 0) & ~points["is_joined"][:n]
+    particles = np.flatnonzero(is_lone)
     shapes = np.concatenate(
         [
             boxes,
@@ -47,9 +49,14 @@ def make_shapes(s: Parts, points: Array) -> tuple[Array, Array]:
             _shapes(LINK_END, points, ends, ends, shortest[ends], True),
             _shapes(CORNER, points, corners, corners, np.inf, False),
             _shapes(SOLID_LINK, points, a, b, lengths, True),
+            _shapes(PARTICLE, points, particles, particles, np.inf, False),
         ],
         dtype=boxes.dtype,
     )
+    owner[particles] = np.arange(len(shapes) - len(particles), len(shapes))
+    points["has_shape"][np.append(shapes["a"], shapes["b"])] = True
+    points["has_shape"][:n] |= in_box[:n]
+    points["has_shape"][n:] = False
     shapes["owner_a"], shapes["owner_b"] = owner[shapes["a"]], owner[shapes["b"]]
     return shapes, _excluded_pairs(s, owner, len(shapes))
 
@@ -61,7 +68,7 @@ def _shapes(
     return table(
         Shape, len(a), kind=kind, a=a, b=b, radius=np.minimum(p["radius"], q["radius"]),
         assembly=np.maximum(p["assembly"], q["assembly"]), fixed=p["pinned"] & q["pinned"],
-        size=length / 2, line_gap=np.minimum(tol.LINE_GAP, length / tol.LINE_GAP_RATIO) * thin,
+        size=length / 2, is_thin=thin, scale=np.minimum(p["scale"], q["scale"]),
     )  # fmt: skip
 
 

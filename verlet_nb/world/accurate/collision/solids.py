@@ -33,24 +33,20 @@ Face = tuple[float, float, float, float, float]  # gap, normal, and the box's ha
 @helper
 def pair_touches(work: Workspace, pair: Pair, margin: float) -> None:
     """Give two shapes their rows, if they are within their skins and the `margin` (m)."""
-    a, b, c, window = (
-        work.nodes[pair.a],
-        work.nodes[pair.b],
-        work.nodes[pair.c],
-        work.step.hit_window,
-    )
-    near = margin + skin(a, window) + max(skin(b, window), skin(c, window))
+    a, b, c = work.nodes[pair.a], work.nodes[pair.b], work.nodes[pair.c]
+    near = margin + skin(work, a) + max(skin(work, b), skin(work, c))
     if work.shapes[pair.one].kind == BOX:
         gap, thickness = boxes_touch(work, pair, near)
     else:
         gap, thickness = point_touches_shape(work, pair, near)
-    pair.safe_approach = safe_approach(gap, near, thickness)
+    pair.safe_approach = safe_approach(work, gap, near, thickness)
 
 
 @inlined
-def safe_approach(gap: float, near: float, thickness: float) -> float:
+def safe_approach(work: Workspace, gap: float, near: float, thickness: float) -> float:
     """It stops within the skin. What has a row is held by that, and must only not pass through."""
-    return max(gap - tol.SKIN / 2, tol.SKIN / 2) + (thickness / 2 if gap < near else 0.0)
+    half_skin = tol.SKIN * work.island.scale / 2
+    return max(gap - half_skin, half_skin) + (thickness / 2 if gap < near else 0.0)
 
 
 @helper
@@ -59,7 +55,8 @@ def point_touches_shape(work: Workspace, pair: Pair, near: float) -> tuple[float
     one, other = work.shapes[pair.one], work.shapes[pair.other]
     a, b, c = work.nodes[pair.a], work.nodes[pair.b], work.nodes[pair.c]
     reach = one.radius + other.radius
-    reach = reach if one.kind == DISC else max(reach, one.line_gap, other.line_gap)
+    if one.kind != DISC and (one.is_thin or other.is_thin):
+        reach = max(reach, tol.LINE_GAP * min(one.scale, other.scale))
     kind, far_end, needs_row, tilt, along, bx, by = ROUND, GROUND, True, 0.0, 0.0, 0.0, 0.0
     if other.kind == BOX:
         (nx, ny, distance), (bx, by), is_face = from_box(b, other, a.x, a.y)
@@ -109,13 +106,13 @@ def center_of(body: Node) -> tuple[float, float]:
 
 
 @helper
-def separating_face(p: Node, size: Size, q: Node, other: Size) -> Face:
+def separating_face(p: Node, size: Size, q: Node, other: Size, scale: float) -> Face:
     """The face of box p from which box q is farthest."""
     (px, py), (qx, qy) = center_of(p), center_of(q)
     u, v = (qx - px) * p.cos + (qy - py) * p.sin, (qy - py) * p.cos - (qx - px) * p.sin
     cos, sin = abs(p.cos * q.cos + p.sin * q.sin), abs(p.cos * q.sin - p.sin * q.cos)
     gap_u = abs(u) - size[0] - cos * other[0] - sin * other[1]
-    gap_u -= 2 * tol.BETTER_FACE * (size[1] == 0)  # the tip of a rod is a poor face
+    gap_u -= 2 * tol.BETTER_FACE * scale * (size[1] == 0)  # the tip of a rod is a poor face
     gap_v = abs(v) - size[1] - sin * other[0] - cos * other[1]
     if gap_u > gap_v:
         return gap_u, math.copysign(1.0, u) * p.cos, math.copysign(1.0, u) * p.sin, size[0], size[1]
@@ -129,12 +126,13 @@ def boxes_touch(work: Workspace, pair: Pair, near: float) -> tuple[float, float]
     Returns their gap and their thickness (m).
     """
     one, other, a, b = work.shapes[pair.one], work.shapes[pair.other], pair.a, pair.b
-    padding = min(one.line_gap, other.line_gap) / 2  # for two rods
+    scale = min(one.scale, other.scale)
+    padding = tol.LINE_GAP * scale / 2 if one.is_thin and other.is_thin else 0.0  # for two rods
     size = one.half_width + padding, one.half_height + padding
     other_size = other.half_width + padding, other.half_height + padding
-    face = separating_face(work.nodes[b], other_size, work.nodes[a], size)
-    own = separating_face(work.nodes[a], size, work.nodes[b], other_size)
-    swapped, thickness = own[0] > face[0] + tol.BETTER_FACE, min(size) + min(other_size)
+    face = separating_face(work.nodes[b], other_size, work.nodes[a], size, scale)
+    own = separating_face(work.nodes[a], size, work.nodes[b], other_size, scale)
+    swapped, thickness = own[0] > face[0] + tol.BETTER_FACE * scale, min(size) + min(other_size)
     if swapped:
         a, b, face, size = b, a, own, other_size
     (gap, nx, ny, depth, half_length), p, q = face, work.nodes[a], work.nodes[b]
@@ -142,7 +140,7 @@ def boxes_touch(work: Workspace, pair: Pair, near: float) -> tuple[float, float]
     if gap >= near:
         return gap, thickness
     along, out, half_along, half_out = incident_edge(p, size, q, face)
-    if abs(along) - abs(half_along) > half_length - min(tol.FLUSH, half_length / tol.FLUSH_RATIO):
+    if abs(along) - abs(half_along) > half_length - min(tol.FLUSH * scale, half_length / 2):
         return gap, 0.0
     first, (qx, qy), mu = work.island.rows, center_of(q), (work.frame.mu, work.frame.mu)
     for k in range(2):
@@ -183,8 +181,8 @@ def match_cached_forces(work: Workspace, first: int, count: int) -> None:
 
     So if the one that is open was given a force, that is the other's.
     """
-    one, other = work.rows[first], work.rows[first + count]
-    if (one.force > 0 and one.gap > tol.FLUSH) or (other.force > 0 and other.gap > tol.FLUSH):
+    one, other, flush = work.rows[first], work.rows[first + count], tol.FLUSH * work.island.scale
+    if (one.force > 0 and one.gap > flush) or (other.force > 0 and other.gap > flush):
         for r in range(first, first + count):
             one, other = work.rows[r], work.rows[r + count]
             one.force, other.force = other.force, one.force
@@ -196,7 +194,7 @@ def box_touches_pegs(work: Workspace, i: int, margin: float) -> None:
     """Give rigid body i rows for the pegs at its faces. Its corners are nodes of their own."""
     body, pieces = work.nodes[i], work.pieces
     shape = work.shapes[work.points[body.point].shape]
-    near = margin + skin(body, work.step.hit_window)
+    near = margin + skin(work, body)
     box = box_round((body.x, body.y, body.x, body.y), body.extent + near)
     peg = next_peg(pieces, 0, box)
     while peg >= 0:

@@ -19,9 +19,10 @@ FLAT, NO_ARMS = (0.0, 0.0, 0.0), (0.0, 0.0, 0.0, 0.0, 0.0)
 
 
 @inlined
-def skin(node: Node, hit_window: float) -> float:
-    """What is this near (m) gets a row, touching or not. That covers any hit in the window."""
-    return tol.SKIN + 2 * hit_window * (abs(node.vx) + abs(node.vy) + abs(node.spin) * node.extent)
+def skin(work: Workspace, node: Node) -> float:
+    """What is this near (m) gets a row, touching or not. That covers any hit that is due."""
+    speed, scale = abs(node.vx) + abs(node.vy) + abs(node.spin) * node.extent, work.island.scale
+    return tol.SKIN * scale + min(2 * work.step.hit_window * speed, tol.EARLIEST_HIT * scale)
 
 
 @helper
@@ -72,13 +73,13 @@ def add_contact(
 
 
 @helper
-def is_sliding(friction: Constraint) -> bool:
-    return abs(friction.last_rate) > tol.SLIP
+def is_sliding(work: Workspace, friction: Constraint) -> bool:
+    return abs(friction.last_rate) > tol.SLIP * work.island.scale
 
 
 @helper
-def choose_friction(friction: Constraint) -> None:
-    friction.mu = friction.kinetic_mu if is_sliding(friction) else friction.static_mu
+def choose_friction(work: Workspace, friction: Constraint) -> None:
+    friction.mu = friction.kinetic_mu if is_sliding(work, friction) else friction.static_mu
 
 
 @inlined

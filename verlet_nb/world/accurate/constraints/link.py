@@ -52,7 +52,9 @@ def squared_frequency(stiffness: Array) -> Array:
     return tol.SOFT_FREQUENCY**2 * soft / (1 - soft)
 
 
-def wind_links(joints: Array, was: Array, wanted: Array, dt: float) -> tuple[Array, bool]:
+def wind_links(
+    joints: Array, scales: Array, was: Array, wanted: Array, dt: float
+) -> tuple[Array, bool]:
     """The links' lengths after a frame, and whether all are as `wanted`. A jump takes a while."""
     rigid, lengths = (
         joints[(joints["chain"] >= 0) & (joints["spring_constant"] == 0)],
@@ -60,9 +62,11 @@ def wind_links(joints: Array, was: Array, wanted: Array, dt: float) -> tuple[Arr
     )
     changes = np.abs(wanted - was)[rigid["link"]]
     totals = np.bincount(rigid["chain"], changes)[rigid["chain"]]
-    late = (totals > tol.WINCH_SPEED * dt + tol.NO_DISTANCE) & (changes > 0)
+    scale = np.minimum(scales[rigid["a"]], scales[rigid["b"]])
+    most = tol.WINCH_SPEED * dt * np.where(scale < np.inf, np.maximum(scale, 1), 1)
+    late = (totals > most + tol.NO_DISTANCE) & (changes > 0)
     k = rigid["link"][late]
-    lengths[k] = was[k] + (wanted - was)[k] * tol.WINCH_SPEED * dt / totals[late]
+    lengths[k] = was[k] + (wanted - was)[k] * most[late] / totals[late]
     return lengths, len(k) == 0
 
 

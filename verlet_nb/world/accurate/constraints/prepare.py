@@ -3,7 +3,6 @@
 from ....core.jit import helper, inlined
 from ... import tolerances as tol
 from ..collision.narrow_phase import follow_track
-from ..linear.method import is_approximate
 from ..workspace import FRICTION, OBSTACLE, Constraint, Workspace
 from .contact import choose_friction
 from .rows import set_bounds
@@ -58,19 +57,16 @@ def prepare_soft_joint(row: Constraint, duration: float) -> None:
 @helper
 def prepare_contacts(work: Workspace, duration: float, h: float, for_positions: bool) -> None:
     """A contact that will hit is left out of a move: the substep ends when it touches."""
-    method, mends_overlaps = work.method, for_positions and is_approximate(work)
+    method, scale = work.method, work.island.scale
     for row in work.rows[work.island.joint_rows : work.island.rows]:
         row.impulse = row.force * duration
         row.compliance = row.inv_effective_mass * method.relative_compliance
         if row.kind == FRICTION:
-            choose_friction(row)
+            choose_friction(work, row)
         else:
             set_bounds(row, not row.will_hit if for_positions else row.force > 0)
-        may_close = row.gap / h if for_positions and row.gap > tol.TOUCH else 0.0
+        may_close = row.gap / h if for_positions and row.gap > tol.TOUCH * scale else 0.0
         # Its compliance acts only on a change of its force, so that nothing creeps.
         row.bias = may_close - row.compliance * row.impulse
-        if mends_overlaps and row.gap < -tol.SLOP:  # or the sweeps' errors would add up
-            mending = tol.MENDING_SHARE * (row.gap + tol.SLOP) * method.stabilisation_rate
-            row.bias += max(mending, -tol.MENDING_SPEED)
         if for_positions and row.kind == OBSTACLE and row.is_central and not row.will_hit:
             follow_track(work, row, h)

@@ -23,7 +23,7 @@ def new_row(work: Workspace, kind: int, a: int, b: int) -> Constraint:
     """Add a rigid row with no blocks."""
     island = work.island
     if island.rows == len(work.rows):  # the work will be done again, so any row may be spoilt
-        work.usage.overflow, island.rows = MORE_ROWS, island.rows - 1
+        work.usage.stop_reason, island.rows = MORE_ROWS, island.rows - 1
         island.blocks = work.rows[island.rows].first_block
     row, island.rows = work.rows[island.rows], island.rows + 1
     row.kind, row.a, row.b = kind, a, b
@@ -103,6 +103,14 @@ def apply_impulse(work: Workspace, row: Constraint, impulse: float) -> None:
         b.vx, b.vy = b.vx - b.inv_mass * x, b.vy - b.inv_mass * y
     else:
         apply_general_impulse(work, row, impulse)
+
+
+@inlined
+def apply_impulses(work: Workspace, times: float) -> None:
+    """Apply each row's impulse so many times."""
+    for row in work.rows[: work.island.rows]:
+        if row.impulse != 0:
+            apply_impulse(work, row, times * row.impulse)
 
 
 @helper

@@ -150,7 +150,7 @@ def add_span(work: Workspace, first: int, start: int) -> int:
         if here.leg_length < shortest and can_move:  # the step size goes by this leg
             row.a, row.b, row.nx, row.ny = here.node, there.node, here.leg_x, here.leg_y
             shortest = here.leg_length
-            row.half_curvature = -0.5 / max(shortest, tol.PULLEY_GAP)
+            row.half_curvature = -0.5 / max(shortest, here.end_gap)
         k, here = here.next, there
     used -= here.radius * (here.heading_in - nodes[here.node].angle)
     here.mark = used if here.has_just_touched else here.mark
@@ -185,12 +185,12 @@ def add_end_stop(work: Workspace, first: int, k: int) -> None:
     p, q, (dx, dy, wider) = work.nodes[here.node], work.nodes[there.node], way_to(work, here, there)
     nx, ny, distance = direction(dx, dy)
     reach = tol.END_STOP_SUBSTEPS * (abs(p.vx - q.vx) + abs(p.vy - q.vy)) * work.step.longest
-    if distance - abs(wider) < tol.END_STOP_MARGIN + reach:
+    if distance - abs(wider) < tol.END_STOP_MARGIN * here.end_gap + reach:
         row = new_row(work, ROUND, there.node, here.node)
         add_block(work, row, there.node, nx, ny, 0.0, 0.0, 0.0)
         add_block(work, row, here.node, -nx, -ny, 0.0, 0.0, 0.0)
-        row.nx, row.ny, row.gap = nx, ny, distance - abs(wider) - tol.PULLEY_GAP
-        row.is_central, row.half_curvature = True, 0.5 / max(distance, tol.PULLEY_GAP)
+        row.nx, row.ny, row.gap = nx, ny, distance - abs(wider) - here.end_gap
+        row.is_central, row.half_curvature = True, 0.5 / max(distance, here.end_gap)
         finish_row(work, row, first, k)
 
 
@@ -215,7 +215,7 @@ def span_curvature_term(work: Workspace, row: Constraint, h: float) -> float:
         p, q, leg = (
             work.nodes[here.node],
             work.nodes[there.node],
-            max(here.leg_length, tol.LEAST_LEG),
+            max(here.leg_length, here.end_gap / 2),
         )
         ux, uy = q.vx - p.vx, q.vy - p.vy
         sideways, growing = here.leg_x * uy - here.leg_y * ux, here.leg_x * ux + here.leg_y * uy

@@ -18,8 +18,8 @@ def begin_friction(work: Workspace, approximate: bool) -> None:
         if row.kind == FRICTION:
             limit = row.mu * rows[r - 1].impulse
             row.low, row.high = -limit, limit
-            # Sweeps leave all contacts sliding a little.
-            if is_sliding(row) and not (approximate and abs(row.last_rate) < tol.STILL):
+            # Sweeps leave all contacts sliding a little, and find the bound by themselves.
+            if is_sliding(work, row) and not approximate:
                 row.impulse = math.copysign(limit, -row.last_rate)
             row.is_free = abs(row.impulse) < limit * (1 - tol.AT_BOUND)
             if not row.is_free:
@@ -29,7 +29,7 @@ def begin_friction(work: Workspace, approximate: bool) -> None:
 @helper
 def update_friction(work: Workspace, tolerance: float, rounds: int, worst_error: float) -> bool:
     """Between steps of Newton's method. Returns whether that calls for another step."""
-    island, rows, has_slipped = work.island, work.rows, False
+    island, rows, has_slipped, slip = work.island, work.rows, False, tol.SLIP * work.island.scale
     bounds_move = rounds < tol.FRICTION_ROUNDS and update_idle_bounds(work, tolerance)
     for r in range(island.joint_rows, island.rows):
         row = rows[r]
@@ -40,7 +40,7 @@ def update_friction(work: Workspace, tolerance: float, rounds: int, worst_error:
             if rounds >= tol.UNDAMPED_FRICTION_ROUNDS:  # it could swing to and fro
                 limit = (limit + row.high) / 2
             move_bounds(work, row, limit, tolerance)
-        elif worst_error <= tolerance and row.mu > row.kinetic_mu and abs(row.error) > tol.SLIP:
+        elif worst_error <= tolerance and row.mu > row.kinetic_mu and abs(row.error) > slip:
             row.mu, has_slipped = row.kinetic_mu, has_slipped or row.high > 0  # static did not hold
             move_bounds(work, row, row.mu * rows[r - 1].impulse, tolerance)
     return bounds_move or has_slipped
@@ -65,7 +65,7 @@ def update_idle_bounds(work: Workspace, tolerance: float) -> bool:
 @helper
 def move_bounds(work: Workspace, row: Constraint, limit: float, tolerance: float) -> None:
     impulse = min(max(row.impulse, -limit), limit)
-    if not row.is_free and abs(row.error) > tolerance and (row.high > 0 or is_sliding(row)):
+    if not row.is_free and abs(row.error) > tolerance and (row.high > 0 or is_sliding(work, row)):
         impulse = math.copysign(limit, -row.error)  # it goes on sliding
     elif not (row.is_free and abs(row.impulse) >= row.high and limit > 0):  # unless just released
         row.is_free = abs(impulse) < limit

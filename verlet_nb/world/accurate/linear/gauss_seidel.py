@@ -1,22 +1,27 @@
 """Projected Gauss-Seidel: solve the rows in turns, where there are too many to solve at once."""
 
+import math
+
 from ....core.jit import helper, inlined
+from ... import tolerances as tol
 from ..constraints.link import measure_link
 from ..constraints.rates import central_rate, curvature_term, gap_rate
 from ..constraints.rows import apply_impulse
 from ..workspace import FRICTION, LINK, Constraint, Workspace
 from .friction import limit_friction
+from .method import is_pile
 
 
 @helper
 def gauss_seidel(work: Workspace, h: float, tolerance: float, sweeps: int) -> bool:
-    """Up to so many sweeps. Returns whether the last changed no rate by the tolerance."""
+    """So many sweeps, or more if a pile is far from solved. Returns whether they converged."""
     island, rows = work.island, work.rows
     for row in rows[island.joint_rows : island.rows]:  # once is enough, for contacts
         is_curved = h > 0 and not row.is_central
         row.curvature_rate = h * curvature_term(work, row, h) if is_curved else 0.0
         row.effective_mass = 1 / (row.inv_effective_mass + row.compliance)
-    for sweep in range(sweeps):
+    rough = tol.ROUGH_SWEEP * island.scale if is_pile(work) else math.inf
+    for sweep in range(max(sweeps, tol.THOROUGH_SWEEPS)):
         r, worst, must_measure = 0, 0.0, work.method.measures_in_sweep and sweep == 0
         while r < island.rows:
             if rows[r].kind == LINK:
@@ -28,6 +33,8 @@ def gauss_seidel(work: Workspace, h: float, tolerance: float, sweeps: int) -> bo
             worst = max(worst, change)
         if worst <= tolerance:
             return True
+        if sweep + 1 >= sweeps and not worst > rough:
+            break
     return False
 
 
@@ -119,8 +126,6 @@ def solve_chain(work: Workspace, first: int, h: float, must_measure: bool) -> tu
         row = rows[max(back, 0)]
         correction = row.correction + passed_back
         passed_back = row.multiplier * correction
-        if work.method.is_factored:  # a fault: Newton's method may yet use this pivot in a pile
-            work.pivots[back].inverse = row.multiplier
         change = clamp_impulse(row, row.impulse + correction)
         b, size = nodes[row.b], abs(change) * row.inv_effective_mass
         b.vx += b.inv_mass * (x - change * row.nx)

@@ -17,8 +17,9 @@ def order_rows(work: Workspace) -> bool:
     rows whose groups have the fewest others go first: the rule of minimum degree.
     """
     island, pivots = work.island, work.pivots
-    for i, group in enumerate(work.groups[: island.nodes]):
-        group.parent, group.first_block, group.degree = i, -1, 0
+    for block in work.blocks[: island.blocks]:
+        group = work.groups[block.node]
+        group.parent, group.first_block, group.degree = block.node, -1, 0
     for r, pivot in enumerate(pivots[: island.rows]):
         pivot.place, pivot.last_column, pivot.first_left, pivot.sum = -1, -1, -1, 0.0
         list_blocks(work, work.rows[r])
@@ -28,7 +29,7 @@ def order_rows(work: Workspace) -> bool:
         for r, pivot in enumerate(pivots[: island.rows]):
             if pivot.place < 0 and degree(work, work.rows[r]) <= limit:
                 if work.method.entries + limit > len(work.entries):
-                    work.usage.overflow = MORE_ENTRIES
+                    work.usage.stop_reason = MORE_ENTRIES
                     return False
                 pivot.place, work.order[done], done = done, r, done + 1
                 count = eliminate(work, r)
@@ -36,8 +37,8 @@ def order_rows(work: Workspace) -> bool:
                 if budget < 0:
                     return False
         limit += 1 + limit // tol.DEGREE_STEPS
-    for group in work.groups[: island.nodes]:
-        group.first_block = -1
+    for block in work.blocks[: island.blocks]:
+        work.groups[block.node].first_block = -1
     for place in range(island.rows - 1, -1, -1):
         list_blocks(work, work.rows[work.order[place]])
         sort_column(work, pivots[work.order[place]])

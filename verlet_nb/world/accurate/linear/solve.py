@@ -6,8 +6,9 @@ constraints/rows.py defines the error, and `method.py` explains the choice of me
 
 from ....core.jit import helper, inlined
 from ... import tolerances as tol
-from ..constraints.rows import apply_impulse
-from ..workspace import Workspace
+from ..constraints.rates import gap_rate
+from ..constraints.rows import apply_impulses
+from ..workspace import FRICTION, Workspace
 from .friction import begin_friction
 from .gauss_seidel import gauss_seidel
 from .method import choose_method, is_approximate, is_pile
@@ -19,7 +20,7 @@ PSEUDO_TIME = 1.0  # s: turns a question about moves or accelerations into one a
 @inlined
 def rate_tolerance(work: Workspace) -> float:
     """The error (m/s) at which a row counts as solved."""
-    return tol.RATE_ERROR * work.island.speed + tol.LEAST_RATE_ERROR
+    return tol.RATE_ERROR * work.island.speed + tol.LEAST_RATE_ERROR * work.island.scale
 
 
 @helper
@@ -34,18 +35,43 @@ def solve(work: Workspace, h: float, tolerance: float, thorough: bool) -> bool:
     if island.has_friction:
         begin_friction(work, approximate)
     if not method.measures_in_sweep:
-        for row in work.rows[: island.rows]:
-            if row.impulse != 0:
-                apply_impulse(work, row, row.impulse)
+        apply_impulses(work, 1.0)
     if thorough or not pile:
         choose_method(work)
     if not method.is_iterative and (thorough or not (pile or island.is_soft_net)):
         return newton(work, h, tolerance, tol.NEWTON_ROUNDS)
-    enough = tolerance + (tol.SWEEP_ERROR if approximate else 0.0)
+    enough = tolerance + (tol.SWEEP_ERROR * island.scale if approximate else 0.0)
     converged = gauss_seidel(work, h, enough, sweeps_for(work, thorough))
     if pile and not (converged or method.is_iterative):
         try_newton_on_pile(work, h, tolerance)
+    if pile and approximate and not converged:
+        take_back_overshoot(work, h)
     return True
+
+
+@helper
+def take_back_overshoot(work: Workspace, h: float) -> None:
+    """Sweeps are slowest to correct the load of a whole pile, which would bounce like a spring.
+
+    If on balance the contacts push themselves apart, all impulses are too large. Scale them down
+    until the errors, weighted by the impulses, add up to 0, as they do in the true solution.
+    """
+    excess = weighted_rates(work, h)
+    if excess > 0:
+        apply_impulses(work, -1.0)
+        shortfall = max(-weighted_rates(work, h), 0.0)
+        for row in work.rows[: work.island.rows]:
+            row.impulse *= shortfall / (shortfall + excess)
+        apply_impulses(work, 1.0)
+
+
+@helper
+def weighted_rates(work: Workspace, h: float) -> float:
+    total = 0.0
+    for row in work.rows[: work.island.rows]:
+        if row.kind != FRICTION and row.impulse != 0:
+            total += row.impulse * (gap_rate(work, row, h) + row.bias)
+    return total
 
 
 @inlined
@@ -68,7 +94,7 @@ def try_newton_on_pile(work: Workspace, h: float, tolerance: float) -> None:
         return
     choose_method(work)
     # A tower that starts at rest must find its forces at once, since sweeps would let it sag.
-    is_tower = work.island.speed < tol.STILL and method.newton_backoff == 0
+    is_tower = work.island.speed < tol.STILL * work.island.scale and method.newton_backoff == 0
     rounds = tol.NEWTON_ROUNDS if is_tower else tol.PILE_NEWTON_ROUNDS
     if not method.is_iterative and newton(work, h, tolerance, rounds):
         method.newton_backoff = 0

@@ -1,0 +1,112 @@
+"""Friction in a hit. Both functions begin from the hit's result without friction.
+
+A hit takes no time, but it has a course: the surfaces may slide, stick, and slide back, as the
+normal impulse grows. So it is followed in small increments of impulse, which is Routh's method.
+"""
+
+from ....core.jit import helper
+from ... import tolerances as tol
+from ..constraints.contact import choose_friction
+from ..constraints.rates import gap_rate
+from ..energy import count_impulses
+from ..linear.gauss_seidel import gauss_seidel
+from ..linear.solve import rate_tolerance
+from ..workspace import FRICTION, Workspace
+from .local import (
+    ask_for_rate,
+    copy_rows,
+    normal_powers,
+    restore_local_velocities,
+    scale_impulses,
+    solve_local,
+)  # fmt: skip
+
+
+@helper
+def replay_with_friction(work: Workspace, local: Workspace, first: int) -> None:
+    """Take each contact from its rate before the hit to the one that it has now."""
+    before, after = normal_powers(local)
+    returned = min(1.0, after * after / (before * before)) if before < 0 else 0.0  # bounce²
+    copy_rows(work, local, first, True)
+    for row in local.rows[: local.island.rows]:
+        row.target_rate = row.last_rate
+    restore_local_velocities(local)
+    for row in local.rows[: local.island.rows]:
+        row.start_rate = row.last_rate
+        if row.kind != FRICTION and row.one_sided and work.rows[row.original].smooth_impulse == 0:
+            most = -row.winch_speed  # it is only kept from closing
+            row.start_rate, row.target_rate = min(row.start_rate, most), min(row.target_rate, most)
+    heat, work_done = work.energy.heat, work.energy.work
+    if not replay_at_once(local):
+        work.energy.heat, work.energy.work = heat, work_done
+        restore_local_velocities(local)
+        replay_in_increments(local, returned)
+
+
+@helper
+def replay_at_once(local: Workspace) -> bool:
+    """One increment is enough unless sliding turns back. A small last one shows whether it does."""
+    normal_work, gross, slip = 0.0, 0.0, tol.SLIP * local.island.scale
+    for share in (1 - 1 / tol.LEAST_INCREMENTS, 1.0):
+        solve_increment(local, share)
+        before, after = normal_powers(local)
+        normal_work, gross = normal_work + (before + after) / 2, gross + abs(before)
+        for row in local.rows[: local.island.rows]:
+            slid = row.kind == FRICTION and abs(row.start_rate) > slip
+            if slid and row.impulse * row.start_rate > 0:  # its friction pushes onward
+                is_stuck = abs(gap_rate(local, row, 0.0)) <= slip
+                if share < 1 or not is_stuck:
+                    return False
+        count_impulses(local, 0.0, True)
+    return normal_work <= tol.IMPACT_ROUND_OFF * gross
+
+
+@helper
+def replay_in_increments(local: Workspace, returned: float) -> None:
+    """It ends early once the contacts have `returned` this share of the energy that they took.
+
+    That is Stronge's rule. Without it, a bounce with friction could make energy.
+    """
+    stored = most_stored = 0.0
+    count = max(tol.INCREMENT_WORK // max(local.island.rows, 4), tol.LEAST_INCREMENTS)
+    for k in range(1, count + 1):
+        solve_increment(local, k / count)
+        before, after = normal_powers(local)
+        given, left = (before + after) / 2, stored - (1 - returned) * most_stored
+        is_last = given > max(left, 0.0) and after > 0
+        if is_last:
+            scale_impulses(local, max(left, 0.0) / given)
+        count_impulses(local, 0.0, True)
+        if is_last:
+            break
+        stored -= given
+        most_stored = max(most_stored, stored)
+
+
+@helper
+def solve_increment(local: Workspace, share: float) -> None:
+    """Go on to this share of the way from each row's start rate to its target."""
+    for row in local.rows[: local.island.rows]:
+        if row.kind == FRICTION:
+            ask_for_rate(row, 0.0)
+            choose_friction(local, row)
+        else:
+            ask_for_rate(row, row.start_rate + share * (row.target_rate - row.start_rate))
+    solve_local(local, True)
+
+
+@helper
+def add_friction_afterwards(work: Workspace, local: Workspace, first: int) -> None:
+    """Where there are too many contacts to follow, friction slows the sliding that is left."""
+    count_impulses(local, 0.0, True)
+    copy_rows(work, local, first, True)
+    for row in local.rows[local.island.joint_rows : local.island.rows]:
+        if row.kind == FRICTION:
+            choose_friction(local, row)
+        else:  # it has had this impulse, which bounds its friction
+            row.impulse = row.low = work.rows[row.original].smooth_impulse
+    gauss_seidel(local, 0.0, rate_tolerance(local), tol.PILE_SWEEPS)
+    for row in local.rows[local.island.joint_rows : local.island.rows]:
+        if row.kind != FRICTION:
+            row.impulse -= row.low
+    count_impulses(local, 0.0, True)

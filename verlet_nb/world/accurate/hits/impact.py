@@ -1,0 +1,169 @@
+"""The law of a hit.
+
+An *inelastic solve* finds the nearest velocities, by kinetic energy, that stretch no link and close
+none of some contacts. One for all that touches gives the result of a hit with no bounce. Mirroring
+the velocities in such solves gives the elastic result. `bounce` blends the two. For one contact,
+that takes (1 - bounce²) of the energy of the closing motion.
+"""
+
+import math
+
+from ....core.jit import helper
+from ... import tolerances as tol
+from ..constraints.rates import gap_rate, note_rates
+from ..constraints.rows import apply_impulse
+from ..energy import count_impulses
+from ..linear.method import is_approximate, is_pile
+from ..nodes import must_stop, note_travel
+from ..workspace import GROUND, PEG, Workspace
+from .detection import find_hits, group_rows, is_due, is_fast
+from .friction import add_friction_afterwards, replay_with_friction
+from .local import (
+    copy_rows,
+    normal_powers,
+    restore_local_velocities,
+    rubs_in_impact,
+    save_local_velocities,
+    scale_impulses,
+    solve_local,
+)  # fmt: skip
+
+
+@helper
+def resolve_hits(work: Workspace, local: Workspace) -> None:
+    """Resolve the hits that are due now, and any that those make due."""
+    island, work.step.expects_hit = work.island, False
+    if island.rows == island.joint_rows:
+        return
+    note_rates(work, island.joint_rows)
+    bounce, energy_left, is_due_now = work.frame.bounce, 1.0, find_hits(work)
+    for _ in range(tol.MOST_IMPACTS_AT_ONCE):
+        if not is_due_now or work.step.stalling >= tol.MOST_STALLING:
+            return
+        group_rows(work)
+        for row in work.rows[island.joint_rows : island.rows]:
+            if row.first_in_group >= 0:
+                resolve_impact(work, local, row.first_in_group)
+        note_rates(work, 0)
+        is_due_now, island.wall_clearance = find_hits(work), 0.0
+        energy_left *= bounce * bounce
+        if is_pile(work) and energy_left < tol.COLLAPSED:
+            # Inelastic collapse: a pile's hits would never end, and their limit is not to part.
+            for row in work.rows[island.joint_rows : island.rows]:
+                row.will_hit = row.will_hit and not is_due(work, row)
+            return
+    # Any that is still due ends the next substep at once.
+
+
+@helper
+def resolve_impact(work: Workspace, local: Workspace, first: int) -> None:
+    """All the hits of the group that begins at this row."""
+    bounce = work.frame.bounce
+    copy_rows(work, local, first, False)
+    save_local_velocities(local)
+    for row in local.rows[: local.island.rows]:
+        work.rows[row.original].elastic_impulse = 0.0
+    is_caught = False
+    if bounce == 0:
+        work.totals.hits += choose_approaching(work, first)
+    elif not reflect_all(work, local, first, most_reflections(local)):
+        # It would ring on. With any loss at all, that ends as if nothing had bounced.
+        work.step.has_given_way |= bounce == 1
+        is_caught, bounce = True, 0.0
+    choose_all(work, first)
+    copy_rows(work, local, first, False)
+    restore_local_velocities(local)
+    if bounce < 1:
+        solve_local(local, not (is_pile(local) and is_approximate(work)))
+    for row in local.rows[: local.island.rows]:
+        blend = (1 - bounce) * row.impulse + bounce * work.rows[row.original].elastic_impulse
+        apply_impulse(local, row, blend - row.impulse)
+        row.impulse = work.rows[row.original].smooth_impulse = blend
+    if is_caught and not is_pile(local):
+        if choose_approaching(work, first):  # a moving pin crushes it
+            work.step.stalling = tol.MOST_STALLING
+        choose_all(work, first)
+    if not has_friction(work, local):
+        count_impulses(local, 0.0, True)
+    elif local.island.rows - local.island.joint_rows > tol.ROUTH_CONTACTS:
+        add_friction_afterwards(work, local, first)
+    else:
+        replay_with_friction(work, local, first)
+    for block in local.blocks[: local.island.blocks]:
+        note_travel(work, work.nodes[block.node])
+
+
+@helper
+def reflect_all(work: Workspace, local: Workspace, first: int, most: int) -> bool:
+    """The elastic result, by "generalized reflections". Returns False if `most` are too few.
+
+    Stop the contacts that approach, and give those impulses again: that mirrors the velocities,
+    and keeps the kinetic energy. Repeat until none approaches. So a blow runs along a cradle.
+    """
+    for _ in range(most):
+        hits = choose_approaching(work, first)
+        if hits == 0 or must_stop(work):
+            return True
+        work.totals.hits += hits
+        copy_rows(work, local, first, False)
+        solve_local(local, True)
+        before, after = normal_powers(local)
+        if not after > before:  # nothing can give way
+            break
+        scale_impulses(local, 2 * before / (before - after))  # 2, if the solve was exact
+        for row in local.rows[: local.island.rows]:
+            work.rows[row.original].elastic_impulse += row.impulse
+    return False
+
+
+@helper
+def most_reflections(local: Workspace) -> int:
+    """A blow that is still going after so many cannot get out of the group.
+
+    It needs one for each row that it crosses, and π·√(mass ratio) for a light body that is caught.
+    """
+    lightest, heaviest, rows = 0.0, math.inf, local.island.rows
+    for block in local.blocks[: local.island.blocks]:
+        inv_mass = local.nodes[block.node].inv_mass
+        if inv_mass > 0:
+            lightest, heaviest = max(lightest, inv_mass), min(heaviest, inv_mass)
+    crossings = tol.ELASTIC_CROSSINGS if local.frame.bounce == 1 else tol.CROSSINGS
+    needed = rows + int(math.pi * math.sqrt(lightest / heaviest))
+    return crossings * needed + tol.SPARE_REFLECTION_WORK // rows
+
+
+@helper
+def choose_approaching(work: Workspace, first: int) -> int:
+    """The joints, the contacts that hit, and what rests on something fixed. Returns the hits.
+
+    Two corners of a box that land together are one hit.
+    """
+    r, hits, last_a, last_b = first, 0, -1, -1
+    while r >= 0:
+        row = work.rows[r]
+        if r >= work.island.joint_rows:
+            is_hit = is_fast(work, row, -gap_rate(work, row, 0.0))
+            is_fixed = row.a == GROUND or row.b == GROUND or row.kind == PEG
+            row.in_impact = is_hit or (is_fixed and row.force > 0)
+            if is_hit and (row.a != last_a or row.b != last_b):
+                hits, last_a, last_b = hits + 1, row.a, row.b
+        r = row.next_in_group
+    return hits
+
+
+@helper
+def choose_all(work: Workspace, first: int) -> None:
+    r = first
+    while r >= 0:
+        work.rows[r].in_impact, r = True, work.rows[r].next_in_group
+
+
+@helper
+def has_friction(work: Workspace, local: Workspace) -> bool:
+    """Does any contact that is pressed in this hit slide, before it or after it?"""
+    for row in local.rows[local.island.joint_rows : local.island.rows]:
+        if row.impulse > 0 and rubs_in_impact(work, row.original):
+            friction = work.rows[row.original + 1]
+            if friction.last_rate != 0 or gap_rate(work, friction, 0.0) != 0:
+                return True
+    return False
