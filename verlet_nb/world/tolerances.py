@@ -29,13 +29,15 @@ USUAL_MOST_SUBSTEPS = 1024  # for 32 to 500 points
 MOST_POINT_SUBSTEPS = 500_000  # substeps × points in a frame, for a larger island
 INSTANT = 1e-6  # s: hits that are nearer in time than this happen together
 SHORTEST_SUBSTEP = INSTANT / 10  # s: so that time moves on, even when something is about to touch
-MOST_STALLING = 200_000  # such substeps × rows in an interval: more means that parts are crushed
+MOST_STALLING = 2_000_000  # instants × rows in an interval: more means that parts are crushed
+POLLING = 1000  # substeps × nodes between looks for an interrupt: about a millisecond
 SUBSTEP_ROUND_OFF = 1e-6  # of a substep: a remainder this small needs no substep of its own
 
 # The size of the next substep (accurate/stepsize.py)
 
 MOST_TURN = 0.1  # radians that a link, a contact or a box may turn in one: rates are to third order
 MOST_VIBRATION = 1.0  # radians of a taut string's fastest vibration in one: it is unstable at 2
+PAIR_FALL = 4e-4  # m: acceleration × substep² where shapes meet, or a landing's heat is wrong
 PILE_FALL = 4e-5  # m: acceleration × substep² in a pile, whose sag grows with that
 STABILITY_MARGIN = 1.5  # times those two, a substep is still taken, and need not be done again
 MOST_SHRINKING = 8  # times shorter in one retry: an unstable trial overstates the rates
@@ -127,9 +129,13 @@ TOUCH_ROUNDS = 16  # of Newton's method for a first touch: a graze halves its di
 # Hits and jerks (accurate/hits/)
 
 LEAST_HIT = 1e-5  # m/s: a slower approach is the solve's own error
+HIT_SHARE = 1e-3  # of an island's speed: a slower hit has under a millionth of its energy,
+ELASTIC_HIT_SHARE = 1e-5  # and this is for hits that should lose nothing
 PRESSING_SUBSTEPS = 4  # a contact that has gained its speed in so few substeps is only pressed on
 EARLIEST_HIT = 5e-3  # m from which a crowd may play a hit early: a twentieth of a radius
 MOST_IMPACTS_AT_ONCE = 4  # that follow each other before the contacts are looked at again
+MOST_PILE_IMPACTS = 64  # likewise in a pile, where looking again costs most
+CHATTER = 100  # substeps in an interval that last only an instant: more are a collapse too
 COLLAPSED = 0.01  # of a hit's energy: when no more is left in a pile, that does not bounce again
 ROUTH_CONTACTS = 12  # in a group, at most, for its friction to be followed: more take many ms
 CROSSINGS = 2  # of its group that a blow may make, there and back, before it counts as caught
@@ -162,6 +168,7 @@ PILE_SWEEPS, NET_SWEEPS = 8, 2  # in a solve: the next substep goes on from wher
 LARGE_NET_ROWS = 2000  # a net with so many gets one sweep, to keep real time
 THOROUGH_SWEEPS = 64  # for the forces, which have no next substep; and for a pile, at most,
 ROUGH_SWEEP = 3e-3  # m/s: while they change a rate by more than this, which would make overlaps
+SWEEP_OVERLAP = 1e-5  # m: if the last still changes a move by more, the substep is too long
 SWEEP_ERROR = 2e-5  # m/s: a sweep that changes no rate by more is the last of an approximate solve
 FRICTION_ROUNDS = 24  # after these, friction keeps the bounds that it has, so that a solve ends
 UNDAMPED_FRICTION_ROUNDS = 6  # after these, a bound moves by halves

@@ -17,7 +17,7 @@ from .flight import fly_lone_points
 from .nodes import load_node, node_of, scale_of_room, store_nodes
 from .pins import pin_velocity
 from .shortcuts import can_batch, can_fly, can_sweep_once
-from .stepsize import set_step_limits
+from .stepsize import limit_for_pairs, set_step_limits
 from .warm_start import NEWTON_KEY, STEP_SIZE_KEY, island_entry
 from .workspace import GROUND, Workspace
 
@@ -120,6 +120,8 @@ def load_island(work: Workspace, first: int) -> None:
         island.scale = scale_of_room(work)
     far_out = max(abs(work.nodes[1].x), abs(work.nodes[1].y))
     island.scale = max(island.scale, tol.LEAST_SCALE * far_out)
+    if island.first_pair >= 0:
+        limit_for_pairs(work)
     if island.has_moving_pin or island.has_speed_jump:
         island.only_rigid_links = False
     island.is_soft_net = can_sweep_once(work)
@@ -137,7 +139,8 @@ def clear_island(work: Workspace) -> None:
     island.mass = island.wall_clearance = work.energy.work = work.energy.heat = 0.0
     step.time, step.hit_window, step.deferred_kick = step.interval_start, tol.INSTANT, 0.0
     step.taken = step.cut_short = step.stalling = step.inaccurate = step.unchecked = 0
-    island.scale, step.has_jumped, step.ends_at_touch = math.inf, False, False
+    island.scale, step.has_jumped = math.inf, False
+    step.expects_hit = step.ends_at_touch = False
 
 
 @helper

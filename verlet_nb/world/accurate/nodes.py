@@ -107,9 +107,12 @@ def note_travel(work: Workspace, node: Node) -> None:
 @inlined
 def must_stop(work: Workspace) -> bool:
     """Every loop that may be long asks this, so that a frame needs no limit to be interrupted."""
-    if is_interrupted():
-        work.usage.stop_reason = INTERRUPTED
-    return work.usage.stop_reason != 0
+    usage = work.usage
+    usage.unpolled += work.island.nodes
+    if usage.unpolled > tol.POLLING:
+        usage.unpolled = 0
+        usage.stop_reason = INTERRUPTED if is_interrupted() else usage.stop_reason
+    return usage.stop_reason != 0
 
 
 @helper

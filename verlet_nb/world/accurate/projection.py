@@ -27,7 +27,8 @@ from .workspace import ANGLE, FRICTION, LINK, Constraint, Workspace
 @helper
 def move_into_place(work: Workspace) -> bool:
     """Project what is out of place, and change no velocity. Returns whether the parts fit."""
-    if not survey_violations(work)[0]:
+    is_out, worst_before, _ = survey_violations(work)
+    if not is_out:
         return True
     save_velocities(work)
     for node in work.nodes[: work.island.nodes]:
@@ -38,6 +39,8 @@ def move_into_place(work: Workspace) -> bool:
     find_contacts(work, 0.0)
     update_forces(work)
     worst, work.energy.projected = survey_violations(work)[1], island_energy(work)[1]
+    if worst_before <= tol.MOST_VIOLATION:  # it was already as true as is promised
+        work.energy.initial = work.energy.projected
     for row in work.rows[: work.island.permanent_rows]:
         if violation(work, row) > allowed_violation(
             work, row

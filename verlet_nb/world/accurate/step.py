@@ -25,6 +25,7 @@ from .constraints.prepare import prepare_rows
 from .energy import count_drag, count_hand_and_springs, count_impulses
 from .forces import kick, update_forces
 from .hits.impact import resolve_hits
+from .linear.method import is_pile
 from .linear.solve import rate_tolerance, solve
 from .nodes import must_stop, restore_velocities
 from .shortcuts import can_measure_in_sweep, can_merge_kicks, is_at_rest, is_in_open_space
@@ -37,7 +38,8 @@ def move_island(work: Workspace, local: Workspace, stop: float) -> None:
     """Take substeps until `stop` seconds into the frame, or until none is short enough."""
     step, was_at_rest = work.step, False
     while step.time < stop and not must_stop(work):
-        resolve_hits(work, local)
+        if work.island.rows > work.island.joint_rows:
+            resolve_hits(work, local)
         h = first_half_kick(work, stop - step.time)
         if h == 0:
             return
@@ -138,7 +140,11 @@ def keep_forces(work: Workspace, duration: float, h: float) -> None:
     island, per_second = work.island, 1 / duration
     if not island.only_rigid_links or island.rows > island.joint_rows:
         count_impulses(work, h, False)
+    # In a very short substep, stopping a slow contact looks like a huge force. A few sweeps could
+    # not take that back in the next, so a pile believes such a substep only in proportion.
+    belief = min(1.0, 2 * duration / work.step.size) if is_pile(work) else 1.0
     for row in work.rows[: island.rows]:
-        row.force = row.impulse * per_second
+        force = row.impulse * per_second
+        row.force = row.force + belief * (force - row.force) if belief < 1 and force else force
         if row.cached >= 0:
             work.cache[row.cached].force, work.cache[row.cached].rate = row.force, row.last_rate

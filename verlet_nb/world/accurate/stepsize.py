@@ -1,7 +1,8 @@
 """The choice of h, the length of a substep.
 
 1. `set_step_limits` gives an island its longest substep: dt / steps, or less for a stiff spring,
-   strong drag or a fast drive. It also sets the shortest, which bounds the work of a frame.
+   strong drag, a fast drive or shapes that may land on each other. It also sets the shortest,
+   which bounds the work of a frame.
 2. `propose_substep` tries the size that the last substep recommended.
 3. `review_substep` looks at the velocities that the trial gave. It refuses a substep that is
    unstable, that could not be solved, or that goes past a touch. Otherwise it recommends the next
@@ -18,7 +19,7 @@ from .collision.time_of_impact import time_of_impact
 from .constraints.rigid import add_rigid_rates
 from .linear.method import is_pile
 from .shortcuts import can_reuse_step_size, has_bare_links, is_in_open_space
-from .workspace import Workspace
+from .workspace import FRICTION, Workspace
 
 
 @helper
@@ -50,6 +51,21 @@ def set_step_limits(work: Workspace, spring_frequency: float, last_size: float) 
     # Springs are softened until they vibrate by one radian in the shortest substep.
     phase = step.shortest_mean * spring_frequency
     island.spring_scale = 1 / max(1.0, phase * step.shortest_mean * spring_frequency)
+
+
+@helper
+def longest_fall(work: Workspace, distance: float) -> float:
+    """The substep h (s) for which the steady acceleration × h² is this distance (m)."""
+    pull = abs(work.frame.gravity) + abs(work.frame.wind)
+    return math.sqrt(distance * work.island.scale / pull) if pull > 0 else math.inf
+
+
+@helper
+def limit_for_pairs(work: Workspace) -> None:
+    """Shapes that may land on each other must not fall far in a substep, however few `steps`."""
+    step = work.step
+    step.longest = max(min(step.longest, longest_fall(work, tol.PAIR_FALL)), step.shortest_mean)
+    step.size, step.last_wanted = min(step.size, step.longest), min(step.last_wanted, step.longest)
 
 
 @inlined
@@ -100,7 +116,7 @@ def accept_substep(work: Workspace, h: float, wanted: float) -> None:
     step.size = min(max(predicted, least), most)
     step.last_wanted = wanted
     step.taken, step.cut_short = step.taken + 1, step.cut_short + step.ends_at_touch
-    if h <= tol.SHORTEST_SUBSTEP:
+    if h <= tol.INSTANT:
         step.stalling += work.island.rows
     # Each stop costs as much as the island is large. So a crowd plays a hit a little early, if
     # that saves one: see `is_due`.
@@ -133,9 +149,8 @@ def stable_and_wanted_sizes(work: Workspace, h: float) -> tuple[float, float]:
         return -1.0, -1.0
     stable = 1 / max(turning / tol.MOST_TURN, vibration / tol.MOST_VIBRATION, tol.LEAST_RATE)
 
-    pull = abs(work.frame.gravity) + abs(work.frame.wind)
-    if pull > 0 and is_pile(work):  # nor may a pile fall far, since sweeps do not catch all of that
-        stable = min(stable, math.sqrt(tol.PILE_FALL * island.scale / pull))
+    if is_pile(work):  # nor may a pile fall far, since sweeps do not catch all of that
+        stable = min(stable, longest_fall(work, tol.PILE_FALL))
 
     # Accuracy: above a certain rate of swing, the substeps shorten in proportion.
     refinement = refinement_factor(work, swing, math.sqrt(light_turning * heaviest))
@@ -153,11 +168,14 @@ def survey_rows(work: Workspace, per_second: float) -> tuple[float, float, float
     """
     nodes, all_rigid = work.nodes, has_bare_links(work)
     turning_squared = swing = light_turning = 0.0
+    # What stops a slow contact in a very short substep is a small blow, and no lasting force.
+    for_contacts = min(per_second, 2 / work.step.shortest_mean)
     for row in work.rows[: work.island.rows]:
         if row.impulse != 0 and row.half_curvature != 0:
             a, b, curvature = nodes[row.a], nodes[row.b], 2 * abs(row.half_curvature)
             sideways = row.nx * (a.vy - b.vy) - row.ny * (a.vx - b.vx)
-            stiffness = abs(row.impulse) * per_second * curvature  # for a link, tension / length
+            force = abs(row.impulse) * (per_second if row.kind < FRICTION else for_contacts)
+            stiffness = force * curvature  # for a link, tension / length
             a.sideways_stiffness += stiffness
             b.sideways_stiffness += stiffness
             if all_rigid or row.damping == 0:

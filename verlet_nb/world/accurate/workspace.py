@@ -429,7 +429,7 @@ class StepControl(Row):
     budget: float  # the number of substeps that the interval may take
     taken: int  # substeps in this interval
     cut_short: int  # those of them that ended at a touch
-    stalling: int  # the rows of all those that were as short as any can be
+    stalling: int  # the rows of all those that were no longer than an instant
     inaccurate: int  # those that were less true than is promised
     ends_at_touch: bool  # does the present one?
     unchecked: int  # for so many more substeps, the size needs no check
@@ -483,6 +483,7 @@ class Usage(Row):
     saved: int  # rows of `saved_cache`
     heaped: int  # pairs whose shapes lie deep in each other
     stop_reason: int  # MORE_ROWS or the like; 0 for none
+    unpolled: int  # rounds × nodes since the last look for an interrupt
     least_speed: float  # m/s that the candidate pairs must allow for
     allowed_travel: float  # m that any shape may go in this interval
     travel: float  # m that one has gone, at most

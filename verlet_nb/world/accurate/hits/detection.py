@@ -52,6 +52,9 @@ def least_hit(work: Workspace, row: Constraint) -> float:
     pressing, dying = max(on_a, on_b, in_pile), min(1.0, 2 * (1 - work.frame.bounce))
     ending = tol.PRESSING_SUBSTEPS * dying * pressing * work.step.longest
     error = (tol.STILL if is_approximate(work) else tol.LEAST_HIT) * scale
+    error += (
+        tol.ELASTIC_HIT_SHARE if work.frame.bounce == 1 else tol.HIT_SHARE
+    ) * work.island.speed
     return error + max(ending, math.sqrt(2 * pressing * tol.TOUCH * scale))
 
 

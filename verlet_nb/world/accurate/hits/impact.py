@@ -32,12 +32,10 @@ from .local import (
 @helper
 def resolve_hits(work: Workspace, local: Workspace) -> None:
     """Resolve the hits that are due now, and any that those make due."""
-    island, work.step.expects_hit = work.island, False
-    if island.rows == island.joint_rows:
-        return
+    island = work.island
     note_rates(work, island.joint_rows)
     bounce, energy_left, is_due_now = work.frame.bounce, 1.0, find_hits(work)
-    for _ in range(tol.MOST_IMPACTS_AT_ONCE):
+    for _ in range(tol.MOST_PILE_IMPACTS if is_pile(work) else tol.MOST_IMPACTS_AT_ONCE):
         if not is_due_now or work.step.stalling >= tol.MOST_STALLING:
             return
         group_rows(work)
@@ -47,8 +45,9 @@ def resolve_hits(work: Workspace, local: Workspace) -> None:
         note_rates(work, 0)
         is_due_now, island.wall_clearance = find_hits(work), 0.0
         energy_left *= bounce * bounce
-        if is_pile(work) and energy_left < tol.COLLAPSED:
-            # Inelastic collapse: a pile's hits would never end, and their limit is not to part.
+        chatters = bounce < 1 and work.step.stalling > tol.CHATTER * island.rows
+        if chatters or (is_pile(work) and energy_left < tol.COLLAPSED):
+            # Inelastic collapse: these hits would never end, and their limit is not to part.
             for row in work.rows[island.joint_rows : island.rows]:
                 row.will_hit = row.will_hit and not is_due(work, row)
             return

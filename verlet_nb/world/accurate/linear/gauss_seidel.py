@@ -13,8 +13,8 @@ from .method import is_pile
 
 
 @helper
-def gauss_seidel(work: Workspace, h: float, tolerance: float, sweeps: int) -> bool:
-    """So many sweeps, or more if a pile is far from solved. Returns whether they converged."""
+def gauss_seidel(work: Workspace, h: float, tolerance: float, sweeps: int) -> float:
+    """So many sweeps, or more if a pile is far from solved. Returns the last's largest change."""
     island, rows = work.island, work.rows
     for row in rows[island.joint_rows : island.rows]:  # once is enough, for contacts
         is_curved = h > 0 and not row.is_central
@@ -31,11 +31,9 @@ def gauss_seidel(work: Workspace, h: float, tolerance: float, sweeps: int) -> bo
             else:
                 r, change = r + 1, solve_row(work, r, h)
             worst = max(worst, change)
-        if worst <= tolerance:
-            return True
-        if sweep + 1 >= sweeps and not worst > rough:
+        if worst <= tolerance or (sweep + 1 >= sweeps and not worst > rough):
             break
-    return False
+    return worst
 
 
 @helper

@@ -25,7 +25,7 @@ def rate_tolerance(work: Workspace) -> float:
 
 @helper
 def solve(work: Workspace, h: float, tolerance: float, thorough: bool) -> bool:
-    """Apply the impulses as they are, and correct them. Returns False if Newton's method fails.
+    """Apply the impulses as they are, and correct them. Returns False if that fails.
 
     With an `h` above 0, the rates are those of a move of h seconds. Unless it is to be `thorough`,
     a pile gets only a few rounds: in motion it has too many changes, and at rest they add up.
@@ -39,9 +39,18 @@ def solve(work: Workspace, h: float, tolerance: float, thorough: bool) -> bool:
     if thorough or not pile:
         choose_method(work)
     if not method.is_iterative and (thorough or not (pile or island.is_soft_net)):
-        return newton(work, h, tolerance, tol.NEWTON_ROUNDS)
+        if newton(work, h, tolerance, tol.NEWTON_ROUNDS):
+            return True
+        if h > work.step.shortest_mean or not island.has_friction:
+            return False
+        # No shorter substep will help: Coulomb's law can leave Newton's method going in circles.
+        change = gauss_seidel(work, h, tolerance, tol.THOROUGH_SWEEPS)
+        return change * h <= tol.SWEEP_OVERLAP * island.scale
     enough = tolerance + (tol.SWEEP_ERROR * island.scale if approximate else 0.0)
-    converged = gauss_seidel(work, h, enough, sweeps_for(work, thorough))
+    change = gauss_seidel(work, h, enough, sweeps_for(work, thorough))
+    converged = change <= enough
+    if pile and change * h > tol.SWEEP_OVERLAP * island.scale:
+        return False
     if pile and not (converged or method.is_iterative):
         try_newton_on_pile(work, h, tolerance)
     if pile and approximate and not converged:
