@@ -102,7 +102,7 @@ def test_copies_and_pickles_go_on_alike(scene):
 @pytest.mark.parametrize("scene", SCENES.values())
 def test_every_control_has_help_and_every_dimension_a_unit(scene):
     assert all(spec.help for spec in scene.parameters.values())
-    counts = {"substeps", "compromise", "stars", "won", "broken", "drops", "sliding"}
+    counts = {"substeps", "compromise", "hits", "stars", "won", "broken", "drops", "sliding"}
     assert scene().measure().keys() - scene.units.keys() <= counts
 
 

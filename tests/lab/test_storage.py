@@ -79,6 +79,9 @@ EXACT = ("time", "lengths", "pinned", "intact", "traced", "held", "bodies")
 CORRECTED = {"Bridge", "Ragdoll", "Shapes", "Spider", "Tree", "Walker", "HangingRope"}
 CORRECTED |= {"game-in-play", "parts-added-in-motion", "world-by-hand"}
 CORRECTED |= {"world-changed-in-motion", "scene-paid-out", "scene-cut-and-held"}
+# In these, version 3 had the wrong friction in a hit, or gaps that ignored the parts' sizes.
+CORRECTED_3 = {"Shapes", "Walker", "boxes", "every-kind-of-part", "pile-that-settles", "rods"}
+CORRECTED_3 |= {"resting-on-a-peg", "solid-links"}
 
 
 def allowed_error(case, version, stage, name):
@@ -87,7 +90,10 @@ def allowed_error(case, version, stage, name):
     if early and name == "tension":  # it was that of the last frame, and 0 at the start
         return None
     if stage.startswith("went on") and name not in EXACT:
-        return (0.05 if early and case in CORRECTED else 1e-4) if name == "positions" else None
+        corrected = 0.05 * (case in CORRECTED) if early else 0.005 * (case in CORRECTED_3)
+        return corrected or 1e-4 if name == "positions" else None
+    if (case, stage, name) == ("solid-links", "opened", "tension"):
+        return None  # its box now lies 2.5 mm closer to the rope, and has yet to get there
     spanned = early and case in ("CutTheRope", "HangingRope")  # a rope between two pins was elastic
     return 0.01 if spanned and name in ("potential", "energy", "elastic", "work") else 1e-9
 
@@ -153,8 +159,10 @@ def test_released_files_open_go_on_and_reset_as_they_did(fixture, resaved, path)
 @pytest.mark.parametrize("fixture", sorted(DATA.glob("version-3/**/*.json")), ids=lambda p: p.stem)
 def test_version_3_files_lose_no_value(fixture):
     saved, again = json.loads(fixture.read_bytes()), json.loads(fingerprint(opened(fixture)))
-    for section in ("parameters", "state", "attributes", "start"):
-        assert saved[section].items() <= again[section].items(), section
+    for old, new in ((saved, again), (saved["start"], again["start"])):
+        for key in old.keys() - {"version", "start"}:
+            is_section = isinstance(old[key], dict)
+            assert old[key].items() <= new[key].items() if is_section else old[key] == new[key], key
 
 
 def test_an_older_file_names_what_it_takes_for_the_user_s_change():

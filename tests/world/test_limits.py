@@ -375,3 +375,13 @@ def test_a_frame_of_billions_of_hits_can_be_interrupted():
             assert process.communicate(timeout=60)[0] == "0.0 1000.0\n"
         finally:
             process.kill()
+
+
+def test_a_small_pendulum_on_earth_needs_no_more_substeps_than_it_is_given():
+    run = vn.record(vn.Pendulum(length=0.1, angle=15, dt=0.05, steps=9), 5)
+    assert (run["substeps"][1:] == 9).all()
+
+
+def test_the_double_four_bar_keeps_its_energy():
+    run = vn.record(setups.double_four_bar(), 10)
+    assert np.ptp(run["energy"]) < 1e-3 and run["center_y"].min() < -0.6  # it goes right round

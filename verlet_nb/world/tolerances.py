@@ -18,6 +18,7 @@ USUAL_ROD = 1.0  # m
 USUAL_SOLID_LINK = 0.1  # m
 USUAL_ASSEMBLY = 3.0  # m across all that is joined
 USUAL_WIDTH = 8.0  # m, of the room: for a point that has no size
+USUAL_FALL = 0.3  # m: the usual squared speed is (1 m/s)² plus gravity × this
 LEAST_SCALE = 1e-6  # for each metre from the origin: a finer tolerance would be round-off
 
 # The longest and the shortest substep (accurate/stepsize.py)
@@ -51,7 +52,7 @@ LEAST_RATE = 1e-9  # 1/s: gives what does not turn a finite stable substep
 MOST_SWING_RATE = 20.0  # rad/s of swing above which substeps shorten, for one joint or many
 LEAST_SWING_RATE = 6.0  # rad/s: a few joints are chaotic and cheap, so their limit starts here,
 JOINTS_A_SWING_RATE = 3  # and rises by 1 rad/s for so many joints
-SLOW_SQUARED = 0.01  # m²/s² added to an island's mean square speed: a slow one needs no refining
+SLOW_SHARE = 0.01  # of the usual squared speed, added to an island's: a slow one needs no refining
 PEAK_TURNING_RATE = 70.0  # rad/s × √(heaviest mass / its own): a light joint straightens abruptly
 CROWDED = 2000  # touches × nodes in an interval, at which the hit window is a whole substep
 
@@ -197,7 +198,7 @@ HELD_INVERSE_MASS = 0.01  # 1/kg of the held point, where others have 1: it stay
 MOST_VIOLATION = 1e-3  # a frame that leaves a larger one is inaccurate
 ENERGY_ERROR = 1e-2  # of an island's kinetic energy: so is one that loses or makes more,
 NET_ENERGY_ERROR = 2e-4  # or so much in a large net, whose losses go on in every frame
-LEAST_KINETIC = 0.1  # J/kg added to that kinetic energy, so that what is at rest can pass
+LEAST_KINETIC = 0.1  # of mass × the usual squared speed, added so that what is at rest can pass
 HEAT_ERROR = 0.05  # of the heat and the work, which are counted only to second order
 
 # Forces on demand (accurate/reactions.py)

@@ -1,11 +1,12 @@
 """The solver that keeps energy and lengths: velocity Verlet with constraints (RATTLE).
 
 Read `step.py` first, for the method. Then `stepsize.py` says how long a substep is, and
-`impacts.py` what happens in a hit. `frames.py` is the loop round them, and `workspace.py` says what
+`hits/impact.py` what happens in a hit. `frames.py` is the loop round them, and `workspace.py` says what
 each field means.
 
 constraints/  what each kind of joint or contact asks of the motion
 collision/    what touches, and when
+hits/         changes of velocity that take no time
 linear/       the impulses that give all constraints what they ask
 
 A *pile* is an island that is mostly contacts. The *skin* is the distance within which a contact has

@@ -6,6 +6,7 @@ from ...core.jit import helper
 from .. import tolerances as tol
 from .energy import island_energy
 from .linear.method import is_pile
+from .nodes import usual_squared_speed
 from .projection import survey_violations
 from .workspace import FRICTION, Workspace
 
@@ -38,7 +39,7 @@ def allowed_error(work: Workspace, kinetic: float, share_of_frame: float) -> flo
     """In the island's energy, J."""
     island, is_net = work.island, work.method.is_iterative and not is_pile(work)
     share = tol.NET_ENERGY_ERROR * share_of_frame if is_net else tol.ENERGY_ERROR
-    least = tol.LEAST_KINETIC * island.scale * island.scale * island.mass
+    least = tol.LEAST_KINETIC * usual_squared_speed(work) * island.mass
     allowed = share * (kinetic + least) + tol.HEAT_ERROR * (
         work.energy.heat + abs(work.energy.work)
     )

@@ -96,6 +96,13 @@ def scale_of_room(work: Workspace) -> float:
 
 
 @inlined
+def usual_squared_speed(work: Workspace) -> float:
+    """For parts of this size, under this gravity: what "slow" is measured against, m²/s²."""
+    scale, pull = work.island.scale, abs(work.frame.gravity) + abs(work.frame.wind)
+    return scale * (scale + pull * tol.USUAL_FALL)
+
+
+@inlined
 def note_travel(work: Workspace, node: Node) -> None:
     """How far a shape has come in this interval: its candidate pairs allow for only so much."""
     i = node.point

@@ -18,6 +18,7 @@ from .. import tolerances as tol
 from .collision.time_of_impact import time_of_impact
 from .constraints.rigid import add_rigid_rates
 from .linear.method import is_pile
+from .nodes import usual_squared_speed
 from .shortcuts import can_reuse_step_size, has_bare_links, is_in_open_space
 from .workspace import FRICTION, Workspace
 
@@ -194,7 +195,7 @@ def refinement_factor(work: Workspace, swing: float, peak_turning_rate: float) -
     island = work.island
     # A link of tension T and length L has sideways stiffness T/L. For a mass m on it, T/(m·L) is
     # ω² of its swing. This is the mean of that, by kinetic energy, of which about (h·ω)² is error.
-    slow = tol.SLOW_SQUARED * island.scale * island.scale
+    slow = tol.SLOW_SHARE * usual_squared_speed(work)
     swing_rate = math.sqrt(swing / (island.mass * (island.speed * island.speed + slow)))
     limit = tol.MOST_SWING_RATE
     if island.joint_rows > 1:
