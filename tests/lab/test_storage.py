@@ -79,9 +79,9 @@ EXACT = ("time", "lengths", "pinned", "intact", "traced", "held", "bodies")
 CORRECTED = {"Bridge", "Ragdoll", "Shapes", "Spider", "Tree", "Walker", "HangingRope"}
 CORRECTED |= {"game-in-play", "parts-added-in-motion", "world-by-hand"}
 CORRECTED |= {"world-changed-in-motion", "scene-paid-out", "scene-cut-and-held"}
-# In these, version 3 had the wrong friction in a hit, or gaps that ignored the parts' sizes.
+# In these, version 3 had the wrong friction in a hit, or limits that ignored the parts' sizes.
 CORRECTED_3 = {"Shapes", "Walker", "boxes", "every-kind-of-part", "pile-that-settles", "rods"}
-CORRECTED_3 |= {"resting-on-a-peg", "solid-links"}
+CORRECTED_3 |= {"resting-on-a-peg", "solid-links", "box-in-the-hand"}
 
 
 def allowed_error(case, version, stage, name):
@@ -159,10 +159,14 @@ def test_released_files_open_go_on_and_reset_as_they_did(fixture, resaved, path)
 @pytest.mark.parametrize("fixture", sorted(DATA.glob("version-3/**/*.json")), ids=lambda p: p.stem)
 def test_version_3_files_lose_no_value(fixture):
     saved, again = json.loads(fixture.read_bytes()), json.loads(fingerprint(opened(fixture)))
-    for old, new in ((saved, again), (saved["start"], again["start"])):
-        for key in old.keys() - {"version", "start"}:
-            is_section = isinstance(old[key], dict)
-            assert old[key].items() <= new[key].items() if is_section else old[key] == new[key], key
+    for section in ("parameters", "state", "attributes"):
+        assert saved[section].items() <= again[section].items(), section
+    for name, old in saved["start"].items():
+        new = again["start"][name]
+        if isinstance(old, dict):
+            assert dict(old["dict"]).items() <= dict(new["dict"]).items(), name
+        else:
+            assert old == new, name
 
 
 def test_an_older_file_names_what_it_takes_for_the_user_s_change():

@@ -1,8 +1,8 @@
 """The solver that keeps energy and lengths: velocity Verlet with constraints (RATTLE).
 
 Read `step.py` first, for the method. Then `stepsize.py` says how long a substep is, and
-`hits/impact.py` what happens in a hit. `frames.py` is the loop round them, and `workspace.py` says what
-each field means.
+`hits/impact.py` what happens in a hit. `frames.py` is the loop round them, and `workspace.py` says
+what each field means.
 
 constraints/  what each kind of joint or contact asks of the motion
 collision/    what touches, and when
