@@ -89,7 +89,7 @@ def test_a_break_keeps_its_energy(rows):
 @pytest.mark.parametrize("kind", ["ball", "box"])
 @pytest.mark.parametrize(("ratio", "count"), [(1, 3), (100, 31), (1e4, 314), (1e6, 3141)])
 def test_collisions_count_pi(kind, ratio, count):
-    world = vn.World(gravity=0, bounce=1, ground_friction=0, size=(40, 5))
+    world = vn.World(gravity=0, bounce=1, size=(40, 5))
     getattr(world, kind)((1, 1)), getattr(world, kind)((2, 1), mass=ratio, velocity=(-1, 0))
     run = vn.record(world, 8)
     assert_elastic(run)

@@ -163,6 +163,7 @@ def has_friction(work: Workspace, local: Workspace) -> bool:
     for row in local.rows[local.island.joint_rows : local.island.rows]:
         if row.impulse > 0 and rubs_in_impact(work, row.original):
             friction = work.rows[row.original + 1]
-            if friction.last_rate != 0 or gap_rate(work, friction, 0.0) != 0:
+            sliding = max(abs(friction.last_rate), abs(gap_rate(work, friction, 0.0)))
+            if sliding > tol.RATE_ERROR * row.impulse * row.inv_effective_mass:  # or round-off
                 return True
     return False
