@@ -218,11 +218,12 @@ def whole_or_not_at_all(frame: Callable[[Any], None], model: Any) -> None:
     kept = cache(model)
     if "no undo" in kept:
         return frame(model)
-    logs = kept["logs"] = [log for log in kept.get("logs", ()) if log.catch_up(model)]
-    before = snapshot(model, {id(log.items): log.copy for log in logs})
+    if logs := kept.setdefault("logs", []):  # most models have none, and their frames are short
+        logs = kept["logs"] = [log for log in logs if log.catch_up(model)]
+    before = snapshot(model, {id(log.items): log.copy for log in logs} if logs else None)
     try:
         frame(model)
-        seen = {id(log.items): len(log.copy) for log in logs}
+        seen = {id(log.items): len(log.copy) for log in logs} if logs else {}
         if name := turned_non_finite(model.__dict__, before.state, seen):
             raise FloatingPointError(
                 tr(

@@ -54,9 +54,9 @@ def is_interrupted() -> bool:
     return False
 
 
-def by_reference(fields: Any) -> Any:
-    """For a kernel's named tuple of arrays, so that helpers get its address and not a copy.
+def by_reference(named_tuple: Any, fields: tuple[Any, ...]) -> Any:
+    """`named_tuple(*fields)` in a kernel, so that helpers get its address and not a copy.
 
     Plain Python gets an object with slots, which it reads faster.
     """
-    return with_slots(fields._fields)(*fields)
+    return with_slots(named_tuple._fields)(*fields)

@@ -19,7 +19,7 @@ def for_python(args: tuple[Any, ...]) -> list[Any]:
     for i, arg in enumerate(args):
         if type(arg) is np.ndarray:
             plain[i] = _rows.get(id(arg)) or (_rows_of(arg) if arg.dtype.names else arg.data)
-        elif type(arg) is tuple:
+        elif type(arg) is tuple and type(arg[0]) is np.ndarray:
             plain[i] = tuple(for_python(arg))
     return plain
 

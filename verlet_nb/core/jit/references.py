@@ -34,12 +34,12 @@ class _Address(extending.models.PrimitiveModel):
 
 @extending.type_callable(by_reference)
 def _type_reference(context: Any) -> Any:
-    return lambda fields: Reference(fields)
+    return lambda named, fields: Reference(types.NamedTuple(fields.types, named.instance_class))
 
 
-@extending.lower_builtin(by_reference, types.BaseNamedTuple)
+@extending.lower_builtin(by_reference, types.NamedTupleClass, types.BaseTuple)
 def _make_reference(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-    return cgutils.alloca_once_value(builder, arguments[0])
+    return cgutils.alloca_once_value(builder, arguments[1])
 
 
 @extending.infer_getattr

@@ -41,10 +41,10 @@ def run(
     or until the BUDGET is spent.
     """
     s = state[0]
-    singles = by_reference(Frame(*settings)), s.step, s.energy, s.totals, s.usage, s.shortcuts
+    singles = by_reference(Frame, settings), s.step, s.energy, s.totals, s.usage, s.shortcuts
     own: Fields = (s.island, s.method) + system + singles + tables
     other: Fields = (s.local_island, s.local_method) + local_system + singles + tables
-    work, local = by_reference(Workspace(*own)), by_reference(Workspace(*other))
+    work, local = by_reference(Workspace, own), by_reference(Workspace, other)
     totals, usage, logged, spent = work.totals, work.usage, 0, 0
     usage.saved, usage.stop_reason, usage.least_speed = saved, 0, least_speed
     totals.energy_after = total_energy(work) if task == MOVE and start == 0 else 0.0
