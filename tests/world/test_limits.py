@@ -158,6 +158,15 @@ def test_piles_come_to_rest_and_their_heat_never_falls(seed):
     assert run["kinetic"][-1] < 1e-6 and np.ptp(run["thermal"][-30:]) < 1e-4
 
 
+@needs_numba
+@pytest.mark.filterwarnings("ignore:.*accura")  # such a net may be marked, but not heated
+def test_a_net_of_strings_that_hangs_still_makes_no_heat():
+    world = vn.World(walls=False)
+    world.cloth((0, 0), 20, 20, 0.1, slack=True, pin_every=1)
+    world.step(60)
+    assert world.measure()["thermal"] < 1e-6
+
+
 def test_what_a_stack_throws_up_is_not_missed():
     """The light ball leaves seven times as fast as anything was when its pairs were found."""
     world = vn.World(gravity=0, bounce=1, ground_friction=0)

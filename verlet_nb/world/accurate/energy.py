@@ -23,6 +23,8 @@ def count_impulses(work: Workspace, h: float, is_impact: bool) -> None:
     energy, is_elastic = work.energy, work.frame.bounce == 1 and not work.island.has_friction
     # So is what a pile takes as it sags. It gives that back when the overlap is mended.
     sagging = tol.SAG_SPEED * work.island.scale if not is_impact and is_pile(work) else -math.inf
+    # Iterations leave a large net's strings closing at random, which would add up to false heat.
+    is_net = not is_impact and work.method.is_iterative
     for row in work.rows[: work.island.rows]:
         may_move = row.one_sided or row.kind == FRICTION or row.damping > 0 or row.winch_speed != 0
         if is_impact or may_move:  # a rigid link does no work
@@ -37,6 +39,8 @@ def count_impulses(work: Workspace, h: float, is_impact: bool) -> None:
                     elastic_energy(row, row.gap),
                 )
                 energy.heat -= done + after - before
+            elif is_net and row.kind < FRICTION and row.damping == 0:
+                continue
             elif row.kind <= FRICTION or (closing > sagging and not is_elastic):
                 energy.heat -= done
     if work.island.has_moving_pin:
