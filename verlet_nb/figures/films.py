@@ -2,9 +2,6 @@
 
 Only the MP4 is matplotlib's. Its GIFs have one delay for all frames, so they run at the wrong
 speed, and its web page fetches a style sheet from the internet.
-
-Only the MP4 is matplotlib's. Its GIFs have one delay for all frames, so they run at the wrong
-speed, and its web page fetches a style sheet from the internet.
 """
 
 import base64
