@@ -8,12 +8,13 @@ from importlib.metadata import version
 from verlet_nb.cli import warmup
 from verlet_nb.core import jit
 
-from . import accuracy, browser, coverage, engines, growth, lab, rivals, site
+from . import accuracy, browser, coverage, engines, growth, lab, site
 
 USUAL = {
     "accuracy": accuracy.table,
-    "pymunk": engines.compare,
-    "rivals": rivals.compare,
+    "crowds": engines.crowds,
+    "links": engines.links,
+    "recordings": engines.recordings,
     "growth": growth.tenfold,
     "scenes": growth.scenes,
     "simple": growth.simple,
@@ -23,6 +24,7 @@ USUAL = {
     "distant": browser.distant,
 }
 LONG = {
+    "equal_error": engines.equal_error,
     "soak": browser.soak,
     "classroom": browser.classroom,
     "site": site.bench,

@@ -1,74 +1,89 @@
-"""The same scenes in verlet_nb and in pymunk, timed in turns."""
+"""The same worlds here and in other engines, timed in turns, with each one's errors."""
 
 import math
+from functools import partial
 
 import numpy as np
-import pymunk
 from scipy.integrate import solve_ivp
 
 import verlet_nb as vn
 
-from ..world import bodies as solids
-from .timing import in_turns
+from ..world import setups
+from . import cases
+from .peers import Box2D, MuJoCo, Ours, Pymunk
+from .timing import in_turns, seconds
+
+MOST_TIMES = 10  # as long as we take: a peer that needs more for our error gets no more substeps
 
 
-def twin(world, iterations=10):
-    """A pymunk space with the world's points as bodies, and its links as pin joints."""
-    space = pymunk.Space()
-    space.gravity, space.iterations = (0, -world.gravity), iterations
-    bodies = []
-    for place, mass, pinned in zip(world.positions.tolist(), world.masses, world.pinned):
-        kind = pymunk.Body.STATIC if pinned else pymunk.Body.DYNAMIC
-        bodies.append(pymunk.Body(mass, math.inf, kind))
-        bodies[-1].position = place
-    joints = [
-        pymunk.PinJoint(bodies[a], bodies[b])
-        for a, b in world.links.tolist()
-        if not bodies[a].body_type == bodies[b].body_type == pymunk.Body.STATIC
-    ]
-    space.add(*bodies, *joints)
-    return space, bodies, joints
+def race(world, kinds, duration=3):
+    """For ours and each other: a frame's mean time (s), the worst error, and that of the energy.
+
+    The error is the stretch of a link, or an overlap in metres. The energy's is a share of the most
+    kinetic energy that we reach; it leaves out the spin of balls, and counts any heat.
+    """
+    engines, probe = [kind(world) for kind in (Ours, *kinds)], world.copy()
+    start, times, measured = probe.measure()["energy"], [], []
+    for _ in range(6 * duration):
+        times.append([seconds(lambda e=e: [e.step() for _ in range(10)]) / 10 for e in engines])
+        for engine in engines:
+            probe.positions, probe.velocities = engine.state()
+            x, v, m = probe.positions, probe.velocities, probe.masses * ~probe.pinned
+            kinetic = m @ (v * v).sum(axis=1) / 2
+            error = np.abs(probe.strains).max() if len(probe.links) else Pymunk(probe).overlap()
+            measured.append([error, kinetic + probe.gravity * m @ x[:, 1] - start, kinetic])
+    error, energy, kinetic = np.abs(np.reshape(measured, (-1, len(engines), 3))).max(axis=0).T
+    return np.column_stack([np.mean(times, axis=0), error, energy / kinetic[0]])
 
 
-def substeps(space, count):
-    for _ in range(count):
-        space.step(1 / 60 / count)
+def report(title, world, *kinds, duration=3):
+    rows = race(world, kinds, duration)
+    for name, (time, error, energy) in zip(("ours", *(k.__name__ for k in kinds)), rows):
+        keeps_energy = len(world.links) or world.bounce == 1
+        print(
+            f"  {title}, {name}: {1e3 * time:.3f} ms (×{time / rows[0, 0]:.2f}), error {error:.1e}",
+            f"energy {energy:.1e}" if keeps_energy else "",
+            flush=True,
+        )
 
 
-def cloth(side, solver):
-    world = vn.World(solver=solver, size=(20, 20))
-    world.cloth((5, 18), side, side, 0.1, pin_every=1)
-    return world
+def crowds():
+    for title, make in cases.CROWDS.items():
+        report(title, make(), Pymunk, Box2D)
+    world = cases.solid_rope()
+    times = [seconds(world.step) for _ in range(300)]
+    print(f"  solid rope: {1e3 * np.mean(times):.1f} ms, the worst {1e3 * max(times):.0f} ms")
 
 
-def report(title, ours, theirs, note=""):
-    times = f"{1e3 * ours:.2f} ms, pymunk {1e3 * theirs:.2f} ms"
-    print(f"  {title}: {times}, {theirs / ours:.2f} times as fast{note}", flush=True)
+def links():
+    for title, make in cases.CLOTHS.items():
+        report(title, make(), Pymunk, Box2D)
+    report("weighted rope of 140", cases.weighted_rope(), Pymunk, Box2D, MuJoCo)
+    report("coupled pendulums", setups.coupled_pendulums(), Pymunk, Box2D, MuJoCo, duration=30)
+    world = cases.large_cloth(1, 100, "classic", lean=0)
+    ours, theirs = in_turns(world.step, Pymunk(world, 1, iterations=16).step, rounds=120)
+    print(f"  classic 100×100: {1e3 * ours:.2f} ms, pymunk ×{theirs / ours:.1f}")
 
 
-def classic_cloth():
-    world = cloth(100, "classic")
-    space, *_ = twin(world, iterations=16)
-    report("classic 100×100", *in_turns(world.step, lambda: substeps(space, 1), rounds=120))
-
-
-def accurate_cloth():
-    world = cloth(50, "accurate")
-    drop, lean = 18 - world.positions[:, 1], math.radians(25)
-    world.positions += drop[:, None] * (math.sin(lean), 1 - math.cos(lean))  # so that it swings
-    (space, bodies, _), other, times, strains = twin(world), world.copy(), [], []
-    for _ in range(24):
-        times.append(in_turns(world.step, lambda: substeps(space, 16), rounds=5))
-        other.positions = [tuple(body.position) for body in bodies]
-        strains.append([np.abs(each.strains).max() for each in (world, other)])
-    note = "; worst stretch {:.3%}, pymunk {:.3%}".format(*np.max(strains, axis=0))
-    report("accurate 50×50", *np.median(times, axis=0), note)
+def equal_error():
+    """Double a peer's substeps until its error is no more than ours, or it is far slower."""
+    for title, make in (cases.CROWDS | cases.CLOTHS).items():
+        for name, kind in (("pymunk", partial(Pymunk, slop=1e-5)), ("Box2D", Box2D)):
+            for substeps in (16 << k for k in range(12)):
+                ours, theirs = race(make(), [partial(kind, substeps=substeps)])
+                if theirs[1] <= ours[1] or theirs[0] > MOST_TIMES * ours[0]:
+                    break
+            print(
+                f"  {title}, {name} at {substeps} substeps: ×{theirs[0] / ours[0]:.1f}, "
+                f"error {theirs[1]:.1e}; ours {ours[1]:.1e}",
+                flush=True,
+            )
 
 
 def pymunk_pendulum(length):
     """Ten seconds, recording the physical quantities that vn.Pendulum measures."""
-    space, (_, bob), (rod,) = twin(vn.Pendulum(length=length))
-    rows = []
+    twin, rows = Pymunk(vn.Pendulum(length=length)), []
+    bob, (rod,) = twin.bodies[1], twin.space.constraints
     for frame in range(601):
         (x, height), (vx, vy) = bob.position, bob.velocity
         y, kinetic, potential = height - length, (vx * vx + vy * vy) / 2, 9.81 * height
@@ -76,7 +91,7 @@ def pymunk_pendulum(length):
         stretch, tension = math.hypot(x, y) / length - 1, rod.impulse * 960
         angle, spin, energy = math.degrees(angle), math.degrees(spin), kinetic + potential
         rows.append((frame / 60, angle, spin, kinetic, potential, energy, stretch, tension))
-        substeps(space, 16)
+        twin.step()
     return np.array(rows)
 
 
@@ -90,67 +105,15 @@ def scipy_pendulum(length):
     return solve_ivp(rates, (0, 10), (math.pi / 4, 0), "DOP853", times, rtol=1e-7, atol=1e-9).y
 
 
-def pendulum_sweep():
+def recordings():
+    for title, make in cases.RECORDED.items():
+        (time,) = in_turns(partial(vn.record, make(), 10), rounds=9)
+        print(f"  record for 10 s, {title}: {1e3 * time:.1f} ms")
     lengths = np.linspace(0.25, 5, 100)
-    ours, theirs, scipy = in_turns(
+    ours, pymunk, scipy = in_turns(
         lambda: vn.sweep(vn.Pendulum(), seconds=10, length=lengths),
         lambda: [pymunk_pendulum(length) for length in lengths],
         lambda: [scipy_pendulum(length) for length in lengths],
         rounds=5,
     )
-    report(
-        "100 pendulums", ours, theirs, f"; DOP853 {1e3 * scipy:.0f} ms, {scipy / ours:.2f} times"
-    )
-
-
-def solid_twin(world):
-    """A pymunk space with the balls of `solids.gas`, or the boxes of `solids.pile`."""
-    space, (width, height), x = pymunk.Space(), world.size, world.positions @ (1, 1j)
-    space.gravity, space.collision_slop = (0, -world.gravity), 1e-3  # its default is for pixels
-    top = 50 if world.gravity else height
-    frame = [(-0.5, -0.5), (width + 0.5, -0.5), (width + 0.5, top + 0.5), (-0.5, top + 0.5)]
-    shapes = [pymunk.Segment(space.static_body, frame[k - 1], frame[k], 0.5) for k in range(4)]
-    for i in range(4, len(x), 5) if world.gravity else range(len(x)):
-        space.add(body := pymunk.Body())
-        body.position, body.velocity = tuple(world.positions[i]), tuple(world.velocities[i])
-        if world.gravity:
-            body.angle = np.angle(x[i - 3] - x[i - 4])
-        box = pymunk.Poly.create_box(body, (0.4, 0.3)) if world.gravity else None
-        shapes.append(box or pymunk.Circle(body, 0.05))
-        shapes[-1].mass = 1
-    for shape in shapes:  # it multiplies those of the two shapes
-        shape.friction, shape.elasticity = world.ground_friction**0.5, world.bounce**0.5
-    space.add(*shapes)
-    return space
-
-
-def overlap(space):
-    """The deepest, in metres, by pymunk's own geometry."""
-    hits = [hit for shape in space.shapes if shape.mass for hit in space.shape_query(shape)]
-    return max((-p.distance for hit in hits for p in hit.contact_point_set.points), default=0)
-
-
-def collisions(title, world, seconds=10):
-    """The whole run, from the first fall. Our overlaps are measured in a twin, too."""
-    space, times, overlaps = solid_twin(world), [], []
-    for frame in range(60 * seconds):
-        times.append(in_turns(world.step, lambda: substeps(space, 16), rounds=1))
-        if frame % 10 == 0:
-            overlaps.append((overlap(solid_twin(world)), overlap(space)))
-    kinetic = sum(
-        b.velocity.length_squared + b.moment * b.angular_velocity**2 for b in space.bodies
-    )
-    note = "; overlap {:.1e} m, pymunk {:.1e} m".format(*np.max(overlaps, axis=0))
-    note += f"; ends with {world.measure()['kinetic']:.6g} J kinetic, pymunk {kinetic / 2:.6g} J"
-    report(title, *np.mean(times, axis=0), note)
-    report("  its first two seconds", *np.mean(times[:120], axis=0))
-    report("  its last two", *np.mean(times[-120:], axis=0))
-
-
-def compare():
-    collisions("gas of 200 balls", solids.gas())
-    for seed in range(3):
-        collisions("pile of 50 boxes", solids.pile(seed=seed))
-    classic_cloth()
-    accurate_cloth()
-    pendulum_sweep()
+    print(f"  100 pendulums: {ours:.2f} s, pymunk ×{pymunk / ours:.1f}, DOP853 ×{scipy / ours:.2f}")
