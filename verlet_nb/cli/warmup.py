@@ -10,6 +10,8 @@ def main() -> None:
     for solver in ("accurate", "classic"):
         rope = Rope(solver=solver)
         rope.step()
+    rope.drive(0, lambda time: (0, 0))
+    rope.step()
     rope.measure()
     Chain().step()
     Projectile().measure()

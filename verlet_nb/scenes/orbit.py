@@ -90,11 +90,16 @@ class Orbit(World):
 
 def _pull(strength: float, x: Array, v: Array, time: float) -> Array:
     """On the planet, which is the first point; and back on the star, in case that is let go."""
-    way, force = x[1] - x[0], np.zeros_like(x)
-    force[0] = strength / math.hypot(*way) ** 3 * way
-    force[1] = -force[0]
+    dx, dy, force = x.item(2) - x.item(0), x.item(3) - x.item(1), np.zeros(x.shape)
+    each = strength / math.hypot(dx, dy) ** 3  # plain numbers are several times quicker than arrays
+    force[0, 0], force[0, 1], force[1, 0], force[1, 1] = (
+        each * dx,
+        each * dy,
+        -each * dx,
+        -each * dy,
+    )
     return force
 
 
 def _energy(strength: float, x: Array) -> float:
-    return -strength / math.dist(x[0], x[1])
+    return -strength / math.dist(*x[:2].tolist())

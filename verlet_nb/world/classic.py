@@ -13,7 +13,7 @@ from ..core.checks import Array
 from ..core.grid import Grid
 from ..core.jit import Column, Floats, Pairs, Scratch, Vectors, helper, kernel
 from ..core.language import mark, tr
-from . import forces, potentials
+from . import forces, paths, potentials
 from .frame import Fields, Frame
 from .geometry import direction, joint_error
 from .kinds import KINDS
@@ -412,11 +412,14 @@ class ClassicSolver:
         if self.obstacles is not s.obstacles:
             self.pieces, self.obstacles = make_pieces(s.obstacles), s.obstacles
         if s.driven:
-            paths, smooth = forces.sample(s.active_drives(), time, frame.dt, 4, 4)
-            s.set_anchor(s.driven, paths[-1].reshape(-1, 2))
+            places = np.zeros((5, 2 * len(s.driven)))
+            paths.sample(s.active_drives(), time, frame.dt, len(places) - 1, places)
+            s.set_anchor(s.driven, places[-1].reshape(-1, 2))
+            smooth = paths.is_all_smooth(places, len(s.driven))
         own = [forces.newtons(f, s.positions, s.velocities, time, s.pinned) for f in s.forces]
-        if s.forces:
-            potentials.require_matching(s, time, frame.dt)
+        for force in s.forces:
+            if force.potential:
+                potentials.require_matching(force, s.positions, s.velocities, s, time, frame.dt)
         own += [forces.quadratic_drag(s, frame)] if frame.drag else []
         order, numbers = layout.order, layout.numbers  # it numbers the points in its own way
         pushes = (sum(own) / s.points["mass"][:, None]).take(order, 0) if own else NO_ROWS

@@ -1,14 +1,12 @@
 """The forces on each point by name, and the user's own functions: added forces and drives."""
 
-import contextlib
-import math
 from collections.abc import Callable
 from typing import Any, Protocol
 
 import numpy as np
 
 from ..core import checks
-from ..core.checks import FAR, Array, brief
+from ..core.checks import Array, brief
 from ..core.copying import captured_by
 from ..core.language import mark
 from . import tolerances as tol
@@ -92,7 +90,6 @@ def on_point(s: Structure, found: Forces, point: int) -> dict[str, tuple[float, 
     return {name: (fx, fy) for name, (fx, fy) in pairs.items() if name in named or fx or fy}
 
 
-STRONGEST = 1e30  # N
 BLOWN_UP = mark("an added force made the motion blow up, so that frame was undone. Try more steps.")
 
 
@@ -110,9 +107,11 @@ def force(function: Any, name: Any, dissipative: Any, potential: Any) -> Applied
     return Applied(function, name, bool(dissipative), potential)
 
 
-def newtons(force: Applied, x: Array, v: Array, time: float, pinned: Array) -> Array:
+def unchecked_newtons(force: Applied, x: Array, v: Array, time: float) -> Array:
     """A force on each point: (n, 2). The function gets copies, so it can do no harm."""
     given = force.function(x.copy(), v.copy(), time)
+    if type(given) is np.ndarray and given.dtype is x.dtype and given.shape == x.shape:
+        return given
     try:
         pushes = np.asarray(given).astype(float, casting="same_kind", copy=False)
     except (TypeError, ValueError):
@@ -123,45 +122,25 @@ def newtons(force: Applied, x: Array, v: Array, time: float, pinned: Array) -> A
             f"the force {force.name!r} must return (fx, fy) in newtons for each point, as real "
             f"numbers of shape {x.shape}, not {got}. Start from np.zeros_like(x)."
         )
-    pushes = pushes if pushes.ndim == 2 else pushes[None]
-    if not np.vdot(pushes, pushes) < STRONGEST**2:
+    return pushes if pushes.ndim == 2 else pushes[None]
+
+
+def newtons(force: Applied, x: Array, v: Array, time: float, pinned: Array) -> Array:
+    """Likewise, and finite."""
+    pushes = unchecked_newtons(force, x, v, time)
+    if not np.vdot(pushes, pushes) < tol.STRONGEST**2:
         pushes = np.where(pinned[:, None], 0, pushes)  # such as a sun's pull on itself
-        if len(wrong := np.flatnonzero(~(np.abs(pushes) < STRONGEST).all(axis=1))):
-            raise FloatingPointError(
-                f"the force {force.name!r} is {pushes[wrong[0]].tolist()} N on point {wrong[0]} at "
-                f"t = {time:.3f} s, so that frame was undone.\nIt must be finite: look for a "
-                "division by zero, or try more steps."
-            )
+        if len(wrong := np.flatnonzero(~(np.abs(pushes) < tol.STRONGEST).all(axis=1))):
+            raise too_strong(force, pushes, wrong[0], time)
     return pushes
 
 
-def places_at(drive: Applied, times: list[float]) -> Array:
-    """`place` at each time. Checking them all at once is several times quicker."""
-    with contextlib.suppress(TypeError, ValueError):
-        places = np.array([(*drive.function(time),) for time in times])
-        if places.dtype.kind in "fi" and places.shape[1:] == (2,) and abs(places).max() <= FAR:
-            return places.astype(float)
-    return np.array([drive.place(time) for time in times])
-
-
-def sample(
-    drives: list[Applied], time: float, dt: float, least: int, most: int
-) -> tuple[Array, bool]:
-    """The paths through a frame, at as many equal times as it takes to follow them smoothly.
-
-    Returns (times, 2 × drives), and whether `most` intervals were enough.
-    """
-    count = least * math.ceil(3 / least)  # a cubic needs four
-    while True:
-        times = (time + dt * np.arange(count + 1) / count).tolist()
-        paths = np.hstack([places_at(drive, times) for drive in drives])
-        # For a sine wave, third differences are (ωh)² times the first.
-        moves = paths[1:] - paths[:-1]
-        jerks, sizes = abs(moves[2:] - 2 * moves[1:-1] + moves[:-2]).max(0), abs(moves).max(0)
-        smooth = bool((jerks <= tol.PATH_PHASE**2 * sizes + tol.NO_DISTANCE).all())
-        if smooth or 2 * count > most:
-            return paths, smooth
-        count *= 2
+def too_strong(force: Applied, pushes: Array, point: int, time: float) -> FloatingPointError:
+    return FloatingPointError(
+        f"the force {force.name!r} is {pushes[point].tolist()} N on point {point} at "
+        f"t = {time:.3f} s, so that frame was undone.\nIt must be finite: look for a "
+        "division by zero, or try more steps."
+    )
 
 
 def require_built(applied: tuple[Applied, ...], fresh: Callable[[], tuple[Applied, ...]]) -> None:

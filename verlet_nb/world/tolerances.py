@@ -220,7 +220,7 @@ POSE_STRIDES = 18  # towards the hand in one paused drag, so that the rest has t
 STRIDES_A_WIDTH = 40  # so many cross the room: a longer one could jump over an obstacle
 POSE_MOVE = 5e-3  # of a stride: what a paused drag moves farther is left at rest
 
-# Added forces and drives (accurate/added_forces.py, forces.py and accurate/pins.py)
+# Added forces and drives (accurate/added_forces.py, paths.py and accurate/pins.py)
 
 FORCE_PHASE_SQUARED = 0.002  # radians² of a force's oscillation in a part: its frequency to 0.1%
 KICK_ERROR = 1e-3  # of a point's speed, that a sudden change in a force may cost in a part,
@@ -229,6 +229,8 @@ NO_KICK = 1e-5  # m/s: a smaller error in a part does not matter
 SAME_JUMP = 0.1  # a second difference that changes by less with twice the parts is a jump
 MOST_PARTS = 8192  # of a frame: a force that needs more is refused, in about a second
 MOST_FORCE_SAMPLES = 4_000_000  # parts × points × forces, which are all held in memory
+STRONGEST = 1e30  # N, fixed: a force that is not under this counts as infinite
+LEAST_PATH_STEPS = 3  # between a frame's samples of a path: a cubic needs four
 PATH_PHASE = 0.2  # radians of a path's shaking between two samples: a cubic then follows it
 PATH_MOMENT = 5e-5  # s between the samples for a path's acceleration: less would be round-off
 PATH_DIFFERENCE = 2e-4  # of the time between samples: the step that gives a pin's velocity

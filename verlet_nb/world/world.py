@@ -14,6 +14,7 @@ import numpy as np
 
 from ..core import checks, start
 from ..core.checks import FAR, XY, Array, brief, read_only
+from ..core.copying import leads_to
 from ..core.language import mark, tr
 from ..core.model import Model
 from ..core.params import param
@@ -160,13 +161,16 @@ class World(Model):
             energy = World.measure(self)["energy"]
             s.count_frame(energy, energy, 0, 0)
         self._solver_named(own["solver"]).step(s, self._next_frame(dt), own["time"])
-        s.note_speed()
-        if s.forces and s.fastest == math.inf:
-            raise FloatingPointError(tr(forces.BLOWN_UP))
+        self._note_speed()
         if s.can_tear and len(torn := links.overstrained(s)):
             self.unlink(torn)
         if own["show_trail"] or len(self._trail):
             self._extend_trail()
+
+    def _note_speed(self) -> None:
+        self._tables.note_speed()
+        if self._tables.forces and self._tables.fastest == math.inf:
+            raise FloatingPointError(tr(forces.BLOWN_UP))
 
     def _look_at_new_points(self) -> None:
         """In the first frame, and after any is added or the walls are switched on."""
@@ -603,7 +607,9 @@ class World(Model):
     def _unattended(self) -> float:
         """For how many frames from now `advance` will do nothing but move the points."""
         s = self._tables
-        if s.forces or s.driven or s.can_tear or self.held is not None or self.solver == "classic":
+        if s.can_tear or self.held is not None or self.solver == "classic":
+            return 0
+        if (s.forces or s.driven) and _is_watched(self):
             return 0
         is_steady = (s.lengths == s.wound).all() and (s.anchors == s.positions)[s.pinned].all()
         return math.inf if is_steady else 0
@@ -616,11 +622,11 @@ class World(Model):
         self._tables.require_sane()
         self._look_at_new_points()
         solver, frame = self._solver_named("accurate"), self._next_frame(self.dt)
-        sums, found, x, v = solver.step_many(self._tables, frame, wanted[:count])
-        self._tables.note_speed()
+        sums, found, added, x, v = solver.step_many(self._tables, frame, self.time, wanted[:count])
+        self._note_speed()
         times = np.append(self.time, np.full(sums.shape[1], self.dt)).cumsum()[1:]
         self.time, kept = float(times[-1]), wanted[: len(times)]
-        measured = self._measure_scene(x, v, times[kept]) | _named(found, 0.0, *sums[:, kept])
+        measured = self._measure_scene(x, v, times[kept]) | _named(found, added, *sums[:, kept])
         doubtful = [(time, _inaccurate(self.solver)) for time in times[sums[1] > 0][:1]]
         return len(times), times[kept], measured, x, v, doubtful
 
@@ -752,7 +758,7 @@ def _inaccurate(solver: str) -> str:
 
 
 def _named(
-    found: Any, added: float, substeps: Any, compromise: Any, thermal: Any, work: Any, removed: Any,
+    found: Any, added: Any, substeps: Any, compromise: Any, thermal: Any, work: Any, removed: Any,
     hits: Any,
 ) -> dict[str, Any]:  # fmt: skip
     """What every World measures, from the solver's survey and the `added` potential energy."""
@@ -774,6 +780,17 @@ def _skips_nothing(world: World) -> bool:
         if (SKIPPED & own.keys()) - ({"advance"} if "_unattended" in own else set()):
             return False
     return all(getattr(World, name) is value for name, value in _AS_WRITTEN.items())
+
+
+def _is_watched(world: World) -> bool:
+    """Could an added force or a drive look at the world? It must then be up to date in each frame."""
+    s, kept = world._tables, cache(world)
+    if kept.get("watched", (None,))[0] != (applied := s.forces + s.drives):
+        arrays = (part for part in vars(s).values() if isinstance(part, np.ndarray))
+        ours = {id(part): part for part in (world, s, *arrays)}
+        functions = [f for each in applied for f in (each.function, each.potential) if f]
+        kept["watched"] = applied, any(leads_to(f, ours, lambda part: True) for f in functions)
+    return kept["watched"][1]
 
 
 _AS_WRITTEN = {name: getattr(World, name) for name in SKIPPED}

@@ -5,6 +5,7 @@ start at once, uncompiled, while another process fills the cache.
 """
 
 from .cache import cache_folder, compile_in_background, compiling, wanted, warm_up_command
+from .callbacks import Callback, call_back
 from .kernels import GIVEN_UP, failure, kernel, uncompiled
 from .marks import (
     Column,
@@ -19,8 +20,7 @@ from .marks import (
 )
 
 __all__ = [
-    "GIVEN_UP", "Column", "Floats", "Pairs", "Scratch", "Vectors", "by_reference", "cache_folder",
-    "compile_in_background", "compiling", "failure", "helper", "inlined", "is_interrupted",
-    "kernel",
-    "uncompiled", "wanted", "warm_up_command",
+    "GIVEN_UP", "Callback", "Column", "Floats", "Pairs", "Scratch", "Vectors", "by_reference",
+    "cache_folder", "call_back", "compile_in_background", "compiling", "failure", "helper",
+    "inlined", "is_interrupted", "kernel", "uncompiled", "wanted", "warm_up_command",
 ]  # fmt: skip

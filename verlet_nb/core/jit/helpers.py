@@ -9,10 +9,12 @@ import functools
 from collections.abc import Callable
 from typing import Any
 
+from llvmlite import ir
 from numba import extending, types
-from numba.core import codegen, compiler, registry
+from numba.core import cgutils, codegen, compiler, registry
 from numba.core.typing import templates
 
+from .callbacks import call_back
 from .marks import is_interrupted
 
 _took_interrupt = types.ExternalFunction("PyOS_InterruptOccurred", types.int32())
@@ -28,6 +30,28 @@ def _is_interrupted():  # type: ignore[no-untyped-def]  # Numba wants both signa
         return found
 
     return look
+
+
+@extending.type_callable(call_back)
+def _type_call_back(context: Any) -> Any:
+    whole = types.int64
+    return lambda handle, task, time, count: types.none(whole, whole, types.float64, whole)
+
+
+@extending.lower_builtin(call_back, types.int64, types.int64, types.float64, types.int64)
+def _call_back(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    """Through Python's own C interface, which is several times quicker than through ctypes."""
+    address, python = cgutils.voidptr_t, context.get_python_api(builder)
+    kind = ir.FunctionType(address, [address, address], var_arg=True)
+    call = cgutils.get_or_insert_function(builder.module, kind, "PyObject_CallFunction")
+    function, (_, *numbers) = builder.inttoptr(arguments[0], address), arguments
+    result = builder.call(
+        call, [function, context.insert_const_string(builder.module, "LdL"), *numbers]
+    )
+    with cgutils.if_unlikely(builder, cgutils.is_null(builder, result)):
+        context.call_conv.return_exc(builder)
+    python.decref(result)
+    return context.get_dummy_value()
 
 
 class _LinkOnly(codegen.JITCodeLibrary):

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from .cache import cache_folder, compiling, wanted
+from .callbacks import Raised
 from .marks import F, Scratch, unregistered
 from .plain import for_python
 
@@ -34,11 +35,20 @@ def kernel(function: F) -> F:
     @functools.wraps(function)
     def run(*args: Any) -> Any:
         nonlocal fast
-        if fast is not None and not _suspended:
-            try:
-                return fast(*args)
-            except Exception:  # a compiled loop never raises, so Numba failed before running it
-                fast = None
+        try:
+            if fast is not None and not _suspended:
+                try:
+                    return fast(*args)
+                except Exception:  # a loop raises only `Raised`, so Numba failed before running it
+                    fast = None
+            return run_slowly(args)
+        except Raised as raised:
+            error = raised.args[0]
+        raise error
+
+    def run_slowly(args: tuple[Any, ...]) -> Any:
+        """Compile it first; or run it as it is."""
+        nonlocal fast
         if not (_suspended or _failure or compiling()) and _numba():
             with _lock:
                 for attempt in _attempts(function):

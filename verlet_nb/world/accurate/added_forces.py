@@ -1,166 +1,165 @@
-"""Follow the user's own forces, which are Python, and so cannot be called from the loop.
+"""Follow the user's own forces. The loop calls back to Python for them: see user_functions.py.
 
-The frame is cut into parts, and the loop is called for each part with the forces held steady.
+A frame is cut into *parts*, in each of which the forces are held at their values for its middle.
+They are also sampled at both ends of the frame, to judge whether the parts were short enough.
 """
 
-import contextlib
-import math
-from collections.abc import Callable, Iterator
-from typing import NamedTuple
-
-import numpy as np
-
-from ...core.checks import Array
+from ...core.jit import call_back, helper, inlined
 from .. import tolerances as tol
-from ..forces import newtons, places_at
-from ..frame import Frame
-from ..structure import Structure
-
-# Finite differences that look ahead by three samples: six times a slope, and a second derivative
-SLOPE_WEIGHTS, CURVATURE_WEIGHTS = (18, -9, 2), (-5, 4, -1)
-MEDDLING = "an added force cannot add, pin or cut parts: do that in advance()"
+from .workspace import ASK_FORCES, REFUSE_STRONG, REFUSE_SUDDEN, Workspace
 
 
-class Motion(NamedTuple):
-    """The arrays of a Structure that a frame changes."""
+@helper
+def ask_forces(work: Workspace, time: float, seconds: float, sample: int, must_do: bool) -> bool:
+    """Set `added_forces` to those that are expected so many `seconds` on, at this `time` (s).
 
-    positions: Array
-    velocities: Array
-    tensions: Array
-    jerks: Array
-    spins: Array
-    turns: Array
-    wraps: Array
-    memories: Array
-
-    def store(self, s: Structure) -> None:
-        s.positions, s.velocities, s.tensions, s.jerks, s.spins, s.turns, s.wraps, s.memories = self
-
-
-Totals = tuple[int, int, int, float, float, float, float]  # as in workspace.py
-# Moves on with these added forces (N), from one time in the frame to another (s)
-Move = Callable[[Motion, Array, float, float], tuple[Motion, Totals]]
-
-
-class AddedForces:
-    """Calls the user's functions, which may look at the world meanwhile."""
-
-    is_calling = False
-
-    @contextlib.contextmanager
-    def calling(self) -> Iterator[None]:
-        try:
-            self.is_calling = True
-            yield
-        finally:
-            self.is_calling = False
-
-    def now(self, s: Structure, time: float) -> tuple[Array, Array, Array]:
-        """The velocities, with those of the drives; the added forces; the drives' accelerations."""
-        velocities, (pushes, accelerations) = s.velocities.copy(), np.zeros((2, *s.positions.shape))
-        with self.calling():
-            for each in s.forces:
-                pushes += newtons(each, s.positions, s.velocities, time, s.pinned)
-            pushes[s.pinned] = 0
-            for drive in s.active_drives():  # from a cubic that looks only ahead: it may begin now
-                places = places_at(drive, (time + tol.PATH_MOMENT * np.arange(4)).tolist())
-                velocities[drive.point] = (
-                    SLOPE_WEIGHTS @ (places[1:] - places[0]) / (6 * tol.PATH_MOMENT)
-                )
-                accelerations[drive.point] = (
-                    CURVATURE_WEIGHTS @ (places[1:] - places[0]) / tol.PATH_MOMENT**2
-                )
-        return velocities, pushes, accelerations
-
-    def follow(
-        self, s: Structure, frame: Frame, time: float, move: Move, start: Motion, scale: float
-    ) -> tuple[Motion, Totals]:
-        """Cut the frame into ever more parts, until the added forces change little in each."""
-        count, difference = frame.steps, math.inf
-        while True:
-            affordable = tol.MOST_FORCE_SAMPLES / (len(s.points) * len(s.forces) + 1)
-            last_try = 2 * count > min(tol.MOST_PARTS, affordable)
-            with self.calling(), contextlib.suppress(*() if last_try else (FloatingPointError,)):
-                moved, totals, seen = _in_parts(s, frame, time, move, start, count)
-                h, last_time = frame.dt / count, time if last_try else None
-                followed, difference = _is_followed(
-                    s, seen / scale, scale, h, difference, last_time
-                )
-                if followed:
-                    return moved, totals
-                if last_try:  # all its substeps were inaccurate
-                    return moved, (totals[0], totals[0], *totals[2:])
-            count *= 2
-
-
-def _in_parts(
-    s: Structure, frame: Frame, time: float, move: Move, moved: Motion, count: int
-) -> tuple[Motion, Totals, Array]:
-    """The forces are steady in each part, at their values for its middle.
-
-    Last come their accelerations (m/s²) at the frame's start, in each part and at its end.
+    Keep them as this `sample`. Returns False if one is too strong; if they `must_do`, that raises.
     """
-    h, revision, seen, totals = frame.dt / count, s.revision, [], []
-    inv_masses = (~s.pinned / s.points["mass"])[:, None]
-
-    def ask(x: Array, v: Array, seconds: float) -> Array:
-        seen.append(each := [newtons(f, x, v, time + seconds, s.pinned).copy() for f in s.forces])
-        if s.revision is not revision:
-            raise RuntimeError(MEDDLING)
-        return sum(each[1:], each[0])
-
-    x, v = moved.positions, moved.velocities
-    steady = ((frame.wind, -frame.gravity) - frame.linear_drag * v) * (inv_masses > 0)
-    places, gain = [x], (ask(x, v, 0.0) * inv_masses + steady) * h
-    for part in range(count):
-        pushes = ask(x + v * (h / 2), v + gain * 0.5, (part + 0.5) * h)
-        moved, outcome = move(
-            moved, pushes, part * h, (part + 1) * h if part + 1 < count else frame.dt
-        )
-        x, v, gain = moved.positions, moved.velocities, moved.velocities - v
-        places.append(x)
-        totals.append(outcome)
-    ask(x, v, frame.dt)
-    substeps, inaccurate, hits, before, after, work, heat = (
-        sum(column[1:], column[0]) for column in zip(*totals)
-    )
-    pushes, drags = np.array(seen), [f.dissipative for f in s.forces]
-    stores = [f.potential is not None for f in s.forces]
-    if any(drags) or any(stores):
-        moves = np.diff(places, axis=0) * (inv_masses > 0)
-        done = np.einsum("tfpa,tpa->f", pushes[1:-1], moves)
-        dragged = float(done[drags].sum())
-        dragged = min(dragged, 0.0)  # if they give energy, that is work
-        work, heat = work - dragged - float(done[stores].sum()), heat - dragged
-    return moved, (substeps, inaccurate, hits, before, after, work, heat), pushes * inv_masses
+    asked, n, forces, added = work.asked, len(work.positions), len(work.works), work.added_forces
+    for i, progress in enumerate(work.progress):
+        vx, vy = work.velocities[i, 0], work.velocities[i, 1]
+        asked[i, 0] = work.positions[i, 0] + vx * seconds
+        asked[i, 1] = work.positions[i, 1] + vy * seconds
+        asked[n + i, 0] = vx + progress.ax * seconds if seconds else vx
+        asked[n + i, 1] = vy + progress.ay * seconds if seconds else vy
+        added[i, 0] = added[i, 1] = 0.0
+    call_back(work.callback, ASK_FORCES, time, 0)
+    for k in range(forces * n):
+        fx, fy, i = asked[2 * n + k, 0], asked[2 * n + k, 1], k % n
+        if work.points[i].pinned:  # such as a sun's pull on itself
+            fx = fy = 0.0
+        elif not (abs(fx) < tol.STRONGEST and abs(fy) < tol.STRONGEST):
+            if must_do:
+                call_back(work.callback, REFUSE_STRONG, time, k)
+            return False
+        work.samples[sample * forces * n + k, 0], work.samples[sample * forces * n + k, 1] = fx, fy
+        added[i, 0], added[i, 1] = added[i, 0] + fx, added[i, 1] + fy
+    return True
 
 
-def _is_followed(
-    s: Structure, a: Array, scale: float, h: float, last: float, time: float | None
+@helper
+def begin_parts(work: Workspace) -> None:
+    """After the first sample. The first part is expected to go as the forces alone would have it."""
+    frame, x, v, added = work.frame, work.positions, work.velocities, work.added_forces
+    for i, progress in enumerate(work.progress):
+        progress.x, progress.y, progress.vx, progress.vy = x[i, 0], x[i, 1], v[i, 0], v[i, 1]
+        progress.ax = progress.ay = 0.0
+        if not work.points[i].pinned:
+            mass, air = work.points[i].mass, frame.linear_drag
+            progress.ax = added[i, 0] / mass + (frame.wind - air * v[i, 0])
+            progress.ay = added[i, 1] / mass + (-frame.gravity - air * v[i, 1])
+    for force in range(len(work.works)):
+        work.works[force, 0] = work.works[force, 1] = 0.0
+
+
+@helper
+def end_part(work: Workspace, sample: int, h: float) -> None:
+    """Count each force's work in a part of h seconds. The next is expected to go as this one did."""
+    x, v, n, works = work.positions, work.velocities, len(work.positions), work.works
+    for i, progress in enumerate(work.progress):
+        dx, dy = x[i, 0] - progress.x, x[i, 1] - progress.y
+        for force in range(len(works)):
+            k = (sample * len(works) + force) * n + i
+            fx, fy = work.samples[k, 0], work.samples[k, 1]
+            works[force, 0] += fx * dx + fy * dy
+            works[force, 1] += max(abs(fx), abs(fy)) * max(abs(dx), abs(dy))
+        progress.ax, progress.ay = (v[i, 0] - progress.vx) / h, (v[i, 1] - progress.vy) / h
+        progress.x, progress.y, progress.vx, progress.vy = x[i, 0], x[i, 1], v[i, 0], v[i, 1]
+
+
+@helper
+def back_up(work: Workspace, restore: bool) -> None:
+    """Copy the motion to `backup`; or from it, so that the frame can be done again."""
+    backup, k = work.backup, 0
+    for vectors, columns in ((work.positions, 2), (work.velocities, 2), (work.wraps, 3)):
+        for i in range(len(vectors)):
+            for axis in range(columns):
+                backup[k] = vectors[i, axis] = backup[k] if restore else vectors[i, axis]
+                k += 1
+    for numbers in (work.tensions, work.jerks, work.spins, work.turns):
+        for i in range(len(numbers)):
+            backup[k] = numbers[i] = backup[k] if restore else numbers[i]
+            k += 1
+
+
+@helper
+def judge_parts(
+    work: Workspace, time: float, parts: int, last_worst: float, is_last_try: bool
 ) -> tuple[bool, float]:
-    """Were parts of h seconds short enough? Also returns the next try's `last`.
+    """Were so many parts enough? Also returns the next try's `last_worst`.
 
-    That is the worst second difference of the accelerations `a`, over the `scale`, which are by
-    time, force, point and axis. With a `time`, this is the last try.
+    That is the worst second difference of the accelerations (m/s²), over the world's scale.
     """
-    a[0], a[-1] = 2 * a[0] - a[1], 2 * a[-1] - a[-2]  # these were only half a part from the next
-    differences = abs(a[2:] - 2 * a[1:-1] + a[:-2]).max(axis=3)
-    differences[[0, -1]] /= 2
-    if (worst := differences.max(initial=0)) * h < tol.NO_KICK:
-        return True, worst
-    # For a sine wave, second differences are (ωh)² times the values.
-    smooth = tol.FORCE_PHASE_SQUARED * abs(a).max(axis=(0, 3)) + tol.NO_KICK / h
-    swinging = (differences > smooth).mean(axis=0) > 0.5
-    jumps = abs(worst - last) < tol.SAME_JUMP * worst  # more parts make no jump smaller
-    gained = jumps * h * abs(a.sum(axis=0)).max(axis=2)
-    speeds = tol.USUAL_SPEED + abs(s.velocities).max(axis=1) / scale + gained
-    sudden = differences.max(axis=0) * h / 2 > tol.KICK_ERROR * speeds
-    if time is None:
-        return not sudden.any() and (jumps or not swinging.any()), worst
-    for which, point in np.argwhere(sudden & (swinging | (not jumps))):
-        raise FloatingPointError(
-            f"the force {s.forces[which].name!r} on point {point} changes too fast to be followed "
-            f"at t = {time:.3f} s, even in {len(differences):,} substeps, so that frame was "
-            "undone. Use a smaller dt, a weaker or smoother force, or a heavier point."
+    n, h, scale, worst = len(work.positions), work.frame.dt / parts, scale_for_forces(work), 0.0
+    count = len(work.works) * n  # of samples at each time
+    for k in range(count):
+        extend_ends(work, k, count, parts)
+        worst = max(
+            worst, worst_difference(work, k, count, parts) / work.points[k % n].mass / scale
         )
-    return jumps or not swinging.any(), worst
+    if worst * h < tol.NO_KICK:
+        return True, worst
+    is_jump = abs(worst - last_worst) < tol.SAME_JUMP * worst  # more parts make no jump smaller
+    is_followed = True
+    for k in range(count):
+        swings, is_sudden = judge_force(work, k, parts, scale, is_jump)
+        if is_last_try and is_sudden and (swings or not is_jump):
+            call_back(work.callback, REFUSE_SUDDEN, time, k)
+        is_followed &= (is_jump or not swings) and (is_last_try or not is_sudden)
+    return is_followed, worst
+
+
+@helper
+def scale_for_forces(work: Workspace) -> float:
+    """A world that is smaller than 1 m is followed more closely."""
+    extent = 0.0
+    for assembly in work.assemblies:
+        extent = max(extent, tol.USUAL_ASSEMBLY * assembly.scale)
+    return min(extent if extent > 0 else 1.0, work.frame.width, 1.0)
+
+
+@inlined
+def extend_ends(work: Workspace, k: int, count: int, parts: int) -> None:
+    """The samples at the frame's ends were only half a part from the next."""
+    samples, last = work.samples, k + (parts + 1) * count
+    for axis in range(2):
+        samples[k, axis] = 2 * samples[k, axis] - samples[k + count, axis]
+        samples[last, axis] = 2 * samples[last, axis] - samples[last - count, axis]
+
+
+@inlined
+def second_difference(work: Workspace, k: int, count: int, part: int, parts: int) -> float:
+    """Of one force on one point, N."""
+    f, j = work.samples, k + (part + 1) * count
+    across = abs(f[j + count, 0] - 2 * f[j, 0] + f[j - count, 0])
+    up = abs(f[j + count, 1] - 2 * f[j, 1] + f[j - count, 1])
+    return max(across, up) / (2 if part == 0 or part == parts - 1 else 1)
+
+
+@helper
+def worst_difference(work: Workspace, k: int, count: int, parts: int) -> float:
+    worst = 0.0
+    for part in range(parts):
+        worst = max(worst, second_difference(work, k, count, part, parts))
+    return worst
+
+
+@helper
+def judge_force(
+    work: Workspace, k: int, parts: int, scale: float, is_jump: bool
+) -> tuple[bool, bool]:
+    """For one force on one point: does it swing too fast, and does it change too suddenly?"""
+    n, h, samples, start = len(work.positions), work.frame.dt / parts, work.samples, work.backup
+    count, i = len(work.works) * n, k % n
+    mass, largest, sum_x, sum_y, rough = work.points[i].mass * scale, 0.0, 0.0, 0.0, 0
+    for j in range(k, k + (parts + 2) * count, count):
+        largest = max(largest, abs(samples[j, 0]), abs(samples[j, 1]))
+        sum_x, sum_y = sum_x + samples[j, 0], sum_y + samples[j, 1]
+    # For a sine wave, second differences are (ωh)² times the values.
+    smooth = tol.FORCE_PHASE_SQUARED * largest + mass * tol.NO_KICK / h
+    for part in range(parts):
+        rough += second_difference(work, k, count, part, parts) > smooth
+    speed = tol.USUAL_SPEED + max(abs(start[2 * (n + i)]), abs(start[2 * (n + i) + 1])) / scale
+    speed += is_jump * h * max(abs(sum_x), abs(sum_y)) / mass
+    kick = worst_difference(work, k, count, parts) / mass * h / 2
+    return 2 * rough > parts, kick > tol.KICK_ERROR * speed

@@ -54,10 +54,10 @@ def load_pin(work: Workspace, node: Node) -> None:
     """Note whether it moves. A driven one begins on its path."""
     island, i = work.island, node.point
     path = work.points[i].path
-    if path >= 0 and len(work.paths):
+    if path >= 0 and work.usage.path_steps:
         share = work.step.time / work.frame.dt
-        node.x = place_on_path(work.paths, 2 * path, share)
-        node.y = place_on_path(work.paths, 2 * path + 1, share)
+        node.x = place_on_path(work, 2 * path, share)
+        node.y = place_on_path(work, 2 * path + 1, share)
     elif node.x != work.anchors[i, 0] or node.y != work.anchors[i, 1] or node.vx or node.vy:
         island.has_moving_pin = island.has_speed_jump = True
     island.has_moving_pin = island.has_moving_pin or path >= 0

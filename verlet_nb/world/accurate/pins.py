@@ -1,11 +1,55 @@
 """Move the pins. A driven one follows its path, and any other glides to its anchor.
 
-Python samples a path before the frame. The substeps, whose lengths vary, interpolate that.
+A path is sampled before the frame. The substeps, whose lengths vary, interpolate that.
 """
 
-from ...core.jit import Vectors, helper
+from ...core.jit import call_back, helper
 from .. import tolerances as tol
-from .workspace import Workspace
+from ..paths import is_smooth
+from .workspace import ASK_NEXT_PLACES, ASK_PATHS, Workspace
+
+
+@helper
+def sample_paths(work: Workspace, time: float, most: int) -> bool:
+    """As finely as it takes to follow them, in up to `most` steps. Returns whether that will do."""
+    usage, steps = work.usage, work.frame.steps
+    count = steps * ((tol.LEAST_PATH_STEPS + steps - 1) // steps)
+    while True:
+        call_back(work.callback, ASK_PATHS, time, count)
+        smooth = is_smooth(work.paths, count, usage.drives)
+        if smooth or 2 * count > most:
+            break
+        count *= 2
+    for i, point in enumerate(work.points):
+        if point.path >= 0:
+            for axis in range(2):
+                work.anchors[i, axis] = work.paths[count, 2 * point.path + axis]
+    usage.path_steps = count
+    return smooth
+
+
+@helper
+def look_along_paths(work: Workspace, time: float) -> None:
+    """For the forces at this time. A path may begin now, so its cubic looks only ahead.
+
+    The first two rows of `paths` are left with the velocities and the accelerations.
+    """
+    call_back(work.callback, ASK_NEXT_PLACES, time, 3)
+    paths, h, work.usage.path_steps = work.paths, tol.PATH_MOMENT, 0
+    for k in range(2 * work.usage.drives):
+        a, b, c = paths[1, k] - paths[0, k], paths[2, k] - paths[0, k], paths[3, k] - paths[0, k]
+        paths[0, k], paths[1, k] = (18 * a - 9 * b + 2 * c) / (6 * h), (4 * b - 5 * a - c) / (h * h)
+
+
+@helper
+def swap_path_velocities(work: Workspace) -> None:
+    """Give the driven pins those from `look_along_paths`; or give them their own back."""
+    v, paths = work.velocities, work.paths
+    for i, point in enumerate(work.points):
+        if point.path >= 0:
+            for axis in range(2):
+                k = 2 * point.path + axis
+                v[i, axis], paths[0, k] = paths[0, k], v[i, axis]
 
 
 @helper
@@ -14,10 +58,10 @@ def pin_velocity(work: Workspace, i: int, axis: int, time: float, h: float) -> f
     column, dt = 2 * work.points[i].path + axis, work.frame.dt
     if column < 0:  # `positions` has where it was when the interval began
         return (work.anchors[i, axis] - work.positions[i, axis]) / (dt - work.step.interval_start)
-    seconds = h if h > 0 else tol.PATH_DIFFERENCE * dt / len(work.paths)
+    seconds = h if h > 0 else tol.PATH_DIFFERENCE * dt / (work.usage.path_steps + 1)
     start = (time if h > 0 else time - seconds / 2) / dt
-    then = place_on_path(work.paths, column, start + seconds / dt)
-    return (then - place_on_path(work.paths, column, start)) / seconds
+    then = place_on_path(work, column, start + seconds / dt)
+    return (then - place_on_path(work, column, start)) / seconds
 
 
 @helper
@@ -42,10 +86,10 @@ def move_pins(work: Workspace, stop: float) -> None:
 
 
 @helper
-def place_on_path(paths: Vectors, column: int, share: float) -> float:
+def place_on_path(work: Workspace, column: int, share: float) -> float:
     """A coordinate at this share of the frame, from the cubic through the four nearest samples."""
-    place = share * (len(paths) - 1)
-    k = min(max(int(place) - 1, 0), len(paths) - 4)
+    paths, place = work.paths, share * work.usage.path_steps
+    k = min(max(int(place) - 1, 0), work.usage.path_steps - 3)
     a, b, c, d = paths[k, column], paths[k + 1, column], paths[k + 2, column], paths[k + 3, column]
     u, first, second, third = place - k, b - a, c - 2 * b + a, d - a - 3 * (c - b)
     return a + u * (first + (u - 1) / 2 * (second + (u - 2) / 3 * third))

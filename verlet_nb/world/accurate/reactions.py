@@ -96,13 +96,13 @@ def accelerate_freely(work: Workspace) -> float:
     frame, largest = work.frame, 0.0
     save_velocities(work)
     for node in work.nodes[1 : work.island.nodes]:
-        ax = ay = 0.0
+        ax, ay, path = 0.0, 0.0, work.points[node.point].path
         if node.inv_mass > 0:
             air = frame.linear_drag + frame.drag * math.sqrt(node.vx * node.vx + node.vy * node.vy)
             ax = node.inv_mass * node.fx - air * node.vx
             ay = node.inv_mass * node.fy - air * node.vy
-        elif len(work.pin_accelerations):
-            ax, ay = work.pin_accelerations[node.point, 0], work.pin_accelerations[node.point, 1]
+        elif path >= 0:  # see `pins.look_along_paths`
+            ax, ay = work.paths[1, 2 * path], work.paths[1, 2 * path + 1]
         node.vx, node.vy = ax * PSEUDO_TIME, ay * PSEUDO_TIME
         node.spin *= -frame.linear_drag * PSEUDO_TIME
         largest = max(largest, abs(node.vx) + abs(node.vy))

@@ -1,13 +1,13 @@
 """Hand a Structure to the loop in frames.py, and take the results back."""
 
-from functools import partial
+import time as clock
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from ...core.checks import Array
 from ...core.language import mark, tr
-from .. import forces, potentials
+from .. import forces
 from .. import tolerances as tol
 from ..frame import Frame
 from ..structure import Structure
@@ -15,15 +15,34 @@ from ..tables import table
 from ..tracks import make_pieces
 from . import frames, log, survey
 from . import workspace as w
-from .added_forces import AddedForces, Motion, Totals
 from .constraints.link import acting_links, wind_links
 from .plan import make_plan
-from .stepsize import most_substeps
+from .user_functions import MEDDLING, NO_FUNCTIONS, UserFunctions
 
 NONE, NO_CACHE = np.zeros((0, 2)), np.zeros((0, 3))
 IN_ONE_PLACE = mark(
     "many balls or boxes lie inside each other, and cannot be parted. Give each its own place."
 )
+
+
+Totals = tuple[int, int, int, float, float, float, float]  # as in workspace.py
+PATIENCE = 0.05  # s in a call with the user's functions: an interrupt loses little more than this
+
+
+class Motion(NamedTuple):
+    """The arrays of a Structure that a frame changes."""
+
+    positions: Array
+    velocities: Array
+    tensions: Array
+    jerks: Array
+    spins: Array
+    turns: Array
+    wraps: Array
+    memories: Array
+
+    def store(self, s: Structure) -> None:
+        s.positions, s.velocities, s.tensions, s.jerks, s.spins, s.turns, s.wraps, s.memories = self
 
 
 class Request(NamedTuple):
@@ -32,8 +51,6 @@ class Request(NamedTuple):
     anchors: Array
     old_lengths: Array
     lengths: Array
-    paths: Array = NONE
-    pin_accelerations: Array = NONE
     named_forces: Array = NONE
     log: Array = NONE
 
@@ -50,24 +67,23 @@ class AccurateSolver:
         self.rows = self.entries = self.pairs = 0  # how many of each they hold
         self.frame: Frame | None = None  # that `settings` were made of
         self.logged = 0  # frames, in the last call of the loop
-        self.added_forces = AddedForces()
+        self.functions: UserFunctions | None = None
+        self.is_running = False  # if so, it is one of those that calls
+        self.at_once = 1  # frames that may be asked for in one call, if it has such functions
 
     def step(self, s: Structure, frame: Frame, time: float) -> None:
         """Move on by one frame, into new arrays."""
         self.prepare(s, frame)
-        (lengths, followed), paths = self.wind(s, frame.dt), NONE
-        if s.driven:
-            most = most_substeps(frame.steps, len(s.points))
-            paths, smooth = forces.sample(s.active_drives(), time, frame.dt, frame.steps, most)
-            s.set_anchor(s.driven, paths[-1].reshape(-1, 2))
-            followed = followed and smooth
-        request, motion = Request(s.anchors, s.wound, lengths, paths), self.motion_of(s)
+        lengths, followed = self.wind(s, frame.dt)
+        substeps, inaccurate, hits, before, after, work, heat = self.move(s, time, lengths, NONE)
         if s.forces:
-            motion, totals = self.move_with_forces(s, frame, time, request, motion)
-        else:
-            motion, totals = self.run(frames.MOVE, request, motion, NONE, 0.0, frame.dt)
-        substeps, inaccurate, hits, before, after, work, heat = totals
-        motion.store(s)
+            first, last, more_work, more_heat = self.added_joules()[0]
+            before, after, work, heat = (
+                before + first,
+                after + last,
+                work + more_work,
+                heat + more_heat,
+            )
         s.wound, s.substeps = lengths, max(1, substeps)
         s.compromise = inaccurate / s.substeps if followed else 1.0
         s.hits += hits
@@ -77,56 +93,56 @@ class AccurateSolver:
         x, v = s.positions, s.velocities
         return Motion(x, v, s.tensions, s.jerks, s.spins, s.turns, s.wraps, s.memories)
 
-    def move_with_forces(
-        self, s: Structure, frame: Frame, time: float, request: Request, start: Motion
-    ) -> tuple[Motion, Totals]:
-        """`move` through a frame with added forces, whose potentials join the energy."""
-        move = partial(self.run, frames.MOVE, request)
-        scale = min(self.extent, frame.width, 1.0)  # m: a smaller world is followed more closely
-        motion, totals = self.added_forces.follow(s, frame, time, move, start, scale)
-        if not any(force.potential for force in s.forces):
-            return motion, totals
-        with self.added_forces.calling():
-            potentials.require_matching(s, time, frame.dt)
-            first, last, by_pins = potentials.changes(s, start.positions, motion.positions)
-        substeps, inaccurate, hits, before, after, work, heat = totals
-        joules = before + first, after + last, work + by_pins, heat
-        return motion, (substeps, inaccurate, hits, *joules)
+    def move(self, s: Structure, time: float, lengths: Array, rows: Array) -> Totals:
+        """By a frame; or by several, with these `rows` as their log."""
+        request = Request(s.anchors.copy() if s.driven else s.anchors, s.wound, lengths, log=rows)
+        motion, totals = self.run(frames.MOVE, time, request, self.motion_of(s))
+        motion.store(s)
+        s.anchors = request.anchors
+        return totals
+
+    def added_joules(self) -> list[list[float]]:
+        return self.functions.joules if self.functions else []
 
     def step_many(
-        self, s: Structure, frame: Frame, wanted: Array
-    ) -> tuple[Array, tuple[Array, ...], Array, Array]:
+        self, s: Structure, frame: Frame, time: float, wanted: Array
+    ) -> tuple[Array, tuple[Array, ...], Array | float, Array, Array]:
         """Move on by up to as many frames as `wanted` has, in which nothing but motion happens.
 
         Returns a column for each frame: its substeps, compromise, thermal, work, energy_removed and
-        hits. Then for those that are wanted: the survey, the positions and the velocities.
+        hits. Then for those that are wanted: the survey, the energy of the added potentials, the
+        positions and the velocities.
         """
         self.prepare(s, frame)
         n, count = len(s.points), frames.BUDGET // (frame.steps * (len(s.points) + 2)) + 1
+        count, began = min(count, self.at_once) if self.functions else count, clock.perf_counter()
         rows = np.zeros((min(len(wanted), count), log.MOTION + 4 * n + len(s.links)))
         rows[:, log.WANTED] = wanted[: len(rows)]
-        request = Request(s.anchors, s.wound, s.wound, log=rows)
-        motion, _ = self.run(frames.MOVE, request, self.motion_of(s), NONE, 0.0, frame.dt)
-        motion.store(s)
+        self.move(s, time, s.wound, rows)
+        self.at_once = 1 + int(self.logged * PATIENCE / (clock.perf_counter() - began + 1e-6))
         rows = rows[: self.logged]
+        kept, added = rows[:, log.WANTED] > 0, np.array(self.added_joules())
+        if s.forces:
+            rows[:, log.SURVEY - 4 : log.SURVEY] += added
         substeps, inaccurate, hits, *joules = rows[:, log.TOTALS : log.SURVEY].T
-        substeps, rows = np.maximum(substeps, 1), rows[rows[:, log.WANTED] > 0]
+        substeps, rows = np.maximum(substeps, 1), rows[kept]
         s.substeps, s.compromise = int(substeps[-1]), float(inaccurate[-1] / substeps[-1])
         x, v = rows[:, log.MOTION : log.MOTION + 4 * n].reshape(len(rows), 2, n, 2).swapaxes(0, 1)
         hits = s.hits + hits.cumsum()
         s.hits = int(hits[-1])
         sums = np.array([substeps, inaccurate / substeps, *s.count_frames(*joules), hits])
-        return sums, tuple(rows[:, log.SURVEY : log.MOTION].T), x, v
+        stored = added[kept, 1] if s.forces else 0.0
+        return sums, tuple(rows[:, log.SURVEY : log.MOTION].T), stored, x, v
 
     def run(
-        self, task: int, request: Request, motion: Motion, added: Array, start: float, stop: float
+        self, task: int, time: float, request: Request, motion: Motion
     ) -> tuple[Motion, Totals]:
-        """Do a task on a copy of the motion, with these steady `added` forces (N)."""
+        """Do a task on a copy of the motion."""
         (x, v, tensions, jerks, spins, turns, wraps, cache), least_speed = motion, 0.0
         while True:
             new: tuple[Array, ...] = x.copy(), v.copy(), tensions.copy(), jerks.copy()
             new += (spins.copy(), turns.copy(), wraps.copy()) if self.turns else motion[4:-1]
-            outcome = self.call(task, start, stop, least_speed, cache, (*new, added, *request))
+            outcome = self.call(task, time, least_speed, cache, new + request)
             stop_reason, needed_speed, saved, self.logged, totals = outcome
             if not stop_reason:
                 cache = self.saved_cache[:saved].copy() if saved else NO_CACHE
@@ -136,18 +152,26 @@ class AccurateSolver:
                 least_speed = 0.0 if self.logged else needed_speed
 
     def call(
-        self, task: int, start: float, stop: float, least_speed: float, cache: Array,
-        arrays: tuple[Array, ...],
-    ) -> frames.Outcome:  # fmt: skip
+        self, task: int, time: float, least_speed: float, cache: Array, arrays: tuple[Array, ...]
+    ) -> frames.Outcome:
         """If the loop stops because a table is too small, that is made larger."""
         while (saved := len(cache)) > self.rows:
             self.make_room(w.MORE_ROWS)
         if saved:
             self.saved_cache[:saved] = cache
-        settings, tables = self.settings, self.tables
-        outcome = frames.run(task, start, stop, saved, least_speed, settings, *tables, *arrays)
+        drives, handle, shared = 0, 0, NO_FUNCTIONS
+        if own := self.functions:
+            drives, handle, shared = len(own.drives), own.callback.handle, own.arrays()
+        numbers = task, float(time), saved, least_speed, drives, handle, self.settings
+        try:
+            self.is_running = True
+            outcome = frames.run(*numbers, *self.tables, *arrays, *shared)
+        finally:
+            self.is_running = False
         if outcome[0] in (w.MORE_ROWS, w.MORE_ENTRIES, w.MORE_PAIRS):
             self.make_room(outcome[0])
+        elif outcome[0] == w.MORE_SAMPLES and own:
+            own.samples = np.zeros((2 * len(own.samples), 2))
         elif outcome[0] == w.HEAPED and task != frames.FIND_FORCES:
             raise ValueError(tr(IN_ONE_PLACE))
         return outcome
@@ -171,20 +195,19 @@ class AccurateSolver:
     ) -> tuple[Array, Array]:
         """The tensions now; and if they are wanted, the other forces by name."""
         # If an added force is asking, or an edit has left a NaN, the last frame's have to do.
-        solvable = not self.added_forces.is_calling and s.is_sane()
-        x, v, added, accelerations = s.positions, s.velocities, NONE, NONE
+        solvable, x = not self.is_running and s.is_sane(), s.positions
         self.replan(s)
         if solvable:
-            if s.forces or s.driven:
-                v, added, accelerations = self.added_forces.now(s, time)
             self.prepare(s, frame)
         while True:
             tensions, lengths = s.tensions * self.acting, self.wind(s, 0)[0]
             named = np.zeros((len(x), 2 * len(w.FORCE_NAMES))) if by_name else NONE
-            state = x, v, tensions, s.jerks, s.spins, s.turns, s.wraps
-            arrays = *state, added, *Request(x, lengths, lengths, NONE, accelerations, named)
+            v = s.velocities.copy() if s.driven else s.velocities
+            arrays = x, v, tensions, s.jerks, s.spins, s.turns, s.wraps
+            request = Request(x, lengths, lengths, named)
             stop_reason = (
-                solvable and self.call(frames.FIND_FORCES, 0.0, 0.0, 0.0, s.memories, arrays)[0]
+                solvable
+                and self.call(frames.FIND_FORCES, time, 0.0, s.memories, arrays + request)[0]
             )
             if stop_reason in (0, w.HEAPED):  # the next step says what is wrong
                 return tensions, named
@@ -199,6 +222,7 @@ class AccurateSolver:
     def pose(self, s: Structure, frame: Frame) -> None:
         """Bring the held point or pin to the hand, with no time passing. What moves is at rest."""
         self.prepare(s, frame)
+        self.functions = None  # they have no part in this
         lengths, stride = self.wind(s, 0)[0], frame.width / tol.STRIDES_A_WIDTH
         request, x = Request(s.anchors, lengths, lengths), s.positions
         posed = self.motion_of(s)._replace(positions=np.where(s.pinned[:, None], s.anchors, x))
@@ -206,7 +230,7 @@ class AccurateSolver:
             x = posed.positions
             way = np.subtract((frame.hand_x, frame.hand_y), x[frame.held]) * (frame.held >= 0)
             x[frame.held] += way * stride / max(np.hypot(*way), stride)
-            new = self.run(frames.PROJECT, request, posed, NONE, 0.0, 0.0)[0]
+            new = self.run(frames.PROJECT, 0.0, request, posed)[0]
             posed = posed._replace(positions=new.positions, turns=new.turns, wraps=new.wraps)
         moved = np.hypot(*(posed.positions - s.positions).T) > tol.POSE_MOVE * stride
         s.velocities[moved], s.spins[moved] = 0, 0
@@ -222,13 +246,17 @@ class AccurateSolver:
         if self.revision is not s.revision:
             self.plan, self.tables = make_plan(s), ()
             self.turns = bool(len(s.pulleys) or s.points["inertia"].any())
-            scales = self.plan.assemblies["scale"]
-            self.extent = tol.USUAL_ASSEMBLY * float(scales.max(initial=0)) or np.inf
             self.acting = 1.0 * acting_links(s)
             self.revision = s.revision
 
     def prepare(self, s: Structure, frame: Frame) -> None:
+        if self.is_running:
+            raise RuntimeError(MEDDLING.format("move the world"))
         self.replan(s)
+        if not (s.forces or s.driven):
+            self.functions = None
+        elif not (self.functions and self.functions.serves(s, frame)):
+            self.functions = UserFunctions(s, frame)
         if self.obstacles is not s.obstacles:
             self.tables, self.pieces, self.obstacles = (), make_pieces(s.obstacles), s.obstacles
         if self.frame is not frame:

@@ -43,8 +43,7 @@ def set_step_limits(work: Workspace, spring_frequency: float, last_size: float) 
     island, step, frame = work.island, work.step, work.frame
     for_springs = math.ceil(frame.dt * spring_frequency / tol.SPRING_PHASE)
     for_drag = math.ceil(frame.dt * frame.drag * island.speed / tol.DRAG_SHARE)
-    for_drives = len(work.paths) - 1
-    wanted = max(frame.steps, for_springs, for_drag, for_drives)
+    wanted = max(frame.steps, for_springs, for_drag, work.usage.path_steps)
     most = most_substeps(frame.steps, island.nodes - 1)
     step.longest, step.shortest_mean = frame.dt / min(wanted, most), frame.dt / most
     step.size = step.last_wanted = min(last_size, step.longest) if last_size > 0 else step.longest

@@ -30,7 +30,9 @@ DISC, PARTICLE, LINK_END, CORNER, SOLID_LINK, BOX = range(6)
 GROUND = 0  # the node that stands for the floor, the walls and every obstacle
 # Why the loop may stop, so that its work must be done again: a table is too small; something went
 # farther than the candidate pairs allow for; many shapes lie in one place; the user wants to stop.
-MORE_ROWS, MORE_ENTRIES, MORE_PAIRS, MORE_REACH, HEAPED, INTERRUPTED = range(1, 7)
+MORE_ROWS, MORE_ENTRIES, MORE_PAIRS, MORE_SAMPLES, MORE_REACH, HEAPED, INTERRUPTED = range(1, 8)
+# What the loop may call back to Python for: see user_functions.py.
+ASK_FORCES, ASK_PATHS, ASK_NEXT_PLACES, COUNT_FRAME, REFUSE_STRONG, REFUSE_SUDDEN = range(6)
 
 # The forces that `named_forces` holds, and the first of each one's two columns
 FORCE_NAMES = ("normal", "friction", "bending", "hand", "tension", "internal")
@@ -145,6 +147,17 @@ class Shape(Row):
     top: float
     column: int  # of the first cell of the grid that this covers
     line: int
+
+
+class Progress(Row):
+    """A point, for added_forces.py."""
+
+    x: float  # m, at the start of the present part of the frame
+    y: float
+    vx: float  # m/s, likewise
+    vy: float
+    ax: float  # m/s² that is expected in it
+    ay: float
 
 
 # Finding collisions
@@ -479,6 +492,8 @@ class Usage(Row):
     """Of the tables that serve all islands."""
 
     pairs: int
+    drives: int
+    path_steps: int  # between the samples in `paths`; 0 unless those are of this frame
     cached: int
     saved: int  # rows of `saved_cache`
     heaped: int  # pairs whose shapes lie deep in each other
@@ -530,6 +545,7 @@ class Workspace(NamedTuple):
     entries: Column[Entry]
 
     frame: Frame
+    callback: int  # the handle with which to call user_functions.py
     step: StepControl
     energy: Energy
     totals: Totals
@@ -569,13 +585,17 @@ class Workspace(NamedTuple):
     wraps: Vectors
 
     # What is asked of this frame
-    added_forces: Vectors  # N on each point; empty if there are none
     anchors: Vectors  # where each pin is to end
     old_lengths: Floats  # m, of each link before the frame
     lengths: Floats  # and after it
 
     # These are empty unless they are needed.
-    paths: Vectors  # x and y of each driven pin, at equal times through the frame
-    pin_accelerations: Vectors  # m/s², for reactions.py
     named_forces: Vectors  # N on each point, from reactions.py: two columns for each of FORCE_NAMES
     log: Vectors  # a row for each of many frames: see log.py
+    added_forces: Vectors  # N on each point, of all together
+    asked: Vectors  # for each point: x to ask about; then v; then each added force's answer
+    works: Vectors  # J of each added force in this frame; and the same with no regard to direction
+    backup: Floats  # of the motion, from the frame's start: first positions, and then velocities
+    paths: Vectors  # x and y of each driven pin, at equal times
+    progress: Column[Progress]
+    samples: Vectors  # N: the answers, at each time in this frame

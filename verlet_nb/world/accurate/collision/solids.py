@@ -152,7 +152,8 @@ def boxes_touch(work: Workspace, pair: Pair, near: float) -> tuple[float, float]
         arms = x + height * nx - p.x, y + height * ny - p.y, x - q.x, y - q.y, height
         key = work.nodes[pair.a].point, key_of(FACE + k, pair.other)
         add_contact(work, FACE, key, (a, b, GROUND), (nx, ny, height), FLAT, mu, arms)
-    match_cached_forces(work, first, (work.island.rows - first) // 2)
+    if not work.usage.stop_reason:  # or there may have been no room for the rows
+        match_cached_forces(work, first, (work.island.rows - first) // 2)
     return gap, thickness
 
 
