@@ -5,8 +5,9 @@ import pytest
 
 import verlet_nb as vn
 from verlet_nb.scenes.catalog import SCENES
-from verlet_nb.world.accurate import frames
+from verlet_nb.world.accurate import frames, solver
 
+from ..benchmarks.cases import pendulum_with_drive, pendulum_with_force
 from ..world.test_bodies import workshop
 
 WORLDS = [scene for scene in SCENES.values() if issubclass(scene, vn.World)]
@@ -14,6 +15,41 @@ WORLDS = [scene for scene in SCENES.values() if issubclass(scene, vn.World)]
 
 def dragged():
     return vn.Projectile(quadratic_drag=0.1, speed=4, friction=0.2, wind=1)
+
+
+def shaken():
+    """Its force and its drive both need more samples than a frame begins with."""
+    world = vn.World(walls=False)
+    world.link(world.point((0, 0)), world.ball((0.1, 1)))
+    world.point((3, 0.1))
+    world.drive(0, lambda t: (0, 0.02 * np.sin(300 * t)))
+    world.add_force(lambda x, v, t: -1e4 * x * (0, 1) * (x[:, :1] > 2), potential=stiff_spring)
+    world.add_force(lambda x, v, t: -0.2 * v, dissipative=True)
+    return world
+
+
+def stiff_spring(x):
+    return 5e3 * x[2, 1] ** 2
+
+
+def watched(look):
+    """Its force reads the world itself, which must then be up to date in every frame."""
+
+    class Watched(vn.Pendulum):
+        def build(self):
+            super().build()
+            self.add_force(look(self))
+
+        def pull(self, x, v, t):
+            return -self.velocities
+
+    return Watched
+
+
+WITH_FUNCTIONS = [
+    pendulum_with_force, pendulum_with_drive, shaken,
+    watched(lambda world: lambda x, v, t: -world.time * v), watched(lambda world: world.pull),
+]  # fmt: skip
 
 
 def stepped(model, count):
@@ -34,7 +70,7 @@ def calls(monkeypatch):
 
 @pytest.mark.filterwarnings("ignore:Some frames are inaccurate")
 @pytest.mark.parametrize("every", [1, 7])
-@pytest.mark.parametrize("make", [*WORLDS, workshop, dragged])
+@pytest.mark.parametrize("make", [*WORLDS, workshop, dragged, *WITH_FUNCTIONS])
 def test_a_recording_has_the_bits_of_stepping(make, every):
     run = vn.record(make(), 1.25, positions=True, every=every)
     times, measured, x, v = zip(*stepped(make(), 75)[::every])
@@ -57,6 +93,13 @@ def test_it_goes_on_from_an_edit():
 def test_few_calls_are_needed(make, calls):
     vn.record(make(), 10)
     assert calls.count(frames.MOVE) < 30
+
+
+@pytest.mark.parametrize("make", [vn.Orbit, pendulum_with_force, pendulum_with_drive, shaken])
+def test_functions_are_called_from_within_the_loop(make, calls, monkeypatch):
+    monkeypatch.setattr(solver, "PATIENCE", 1000)
+    vn.record(make(), 1)
+    assert len(calls) < 12
 
 
 def test_no_call_is_long_so_an_interrupt_is_heard(calls):

@@ -435,3 +435,37 @@ def test_the_picture_says_when_arrows_are_left_out():
     assert "arrows on 35 of 140 points" in texts(vn.Rope(segments=140, show_forces=True))
     assert {"weight", "tension"} <= {*texts(vn.Rope(show_forces=True))}
     assert not any("arrows on" in text for text in texts(vn.Rope(show_forces=True)))
+
+
+def test_a_force_cannot_step_its_own_world():
+    world = vn.Pendulum()
+    world.add_force(lambda x, v, t: world.step() or 0 * v)
+    with pytest.raises(RuntimeError, match="cannot move the world"):
+        world.step()
+    assert world.time == 0
+
+
+@pytest.mark.parametrize("kind", [ZeroDivisionError, KeyboardInterrupt])
+def test_a_force_s_own_error_comes_out_of_the_loop_as_it_is(kind):
+    world, fails = vn.Pendulum(), [True]
+
+    def force(x, v, t):
+        if t > 0.04 and fails:
+            raise kind("mine")
+        return 0 * v
+
+    world.add_force(force)
+    with pytest.raises(kind, match="mine"):
+        world.step(5)
+    fails.clear()
+    world.step(3)
+    assert world.measure()["angle"] == pytest.approx(vn.record(vn.Pendulum(), 5 / 60)["angle"][-1])
+    assert not jit.failure()
+
+
+def test_a_potential_that_goes_wrong_later_is_found_then():
+    world = vn.World(gravity=0, walls=False)
+    world.point((0, 0), velocity=(1, 0))
+    world.add_force(lambda x, v, t: (-1, 0), potential=lambda x: max(x[0, 0], 2 * x[0, 0] - 0.3))
+    with pytest.raises(ValueError, match=r"does not match its potential. At t = 0.3[6-9]"):
+        vn.record(world, 1)

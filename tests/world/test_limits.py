@@ -14,6 +14,7 @@ import verlet_nb as vn
 from verlet_nb.core import jit
 from verlet_nb.world.accurate.solver import AccurateSolver
 
+from ..benchmarks import cases
 from ..models import ROOT
 from . import bodies, setups
 
@@ -394,3 +395,48 @@ def test_a_small_pendulum_on_earth_needs_no_more_substeps_than_it_is_given():
 def test_the_double_four_bar_keeps_its_energy():
     run = vn.record(setups.double_four_bar(), 10)
     assert np.ptp(run["energy"]) < 1e-3 and run["center_y"].min() < -0.6  # it goes right round
+
+
+# Taut ropes and heaps
+
+
+@pytest.mark.parametrize("size", [(16, 12), (30, 30)])
+def test_a_cloth_s_top_row_needs_no_shorter_substeps(size):
+    run = vn.record(setups.cloth(*size), 1)
+    assert np.median(run["substeps"]) == 16 and not run["compromise"].any()
+    assert np.ptp(run["energy"]) < 1e-4 * run["kinetic"].max()
+
+
+def test_a_cloth_s_columns_and_pins_bear_its_weight():
+    world = vn.World()
+    world.cloth((2, 4), 7, 5)
+    world.step(120)
+    on_pins = sum(world.forces(pin)["pin"][1] for pin in (0, 3, 6))
+    assert on_pins == pytest.approx(35 * 9.81, rel=1e-4)
+    assert world.forces(8)["tension"][1] == pytest.approx(9.81, rel=1e-4)
+    assert np.abs(np.sum([*world.forces(1).values()], axis=0)).max() < 1e-3
+
+
+def test_a_plucked_taut_rope_gains_no_energy():
+    world = vn.World(gravity=0)
+    world.cloth((2, 4), 7, 5)
+    world.velocities[1, 1] = 2
+    for _ in range(30):
+        world.step()
+        assert world.measure()["energy"] < 2
+
+
+def test_a_solid_rope_falls_in_a_heap_truly():
+    run = vn.record(cases.solid_rope(), 3)
+    assert not run["compromise"].any() and run["stretch"].max() < 1e-3
+    assert abs(run["energy_removed"][-1]) < 2e-3 * run["thermal"][-1]
+
+
+def test_boxes_that_outgrow_their_table_do_so_uncompiled_too():
+    world = bodies.pile(10)
+    world.step(50)
+    twins = world.copy(), world.copy()
+    twins[0].step()
+    with jit.uncompiled():
+        twins[1].step()
+    assert np.array_equal(twins[0].positions, twins[1].positions)

@@ -30,7 +30,8 @@ def billiards():
 
 # For each switch: its predicate, a world that uses it, and how far (m) that may move anything in
 # half a second. Merged kicks and a single sweep change the error of a solve. Substeps may take a
-# hit 1 µs early, and where they end depends on the batch. The rest are exact.
+# hit 1 µs early, and where they end depends on the batch. A taut rope sags less.
+# The rest are exact.
 CASES = {
     "free_flight": (shortcuts.can_fly, vn.Projectile, 1e-12),
     "batching": (shortcuts.can_batch, thrown_balls, 1e-6),
@@ -43,6 +44,7 @@ CASES = {
     "merged_kicks": (shortcuts.can_merge_kicks, vn.Rope, 1e-8),
     "measuring_in_sweep": (shortcuts.can_measure_in_sweep, lambda: setups.cloth(20, 20), 0),
     "single_sweep": (shortcuts.can_sweep_once, lambda: setups.cloth(8, 8, 0.2, 0.3), 1e-5),
+    "taut_ropes": (shortcuts.can_steady_taut_ropes, lambda: setups.cloth(7, 4), 2e-4),
 }
 
 

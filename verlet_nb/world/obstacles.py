@@ -6,7 +6,7 @@ anything, and what it only passes close to has no effect on it.
 
 import math
 
-from ..core.jit import Column, helper
+from ..core.jit import Column, helper, inlined
 from . import tolerances as tol
 from .geometry import direction
 from .tracks import Piece
@@ -134,7 +134,7 @@ def first_to_stop(
     return first, found
 
 
-@helper
+@inlined
 def meeting(path: Path, reach: float) -> tuple[float, float, float]:
     """The share of a point's path, as seen from another, until it is in `reach`; and the normal."""
     x, y, dx, dy = path[0], path[1], path[2] - path[0], path[3] - path[1]

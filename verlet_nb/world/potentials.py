@@ -43,7 +43,7 @@ def changes(force: Applied, before: Array, after: Array, s: Structure) -> tuple[
 
 
 def explains(work: float, most: float, first: float, last: float) -> bool:
-    """Did a potential fall by its force's work? That would be `most`, had it acted along the way."""
+    """Did a potential fall by its force's work? That is `most` with no regard to direction."""
     return abs(first - last - work) <= TOLERANCE * most
 
 

@@ -140,7 +140,7 @@ class Structure(Parts, IndexedParts):
 
     def require_sane(self) -> None:
         """Users can edit the arrays in place, so look before the loops do."""
-        if self.spins.tobytes().strip(b"\0"):  # any(), at a fraction of its cost in a small world
+        if np.count_nonzero(self.spins):  # any(), at a fraction of its cost in a small world
             points.check_spins(self)
         speed = min(max(MAX_SPEED, self.fastest), HUGE)
         if _fastest(self.positions, self.velocities, self.lengths) <= speed:

@@ -58,10 +58,11 @@ CROWDED = 2000  # touches × nodes in an interval, at which the hit window is a 
 
 # Intervals and islands (accurate/islands.py)
 
-CLOSING_FACTOR = 3  # times the greatest speed: what lies still may be struck, and leave at twice it
+CLOSING_FACTOR = 2.2  # times the greatest speed: each of two shapes may be struck, and gain a bit
+SPARE_CLOSING = 1  # times that speed more, if it adds few pairs: a frame is then seldom done again
 LEAST_INTERVAL = 2  # substeps: forming islands more often would cost more than it saves
 LEAST_REMAINDER = 1.5  # substeps: a shorter end of the frame joins the interval before it
-DISC_SIZE = 4  # radii that count as a disc's length: it may move half of that in an interval
+DISC_SIZE = 6  # radii that count as a disc's length: it may move half of that in an interval
 
 # Short cuts (accurate/shortcuts.py)
 
@@ -73,6 +74,7 @@ WALL_SUBSTEPS = 16  # with what it covers in so many substeps: it may speed up
 SAFE_STABILITY = 3  # times the longest substep that must be stable, for checks to be skipped,
 SAFE_REFINEMENT = 0.6  # and the refinement factor that it must be under: both far from their limits
 UNCHECKED, UNCHECKED_IN_NET = 3, 7  # substeps that then go unchecked: a net changes more slowly
+TAUT = 1e-6  # of its length: a rope between two pins with no more to spare sags by under 0.1%
 SOFT_NET_ROWS = 64  # fewer cost little to solve at once, however soft they are
 SOFT_NET_COUPLING = 0.6  # damping × substep / effective mass: below it, one sweep nearly converges
 
@@ -103,7 +105,7 @@ PAIR_MARGIN = TRAVEL_MARGIN + SKIN  # m round each shape, in the search for cand
 MOST_HEAPED = 300  # pairs that lie deep in each other: parting more would take seconds,
 HEAPED_A_SHAPE = 4  # with so many for each shape, which a random scatter stays under
 CONTACT_REUSE = SKIN / 4  # m that a pile may move on its old rows: nothing new can touch in that
-SAG_SPEED = 2e-3  # m/s: a contact in a pile that closes more slowly only sags, and makes no heat
+SAG_SPEED = 2e-3  # m/s: a slower contact in a pile only sags or rises, and makes no heat
 CORE_GUARD = 0.75  # of the depth that guards an obstacle's core, at which a move stops: short of it
 LINE_GAP = 0.01  # m between two things with no thickness: lines that crossed could not be parted
 LINK_TIP = 1e-9  # of a solid link's length: nearer its end, the end's own shape has the contact
@@ -113,7 +115,7 @@ ON_RIM = 1e-6  # of a peg's radius²: a pin on its rim is in it, in spite of rou
 SAME_NORMAL = 1e-7  # 1 - cosine: two pieces of a track with such normals give the same contact
 LIKE_NORMAL = 0.9  # cosine: a face that is turned farther is not where the track goes next
 LEAST_SLIDE = 1e-5  # m: a shorter move along a track gives no curvature but round-off
-CELL_SIZE = 1.5  # times a shape's mean width plus height: most shapes then lie in one or two cells
+CELL_SIZE = 1.0  # times a shape's mean width plus height: few shapes then share a cell
 CELLS_A_SHAPE = 7  # on average, at most: that follows from the size of a cell
 LAST_CELL = 1e9  # what lies farther out shares this cell, whose number fits in 32 bits
 
@@ -143,6 +145,7 @@ CROSSINGS = 2  # of its group that a blow may make, there and back, before it co
 ELASTIC_CROSSINGS = 200  # likewise, if it cannot die away
 SPARE_REFLECTION_WORK = 4000  # reflections × rows besides: a ball in a narrow wedge needs many
 IMPACT_SWEEPS = 400  # where Newton's method cannot solve a hit: enough to cross a large pile
+FRICTION_SWEEPS = 4  # at least, for the friction of a larger group
 INCREMENT_WORK = 512  # increments × rows, if sliding turns back in a hit: right to 1/64 for a few,
 LEAST_INCREMENTS = 16  # and to 1/8 of its greatest friction for many
 IMPACT_ROUND_OFF = 1e-6  # of the energy of the closing motion: a hit that makes less made none
@@ -162,14 +165,17 @@ MOST_FACTOR_WORK = 150_000  # multiplications in a factor: sweeps are far quicke
 MOST_FACTOR_WORK_A_ROW = 20  # with so many more for each row, so that no rope is ever iterative
 DEGREE_STEPS = 4  # the degree that may be eliminated grows by 1/this in a pass: few passes are made
 PILE_ROWS, PILE_RATIO = 64, 4  # a pile has more contact rows, and this many rows for each joint's
+PILE_SIDES = 8  # or else more contacts than this on the sides of solid links, as a heaped rope has
 PILE_NEWTON_ROUNDS = 6  # a pile that needs more is still moving
 FREE_BACKOFF = 8  # up to this, Newton's method is tried on a pile in every solve: four failures
 MOST_BACKOFF = 400  # solves: so that a pile that has come to rest is soon solved exactly
-PILE_SWEEPS, NET_SWEEPS = 8, 2  # in a solve: the next substep goes on from where they end
+PILE_SWEEPS, NET_SWEEPS = 4, 2  # in a solve: the next substep goes on from where they end
+INTERLEAVED = 4  # runs of contacts that take turns in a sweep: enough to keep a processor busy
 LARGE_NET_ROWS = 2000  # a net with so many gets one sweep, to keep real time
 THOROUGH_SWEEPS = 64  # for the forces, which have no next substep; and for a pile, at most,
-ROUGH_SWEEP = 3e-3  # m/s: while they change a rate by more than this, which would make overlaps
-SWEEP_OVERLAP = 1e-5  # m: if the last still changes a move by more, the substep is too long
+ROUGH_SWEEP = 1e-2  # m/s: while they change a rate by more than this, which would make overlaps
+SWEEP_OVERLAP = 1e-5  # m: if the last still changes a move by more, the substep is too long,
+PILE_OVERLAP = 3e-5  # m: or this in a pile, whose next substeps take much of it back
 SWEEP_ERROR = 2e-5  # m/s: a sweep that changes no rate by more is the last of an approximate solve
 FRICTION_ROUNDS = 24  # after these, friction keeps the bounds that it has, so that a solve ends
 UNDAMPED_FRICTION_ROUNDS = 6  # after these, a bound moves by halves
@@ -198,6 +204,7 @@ HELD_INVERSE_MASS = 0.01  # 1/kg of the held point, where others have 1: it stay
 MOST_VIOLATION = 1e-3  # a frame that leaves a larger one is inaccurate
 ENERGY_ERROR = 1e-2  # of an island's kinetic energy: so is one that loses or makes more,
 NET_ENERGY_ERROR = 2e-4  # or so much in a large net, whose losses go on in every frame
+MOST_NET_SUBSTEPS = 128  # in a frame, up to which such a net tries again with twice as many
 LEAST_KINETIC = 0.1  # of mass × the usual squared speed, added so that what is at rest can pass
 HEAT_ERROR = 0.05  # of the heat and the work, which are counted only to second order
 

@@ -783,7 +783,7 @@ def _skips_nothing(world: World) -> bool:
 
 
 def _is_watched(world: World) -> bool:
-    """Could an added force or a drive look at the world? It must then be up to date in each frame."""
+    """Could an added force or a drive look at the world? That must then be kept up to date."""
     s, kept = world._tables, cache(world)
     if kept.get("watched", (None,))[0] != (applied := s.forces + s.drives):
         arrays = (part for part in vars(s).values() if isinstance(part, np.ndarray))

@@ -2,7 +2,7 @@
 
 import math
 
-from ...core.jit import helper
+from ...core.jit import helper, inlined
 from .. import tolerances as tol
 from .energy import island_energy
 from .linear.method import is_pile
@@ -19,11 +19,9 @@ def check_accuracy(work: Workspace, share_of_frame: float) -> None:
     kinetic, energy = island_energy(work)
     error = abs(energy - work.energy.initial)
     is_out_of_place = survey_violations(work)[1] > tol.MOST_VIOLATION
-    if (
-        step.has_given_way
-        or is_out_of_place
-        or error > allowed_error(work, kinetic, share_of_frame)
-    ):
+    is_out = is_out_of_place or error > allowed_error(work, kinetic, share_of_frame)
+    step.wants_more = is_out and would_more_substeps_help(work)
+    if is_out or step.has_given_way:
         step.inaccurate = step.taken
     if step.inaccurate and energy > work.energy.projected:  # so that nothing blows up
         gain = (energy - work.energy.projected) / (kinetic + tol.NO_ENERGY)
@@ -32,6 +30,15 @@ def check_accuracy(work: Workspace, share_of_frame: float) -> None:
             node.vx, node.vy, node.spin = node.vx * factor, node.vy * factor, node.spin * factor
     if island.held >= 0 and limit_speeds(work):
         step.inaccurate = step.taken
+
+
+@inlined
+def would_more_substeps_help(work: Workspace) -> bool:
+    """A large net that hangs from taut ropes may need those that taut.py saved it."""
+    step = work.step
+    is_net = work.method.is_iterative and work.island.has_taut_rope and not is_pile(work)
+    has_room = step.least_count < tol.MOST_NET_SUBSTEPS and 2 * step.shortest_mean <= step.longest
+    return is_net and has_room and not (step.inaccurate or work.usage.stop_reason)
 
 
 @helper

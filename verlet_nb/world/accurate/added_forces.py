@@ -39,7 +39,7 @@ def ask_forces(work: Workspace, time: float, seconds: float, sample: int, must_d
 
 @helper
 def begin_parts(work: Workspace) -> None:
-    """After the first sample. The first part is expected to go as the forces alone would have it."""
+    """After the first sample. The first part is expected to go as these forces alone would."""
     frame, x, v, added = work.frame, work.positions, work.velocities, work.added_forces
     for i, progress in enumerate(work.progress):
         progress.x, progress.y, progress.vx, progress.vy = x[i, 0], x[i, 1], v[i, 0], v[i, 1]
@@ -54,7 +54,7 @@ def begin_parts(work: Workspace) -> None:
 
 @helper
 def end_part(work: Workspace, sample: int, h: float) -> None:
-    """Count each force's work in a part of h seconds. The next is expected to go as this one did."""
+    """Count each force's work in a part of h seconds. The next is expected to go likewise."""
     x, v, n, works = work.positions, work.velocities, len(work.positions), work.works
     for i, progress in enumerate(work.progress):
         dx, dy = x[i, 0] - progress.x, x[i, 1] - progress.y

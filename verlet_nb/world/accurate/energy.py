@@ -41,7 +41,7 @@ def count_impulses(work: Workspace, h: float, is_impact: bool) -> None:
                 energy.heat -= done + after - before
             elif is_net and row.kind < FRICTION and row.damping == 0:
                 continue
-            elif row.kind <= FRICTION or (closing > sagging and not is_elastic):
+            elif row.kind <= FRICTION or (abs(closing) > sagging and not is_elastic):
                 energy.heat -= done
     if work.island.has_moving_pin:
         count_moving_pins(work)
@@ -90,7 +90,8 @@ def steady_work(work: Workspace) -> float:
     total, frame = 0.0, work.frame
     if frame.wind or len(work.added_forces):
         for node in work.nodes[: work.island.nodes]:
-            total += node.steady_fx * node.x + (node.steady_fy + node.mass * frame.gravity) * node.y
+            weight = node.mass / (node.slowing * node.slowing) * frame.gravity
+            total += node.steady_fx * node.x + (node.steady_fy + weight) * node.y
     return total
 
 

@@ -4,7 +4,6 @@ import math
 
 from ...core.jit import helper, inlined
 from .. import tolerances as tol
-from ..geometry import find_root
 from ..obstacles import box_round, meeting, next_piece
 from .nodes import scale_of_room
 from .workspace import Pair, Workspace
@@ -15,15 +14,15 @@ def fly_lone_points(work: Workspace, seconds: float) -> None:
     """Move each island that has only such points. It then needs no substeps."""
     assemblies, work_done = work.assemblies, 0.0
     for k, each in enumerate(assemblies):  # an island's first assembly comes before its others
-        first, i = assemblies[find_root(assemblies, k)], work.members[each.first_member]
-        is_free = each.first_joint == each.stop_joint and has_clear_path(work, i, seconds)
-        first.needs_substeps = not is_free or (each.parent != k and first.needs_substeps)
-    for pair in work.pairs[: work.usage.pairs]:
-        if may_meet(work, pair, seconds):
-            moving = max(work.shapes[pair.one].assembly, work.shapes[pair.other].assembly)
-            assemblies[find_root(assemblies, moving)].needs_substeps = True
-    for k, each in enumerate(assemblies):
-        if not assemblies[find_root(assemblies, k)].needs_substeps:
+        first, i = assemblies[each.parent], work.members[each.first_member]
+        if each.parent == k or not first.needs_substeps:
+            is_free = each.first_joint == each.stop_joint and has_clear_path(work, i, seconds)
+            first.needs_substeps = not is_free
+    for each in assemblies:
+        first, k = assemblies[each.parent], each.first_pair
+        while k >= 0 and not first.needs_substeps:  # only a first assembly has pairs
+            first.needs_substeps, k = may_meet(work, work.pairs[k], seconds), work.pairs[k].next
+        if not first.needs_substeps:
             work_done += fly(work, work.members[each.first_member], seconds)
     work.totals.work += work_done
 

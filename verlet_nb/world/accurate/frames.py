@@ -180,11 +180,16 @@ def move_islands(
         if not assembly.needs_substeps:
             substeps = max(substeps, substeps_in((end - start) * frame.steps, frame.dt))
             continue
-        load_island(work, k)
-        if time_passes and can_play_billiards(work):
-            play_billiards(work, local, end)
-        if step.time < end or not time_passes:
-            take_substeps(work, local, end, time_passes)
+        step.least_count, hits = frame.steps, totals.hits
+        while True:
+            load_island(work, k)
+            if time_passes and can_play_billiards(work):
+                play_billiards(work, local, end)
+            if step.time < end or not time_passes:
+                take_substeps(work, local, end, time_passes)
+            if not step.wants_more:
+                break
+            step.least_count, totals.hits = 2 * step.least_count, hits
         store_island(work)
         substeps, inaccurate = max(substeps, step.taken), max(inaccurate, step.inaccurate)
         totals.work, totals.heat = totals.work + work.energy.work, totals.heat + work.energy.heat
@@ -218,6 +223,7 @@ def find_all_reactions(work: Workspace, time: float) -> None:
         swap_path_velocities(work)
     load_cache(work)
     form_islands(work, 0.0, 0.0)
+    work.step.least_count = work.frame.steps
     for k, assembly in enumerate(work.assemblies):
         if assembly.parent == k and not work.usage.stop_reason:
             load_island(work, k)

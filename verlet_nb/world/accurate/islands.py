@@ -16,8 +16,9 @@ from .energy import steady_work
 from .flight import fly_lone_points
 from .nodes import load_node, node_of, scale_of_room, store_nodes
 from .pins import pin_velocity
-from .shortcuts import can_batch, can_fly, can_sweep_once
+from .shortcuts import can_batch, can_fly, can_steady_taut_ropes, can_sweep_once
 from .stepsize import limit_for_pairs, set_step_limits
+from .taut import steady_taut_ropes
 from .warm_start import NEWTON_KEY, STEP_SIZE_KEY, island_entry
 from .workspace import GROUND, Workspace
 
@@ -37,7 +38,8 @@ def form_islands(work: Workspace, start: float, stop: float) -> float:
         interval = time_left if interval > time_left - tol.LEAST_REMAINDER * h else interval
     falling = (abs(frame.gravity) + abs(frame.wind)) * interval
     work.usage.travel, work.usage.allowed_travel = 0.0, math.inf
-    find_pairs(work, (closing + falling) * interval / 2)
+    spare = min(tol.SPARE_CLOSING * fastest * interval, max(smallest - closing * interval, 0.0))
+    find_pairs(work, ((closing + falling) * interval + spare) / 2)
     join_pairs(work)
     if can_fly(work, interval):
         fly_lone_points(work, interval)
@@ -74,9 +76,11 @@ def join_pairs(work: Workspace) -> None:
         if a >= 0 and b >= 0:
             a, b = find_root(assemblies, a), find_root(assemblies, b)
             assemblies[max(a, b)].parent = min(a, b)
+    for each in assemblies:  # a parent comes before its children, so each now leads straight there
+        each.parent = assemblies[each.parent].parent
     for k, pair in enumerate(work.pairs[: work.usage.pairs]):
         moving = max(work.shapes[pair.one].assembly, work.shapes[pair.other].assembly)
-        first = assemblies[find_root(assemblies, moving)]
+        first = assemblies[assemblies[moving].parent]
         pair.next, first.first_pair = first.first_pair, k
 
 
@@ -89,7 +93,7 @@ def list_islands(work: Workspace) -> None:
             batch, size = (batch, size + 1) if size < tol.BATCH_SIZE else (k, 1)
             each.parent = batch
     for k in range(len(assemblies) - 1, -1, -1):
-        first = find_root(assemblies, k)
+        first = assemblies[k].parent
         if first != k:
             assemblies[k].next, assemblies[first].next = assemblies[first].next, k
 
@@ -124,6 +128,8 @@ def load_island(work: Workspace, first: int) -> None:
         limit_for_pairs(work)
     if island.has_moving_pin or island.has_speed_jump:
         island.only_rigid_links = False
+    if can_steady_taut_ropes(work):
+        steady_taut_ropes(work)
     island.is_soft_net = can_sweep_once(work)
     work.energy.initial_steady_work = steady_work(work)
     measure_joints(work)
@@ -135,12 +141,13 @@ def clear_island(work: Workspace) -> None:
     island.nodes, island.springs, island.rows, island.blocks = GROUND + 1, 0, 0, 0
     island.held = island.first_string = work.nodes[GROUND].point = -1
     island.has_moving_pin = island.has_speed_jump = island.has_spin = island.has_rigid_body = False
-    island.only_rigid_links, work.method.is_iterative = True, False
+    work.nodes[GROUND].slowing = 1.0
+    island.only_rigid_links, island.has_taut_rope, work.method.is_iterative = True, False, False
     island.mass = island.wall_clearance = work.energy.work = work.energy.heat = 0.0
     step.time, step.hit_window, step.deferred_kick = step.interval_start, tol.INSTANT, 0.0
     step.taken = step.cut_short = step.stalling = step.inaccurate = step.unchecked = 0
     island.scale, step.has_jumped = math.inf, False
-    step.expects_hit = step.ends_at_touch = False
+    step.expects_hit = step.ends_at_touch = step.wants_more = False
 
 
 @helper

@@ -16,7 +16,7 @@ def new_node(work: Workspace, i: int) -> Node:
     node.point, node.radius, node.rigid = i, point.radius, GROUND
     node.is_carried = node.collides = False
     node.spin = node.saved_spin = node.angle = node.inertia = node.inv_inertia = 0.0
-    node.sideways_stiffness = node.extent = 0.0
+    node.sideways_stiffness, node.extent, node.slowing = 0.0, 0.0, 1.0
     return node
 
 
@@ -82,7 +82,8 @@ def store_nodes(work: Workspace) -> None:
             continue
         if node.inv_mass > 0 or node.is_carried:
             note_travel(work, node)
-            x[i, 0], x[i, 1], v[i, 0], v[i, 1] = node.x, node.y, node.vx, node.vy
+            x[i, 0], x[i, 1] = node.x, node.y
+            v[i, 0], v[i, 1] = node.vx * node.slowing, node.vy * node.slowing
         if node.inv_inertia > 0:
             work.turns[i] = node.angle
             if node.spin != math.radians(work.spins[i]):  # else round-off must not change it

@@ -13,7 +13,7 @@ from ...core.jit import helper
 from .. import tolerances as tol
 from .collision.narrow_phase import find_contacts
 from .collision.time_of_impact import time_of_impact
-from .constraints.joints import measure_joints
+from .constraints.joints import measure_joints, refresh_masses
 from .constraints.rows import set_bounds
 from .energy import count_hand_and_springs, island_energy
 from .forces import kick, update_forces
@@ -140,8 +140,7 @@ def set_masses(work: Workspace, alike: bool) -> None:
         if node.inv_inertia > 0:
             size = node.radius + node.extent
             node.inv_inertia = 2 / (size * size) if alike else 1 / node.inertia
-    for row in work.rows[: work.island.permanent_rows]:
-        row.inv_effective_mass = work.nodes[row.a].inv_mass + work.nodes[row.b].inv_mass
+    refresh_masses(work)
 
 
 @helper

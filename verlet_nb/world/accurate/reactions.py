@@ -86,7 +86,9 @@ def prepare_force(work: Workspace, row: Constraint) -> None:
         is_parting = row.last_rate > 0 and not is_on_winch
         is_closed = row.gap <= (tol.LOADED_GAP if row.force > 0 else tol.RESTING_GAP) * scale
         set_bounds(row, (is_closed and not is_parting) or not row.one_sided)
-    if row.kind >= FRICTION:  # where contacts could share a load in many ways, they keep their way
+    # Where contacts could share a load in many ways, they keep their way. And a taut rope would
+    # give way under its huge tension, if the compliance acted on all of that.
+    if row.kind >= FRICTION or work.island.has_taut_rope:
         row.bias -= row.compliance * row.impulse
 
 
@@ -141,9 +143,13 @@ def write_named_forces(work: Workspace) -> None:
                 named[node.point, column + 1] += fy
             elif row.kind != WELD:
                 share_among_corners(work, node, (block.rx, block.ry), (fx, fy), column)
-    for node in work.nodes[: island.nodes]:
+    for node in work.nodes[1 : island.nodes]:
         if node.rigid != GROUND:
             add_internal_force(work, node, PSEUDO_TIME)
+        elif node.slowing > 1:  # a taut rope bears what the added inertia does
+            added = (node.mass - work.points[node.point].mass) / PSEUDO_TIME
+            named[node.point, TENSION] -= added * node.vx
+            named[node.point, TENSION + 1] -= added * node.vy
     if island.held >= 0:
         point = work.nodes[island.held].point
         named[point, HAND_FORCE], named[point, HAND_FORCE + 1] = island.hand_fx, island.hand_fy

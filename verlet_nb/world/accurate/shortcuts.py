@@ -97,12 +97,12 @@ def can_merge_kicks(work: Workspace, stop: float) -> bool:
     """Merged kicks: can one solve serve for this second half kick and the next first one?
 
     Both have the same gradients, and no velocity is needed between them, except at the `stop`, or
-    for a hit.
+    for a hit: see `play_hits`.
     """
     if not (work.shortcuts.merged_kicks and work.step.time < stop):
         return False
-    may_hit = work.step.expects_hit or work.step.ends_at_touch or work.frame.bounce == 1
-    return has_bare_links(work) or (work.island.joint_rows == 0 and is_pile(work) and not may_hit)
+    is_lossy_pile = work.island.joint_rows == 0 and is_pile(work) and work.frame.bounce < 1
+    return has_bare_links(work) or is_lossy_pile
 
 
 @inlined
@@ -112,6 +112,13 @@ def can_measure_in_sweep(work: Workspace) -> bool:
     There that costs almost nothing, since each link waits for the last one's division anyway.
     """
     return work.shortcuts.measuring_in_sweep and work.method.is_iterative and has_bare_links(work)
+
+
+@inlined
+def can_steady_taut_ropes(work: Workspace) -> bool:
+    """Taut ropes: are all pins and winches still, so that taut.py may slow their vibration?"""
+    island = work.island
+    return work.shortcuts.taut_ropes and not (island.has_moving_pin or island.has_speed_jump)
 
 
 @helper

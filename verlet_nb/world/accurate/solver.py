@@ -286,5 +286,5 @@ class AccurateSolver:
             table(w.CellEntry, cells), np.zeros(cells, np.int32), table(w.Pair, self.pairs),
             table(w.Node, nodes), table(w.Pose, nodes), table(w.NodeGroup, nodes),
             table(w.Flight, nodes), np.zeros(2 * nodes, np.int32), table(w.Spring, springs),
-            table(w.CacheEntry, rows), self.saved_cache,
+            table(w.Contact, rows), table(w.CacheEntry, rows), self.saved_cache,
         )  # fmt: skip

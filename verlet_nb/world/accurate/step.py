@@ -22,8 +22,10 @@ from ...core.jit import helper, inlined
 from .collision.narrow_phase import update_contacts
 from .constraints.joints import measure_joints
 from .constraints.prepare import prepare_rows
+from .constraints.rates import note_rates
 from .energy import count_drag, count_hand_and_springs, count_impulses
 from .forces import kick, update_forces
+from .hits.detection import find_hits
 from .hits.impact import resolve_hits
 from .linear.method import is_pile
 from .linear.solve import rate_tolerance, solve
@@ -39,7 +41,7 @@ def move_island(work: Workspace, local: Workspace, stop: float) -> None:
     step, was_at_rest = work.step, False
     while step.time < stop and not must_stop(work):
         if work.island.rows > work.island.joint_rows:
-            resolve_hits(work, local)
+            play_hits(work, local)
         h = first_half_kick(work, stop - step.time)
         if h == 0:
             return
@@ -53,6 +55,18 @@ def move_island(work: Workspace, local: Workspace, stop: float) -> None:
             defer_second_half_kick(work, h)
         else:
             second_half_kick(work, h)
+
+
+@inlined
+def play_hits(work: Workspace, local: Workspace) -> None:
+    """Those that are due now. They need the true velocities, so no kick may stay deferred."""
+    note_rates(work, work.island.joint_rows)
+    is_due = find_hits(work)
+    if is_due and work.step.deferred_kick > 0:
+        second_half_kick(work, 2 * work.step.deferred_kick)  # which notes the rates
+        is_due = find_hits(work)
+    if is_due:
+        resolve_hits(work, local)
 
 
 @helper

@@ -43,11 +43,11 @@ def set_step_limits(work: Workspace, spring_frequency: float, last_size: float) 
     island, step, frame = work.island, work.step, work.frame
     for_springs = math.ceil(frame.dt * spring_frequency / tol.SPRING_PHASE)
     for_drag = math.ceil(frame.dt * frame.drag * island.speed / tol.DRAG_SHARE)
-    wanted = max(frame.steps, for_springs, for_drag, work.usage.path_steps)
+    wanted = max(step.least_count, for_springs, for_drag, work.usage.path_steps)
     most = most_substeps(frame.steps, island.nodes - 1)
     step.longest, step.shortest_mean = frame.dt / min(wanted, most), frame.dt / most
     step.size = step.last_wanted = min(last_size, step.longest) if last_size > 0 else step.longest
-    step.has_given_way = wanted > most
+    step.has_given_way = max(for_springs, for_drag) > most
     # Springs are softened until they vibrate by one radian in the shortest substep.
     phase = step.shortest_mean * spring_frequency
     island.spring_scale = 1 / max(1.0, phase * step.shortest_mean * spring_frequency)
@@ -119,9 +119,10 @@ def accept_substep(work: Workspace, h: float, wanted: float) -> None:
     if h <= tol.INSTANT:
         step.stalling += work.island.rows
     # Each stop costs as much as the island is large. So a crowd plays a hit a little early, if
-    # that saves one: see `is_due`.
+    # that saves one: see `is_due`. A pile that loses energy in its hits always does.
     crowding = step.cut_short * (work.island.nodes + tol.SUBSTEP_OVERHEAD) / tol.CROWDED
-    step.hit_window = max(tol.INSTANT, step.longest * min(1.0, crowding * crowding))
+    share = 1.0 if is_pile(work) and work.frame.bounce < 1 else crowding * crowding
+    step.hit_window = max(tol.INSTANT, step.longest * min(1.0, share))
 
 
 @inlined
@@ -136,7 +137,7 @@ def stable_and_wanted_sizes(work: Workspace, h: float) -> tuple[float, float]:
     vibration_squared = heaviest = 0.0
     for node in work.nodes[: island.nodes]:
         vibration_squared = max(vibration_squared, 2 * node.inv_mass * node.sideways_stiffness)
-        heaviest, node.sideways_stiffness = max(heaviest, node.mass), 0.0
+        heaviest, node.sideways_stiffness = max(heaviest, node.mass * (node.slowing == 1)), 0.0
     if island.has_rigid_body:
         turning_squared, vibration_squared, swing = add_rigid_rates(
             work, per_second, turning_squared, vibration_squared, swing

@@ -140,7 +140,7 @@ class Shape(Row):
     radius: float  # m, as are the next seven
     half_width: float
     half_height: float
-    size: float  # three times as far as anything should move in an interval
+    size: float  # twice as far as anything should move in an interval
     left: float  # of all that it can reach in this interval
     bottom: float
     right: float
@@ -202,20 +202,23 @@ class Node(Row):
     y: float
     vx: float  # m/s
     vy: float
+    spin: float  # rad/s
     inv_mass: float  # the m/s that it gains from 1 N·s; 0 if it is pinned or carried
-    mass: float  # kg; 0 likewise
+    inv_inertia: float  # 0 if it cannot spin
+    mass: float  # kg; 0 if it is pinned or carried
     fx: float  # N: all forces but those of the rows
     fy: float
     saved_vx: float  # its velocity before the present kick or solve
     saved_vy: float
     sideways_stiffness: float  # N/m with which its rows' tension resists a move across them
-    spin: float  # rad/s
-    inv_inertia: float  # 0 if it cannot spin
     radius: float  # m
     steady_fx: float  # N: the part of (fx, fy) from weight, wind and added forces
     steady_fy: float
     angle: float  # radians
     saved_spin: float
+    last_vx: float  # its velocity one sweep earlier
+    last_vy: float
+    last_spin: float
     inertia: float  # kg·m²
     cos: float  # of a rigid body's angle
     sin: float
@@ -224,7 +227,9 @@ class Node(Row):
     center_y: float
     local_x: float  # m from a point's rigid body to the point, along the body's sides
     local_y: float
+    slowing: float  # its point's speed over its own: 1, but for taut.py
     rigid: int  # the node of the rigid body that it is part of; else the GROUND
+    spare: float  # see above
     is_carried: bool  # does that body just carry it along? It then has no rows.
     collides: bool  # with walls and obstacles?
     point: int
@@ -299,11 +304,10 @@ class Constraint(Row):
     damping: float  # N·s/m; 0 unless it is soft
     winch_speed: float  # m/s at which `rest` grows
     last_rate: float  # m/s, as `note_rates` or `count_impulses` last found it
+    last_impulse: float  # one sweep earlier
     error: float  # m/s, in the present step of Newton's method
     lever_a: float  # m: its gradient with respect to the angle of a
     lever_b: float
-    effective_mass: float  # of a contact, with its compliance, in the present sweeps
-    curvature_rate: float  # m/s that curvature adds to a contact's rate, likewise
     mu: float  # the coefficient of friction that is in use
     kinetic_mu: float
     static_mu: float
@@ -325,6 +329,33 @@ class Constraint(Row):
     is_smooth_in_hits: bool  # does this friction act only in lasting contact?
     will_hit: bool  # does this contact approach so fast that its touch will be a hit?
     in_impact: bool  # does it take part in the next inelastic solve?
+
+
+class Contact(Row):
+    """A two-body contact and its friction, packed for linear/contacts.py. See Constraint."""
+
+    a: Index
+    b: Index
+    nx: float
+    ny: float
+    lever_a: float
+    lever_b: float
+    bias: float  # with what curvature adds
+    mass: float  # N·s of correction for each m/s of error
+    kept: float  # the share of its impulse that its compliance leaves
+    inv_mass: float  # its inverse effective mass
+    impulse: float
+    friction_lever_a: float  # the same for its friction
+    friction_lever_b: float
+    friction_bias: float
+    friction_mass: float
+    friction_kept: float
+    friction: float  # its impulse
+    mu: float
+    kinetic_mu: float
+    last_impulse: float  # one sweep earlier
+    last_friction: float
+    row: int
 
 
 class Block(Row):
@@ -405,12 +436,14 @@ class Island(Row):
     permanent_rows: int
     joint_rows: int  # with those of strings
     rows: int  # with those of contacts too
+    sides: int  # of the contacts, those on the side of a solid link
     permanent_blocks: int
     blocks: int
     first_pair: int
     first_string: int  # by its first waypoint
     only_rigid_links: bool  # are all its joints rigid two-sided links, with no winch or moving pin?
     is_soft_net: bool  # see `shortcuts.can_sweep_once`
+    has_taut_rope: bool  # see taut.py
     has_moving_pin: bool
     has_speed_jump: bool  # has a pin or a winch been given a speed for just this frame?
     has_spin: bool  # has it a ball or a rigid body?
@@ -432,6 +465,8 @@ class StepControl(Row):
 
     time: float  # since the frame began
     interval_start: float  # likewise
+    least_count: int  # of substeps in a frame: `steps`, or more for a net that needs them
+    wants_more: bool  # is it such a net?
     longest: float  # substep
     shortest_mean: float  # that the substeps may have over a whole frame
     shortest_now: float  # that this one may be made for stability; a touch may make it shorter
@@ -518,6 +553,7 @@ class Shortcuts(Row):
     merged_kicks: bool
     measuring_in_sweep: bool
     single_sweep: bool
+    taut_ropes: bool
 
 
 class State(Row):
@@ -572,6 +608,7 @@ class Workspace(NamedTuple):
     flights: Column[Flight]
     soonest: Column[int]  # a tree of nodes: the first place has the one with the soonest event
     springs: Column[Spring]
+    contacts: Column[Contact]
     cache: Column[CacheEntry]
     saved_cache: Vectors  # the cache between frames: a point, a key and a value in each row
 

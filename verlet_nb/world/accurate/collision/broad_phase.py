@@ -85,12 +85,11 @@ def enter_cell(work: Workspace, k: int, column: int, line: int, entry: int, trav
     while e >= 0:
         cell = entries[e]
         other, e = work.shapes[cell.shape], cell.next
-        if cell.column != column or cell.line != line:
-            continue
-        if column == max(one.column, other.column) and line == max(one.line, other.line):
-            across = one.left <= other.right and other.left <= one.right
-            if across and one.bottom <= other.top and other.bottom <= one.top:
-                add_pair(work, k, cell.shape, travel)
+        is_first = (column == max(one.column, other.column)) & (line == max(one.line, other.line))
+        across = (one.left <= other.right) & (other.left <= one.right)
+        up = (one.bottom <= other.top) & (other.bottom <= one.top)
+        if is_first & across & up & (cell.column == column) & (cell.line == line):  # one branch
+            add_pair(work, k, cell.shape, travel)
     if one.kind == PARTICLE:  # these come last, and do not meet each other
         return
     new = entries[entry]
@@ -98,7 +97,7 @@ def enter_cell(work: Workspace, k: int, column: int, line: int, entry: int, trav
     work.buckets[bucket] = entry
 
 
-@helper
+@inlined
 def add_pair(work: Workspace, i: int, j: int, travel: float) -> None:
     """Unless they cannot collide. The simpler kind goes first."""
     usage, x = work.usage, work.positions
@@ -107,7 +106,7 @@ def add_pair(work: Workspace, i: int, j: int, travel: float) -> None:
     if other.kind == DISC:
         dx, dy = x[one.a, 0] - x[other.a, 0], x[one.a, 1] - x[other.a, 1]
         reach = one.radius + other.radius + 2 * travel + margin_of(one) + margin_of(other)
-        if math.sqrt(dx * dx + dy * dy) > reach:
+        if dx * dx + dy * dy > reach * reach:
             return
     # A solid link is met by points alone, and that is all that a corner is for.
     needless = one.kind == SOLID_LINK or (

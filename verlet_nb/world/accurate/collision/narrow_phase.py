@@ -36,7 +36,7 @@ def find_contacts(work: Workspace, margin: float) -> None:
     """Make the rows of strings and contacts anew, with a skin that is thicker by `margin` (m)."""
     island = work.island
     island.rows, island.blocks = island.permanent_rows, island.permanent_blocks
-    island.has_friction, island.travel = False, 0.0
+    island.has_friction, island.travel, island.sides = False, 0.0, 0
     if island.has_rigid_body:
         place_carried_points(work, 0.0)
     if island.first_string >= 0:

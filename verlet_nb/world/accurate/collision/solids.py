@@ -30,11 +30,15 @@ Size = tuple[float, float]  # half the width and half the height of a box, m
 Face = tuple[float, float, float, float, float]  # gap, normal, and the box's half sizes along both
 
 
-@helper
+@inlined
 def pair_touches(work: Workspace, pair: Pair, margin: float) -> None:
     """Give two shapes their rows, if they are within their skins and the `margin` (m)."""
     a, b, c = work.nodes[pair.a], work.nodes[pair.b], work.nodes[pair.c]
     near = margin + skin(work, a) + max(skin(work, b), skin(work, c))
+    if pair.both_discs:  # most are far apart, and time_of_impact.py needs nothing of them
+        dx, dy, reach = a.x - b.x, a.y - b.y, a.radius + b.radius + near
+        if dx * dx + dy * dy >= reach * reach:
+            return
     if work.shapes[pair.one].kind == BOX:
         gap, thickness = boxes_touch(work, pair, near)
     else:

@@ -48,8 +48,11 @@ def add_contact(
     has_ball = p.inv_inertia + q.inv_inertia > 0
     neither_spins = kind == ROUND and not has_ball and not p.is_carried  # so that cannot be done
     has_friction = mu[1] > 0 and not (neither_spins and p.radius * q.radius == 0)
+    work.island.sides += kind == SIDE
     is_central = kind <= ROUND and work.nodes[a].extent + q.extent == 0
-    for is_friction in range(1 + has_friction):
+    for is_friction in range(2):
+        if is_friction > has_friction:
+            break
         row = new_row(work, FRICTION if is_friction else kind, a, b)
         gx, gy = row.nx, row.ny = (-ny, nx) if is_friction else (nx, ny)
         # Friction acts on the surfaces. That turns a ball, and twists a thick link.

@@ -55,6 +55,13 @@ def measure_joints(work: Workspace) -> None:
 
 
 @helper
+def refresh_masses(work: Workspace) -> None:
+    """After a change in the nodes' inverse masses. Measure the joints next."""
+    for row in work.rows[: work.island.permanent_rows]:
+        row.inv_effective_mass = work.nodes[row.a].inv_mass + work.nodes[row.b].inv_mass
+
+
+@helper
 def store_joints(work: Workspace) -> None:
     """Copy back what the Structure keeps of them."""
     store_wraps(work)

@@ -46,19 +46,25 @@ def linear_rate(work: Workspace, row: Constraint) -> float:
     return rate
 
 
-@helper
+@inlined
 def curvature_term(work: Workspace, row: Constraint, h: float) -> float:
     """Half the gap's acceleration (m/s²), if the nodes keep their velocities for h seconds."""
     a, b = work.nodes[row.a], work.nodes[row.b]
     if row.is_central:
         sideways = row.nx * (a.vy - b.vy) - row.ny * (a.vx - b.vx)
         return row.half_curvature * sideways * sideways
-    if row.is_two_body and row.half_curvature == 0 and abs(a.spin) + abs(b.spin) < tol.STILL_SPIN:
+    turning = abs(a.spin) * (a.extent > 0) + abs(b.spin) * (b.extent > 0)  # a ball's has no effect
+    if row.is_two_body and row.half_curvature == 0 and turning < tol.STILL_SPIN:
         return 0.0
+    return general_curvature_term(work, row, h)
+
+
+@helper
+def general_curvature_term(work: Workspace, row: Constraint, h: float) -> float:
     if row.kind == ANGLE:
         return angle_curvature_term(work, row, h)
     if row.kind == PEG:
-        return peg_curvature_term(row, a, b)
+        return peg_curvature_term(row, work.nodes[row.a], work.nodes[row.b])
     if row.kind == STRING:
         return span_curvature_term(work, row, h)
     return turning_curvature_term(work, row, h)

@@ -158,7 +158,7 @@ def look_ahead(work: Workspace, i: int, stop: float) -> None:
         ux, uy = node.vx - other.vx, node.vy - other.vy  # both have the same acceleration
         if x * x + y * y < (reach - slop) * (reach - slop):
             soonest, partner = 0.0, UNKNOWN
-        elif x * ux + y * uy < 0:
+        elif will_meet(x, y, ux * left, uy * left, reach):
             share = meeting((x, y, x + ux * left, y + uy * left), reach)[0]
             if share <= 1 and share * left < soonest:
                 soonest, partner = share * left, j
@@ -168,6 +168,15 @@ def look_ahead(work: Workspace, i: int, stop: float) -> None:
             soonest, partner = max(t, 0.0), GROUND if t >= 0 else UNKNOWN
     flight.event_time, flight.partner = work.step.time + soonest, partner
     flight.partner_hits = work.flights[max(partner, 0)].hits
+
+
+@inlined
+def will_meet(x: float, y: float, dx: float, dy: float, reach: float) -> bool:
+    """Could a move by (dx, dy) come within `reach` of (0, 0)? This has no branches, for speed."""
+    apart, closing = x * x + y * y - reach * reach, -(x * dx + y * dy)
+    return (
+        (closing > 0) & (apart <= 2 * closing) & (closing * closing > (dx * dx + dy * dy) * apart)
+    )
 
 
 @inlined

@@ -38,7 +38,7 @@ def is_fast(work: Workspace, row: Constraint, closing: float) -> bool:
     return closing * closing - skimming > least * least
 
 
-@helper
+@inlined
 def least_hit(work: Workspace, row: Constraint) -> float:
     """The speed (m/s) under which a contact is only pressed on, as by its weight.
 

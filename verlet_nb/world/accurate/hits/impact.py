@@ -17,13 +17,12 @@ from ..linear.method import is_approximate, is_pile
 from ..nodes import must_stop, note_travel
 from ..workspace import GROUND, PEG, Workspace
 from .detection import find_hits, group_rows, is_due, is_fast
-from .friction import add_friction_afterwards, replay_with_friction
+from .friction import replay_with_friction, solve_with_friction
 from .local import (
     copy_rows,
     normal_powers,
     restore_local_velocities,
     rubs_in_impact,
-    save_local_velocities,
     scale_impulses,
     solve_local,
 )  # fmt: skip
@@ -31,10 +30,8 @@ from .local import (
 
 @helper
 def resolve_hits(work: Workspace, local: Workspace) -> None:
-    """Resolve the hits that are due now, and any that those make due."""
-    island = work.island
-    note_rates(work, island.joint_rows)
-    bounce, energy_left, is_due_now = work.frame.bounce, 1.0, find_hits(work)
+    """Resolve the hits that are due now, and any that those make due. Call `find_hits` first."""
+    island, bounce, energy_left, is_due_now = work.island, work.frame.bounce, 1.0, True
     for _ in range(tol.MOST_PILE_IMPACTS if is_pile(work) else tol.MOST_IMPACTS_AT_ONCE):
         if not is_due_now or work.step.stalling >= tol.MOST_STALLING:
             return
@@ -58,18 +55,58 @@ def resolve_hits(work: Workspace, local: Workspace) -> None:
 def resolve_impact(work: Workspace, local: Workspace, first: int) -> None:
     """All the hits of the group that begins at this row."""
     bounce = work.frame.bounce
-    copy_rows(work, local, first, False)
-    save_local_velocities(local)
-    for row in local.rows[: local.island.rows]:
-        work.rows[row.original].elastic_impulse = 0.0
+    contacts, most = begin_impact(work, first)
     is_caught = False
     if bounce == 0:
         work.totals.hits += choose_approaching(work, first)
-    elif not reflect_all(work, local, first, most_reflections(local)):
+    elif not reflect_all(work, local, first, most):
         # It would ring on. With any loss at all, that ends as if nothing had bounced.
         work.step.has_given_way |= bounce == 1
         is_caught, bounce = True, 0.0
     choose_all(work, first)
+    if contacts > tol.ROUTH_CONTACTS and work.island.has_friction:
+        solve_with_friction(work, local, first, bounce)
+    else:
+        blend_results(work, local, first, bounce)
+        if has_friction(work, local):
+            replay_with_friction(work, local, first)
+        else:
+            count_impulses(local, 0.0, True)
+    if is_caught and not is_pile(local) and choose_approaching(work, first):
+        work.step.stalling = tol.MOST_STALLING  # a moving pin crushes it
+    for block in local.blocks[: local.island.blocks]:
+        note_travel(work, work.nodes[block.node])
+
+
+@helper
+def begin_impact(work: Workspace, first: int) -> tuple[int, int]:
+    """Save the group's velocities. Returns its contacts, and the most reflections that it may need.
+
+    A blow needs one for each row that it crosses, and π·√(mass ratio) for a light body that is
+    caught. One that is still going after several times as many cannot get out of the group.
+    """
+    r, rows, contacts, lightest, heaviest = first, 0, 0, 0.0, math.inf
+    while r >= 0:
+        row = work.rows[r]
+        for k in range(row.first_block, row.stop_block):
+            node = work.nodes[work.blocks[k].node]
+            node.saved_vx, node.saved_vy, node.saved_spin = node.vx, node.vy, node.spin
+            if node.inv_mass > 0:
+                lightest, heaviest = max(lightest, node.inv_mass), min(heaviest, node.inv_mass)
+        row.elastic_impulse, rows, contacts = (
+            0.0,
+            rows + 1,
+            contacts + (r >= work.island.joint_rows),
+        )
+        r = row.next_in_group
+    crossings = tol.ELASTIC_CROSSINGS if work.frame.bounce == 1 else tol.CROSSINGS
+    needed = rows + int(math.pi * math.sqrt(lightest / heaviest))
+    return contacts, crossings * needed + tol.SPARE_REFLECTION_WORK // rows
+
+
+@helper
+def blend_results(work: Workspace, local: Workspace, first: int, bounce: float) -> None:
+    """Go from the elastic result to its blend with the inelastic one."""
     copy_rows(work, local, first, False)
     restore_local_velocities(local)
     if bounce < 1:
@@ -78,18 +115,6 @@ def resolve_impact(work: Workspace, local: Workspace, first: int) -> None:
         blend = (1 - bounce) * row.impulse + bounce * work.rows[row.original].elastic_impulse
         apply_impulse(local, row, blend - row.impulse)
         row.impulse = work.rows[row.original].smooth_impulse = blend
-    if is_caught and not is_pile(local):
-        if choose_approaching(work, first):  # a moving pin crushes it
-            work.step.stalling = tol.MOST_STALLING
-        choose_all(work, first)
-    if not has_friction(work, local):
-        count_impulses(local, 0.0, True)
-    elif local.island.rows - local.island.joint_rows > tol.ROUTH_CONTACTS:
-        add_friction_afterwards(work, local, first)
-    else:
-        replay_with_friction(work, local, first)
-    for block in local.blocks[: local.island.blocks]:
-        note_travel(work, work.nodes[block.node])
 
 
 @helper
@@ -113,22 +138,6 @@ def reflect_all(work: Workspace, local: Workspace, first: int, most: int) -> boo
         for row in local.rows[: local.island.rows]:
             work.rows[row.original].elastic_impulse += row.impulse
     return False
-
-
-@helper
-def most_reflections(local: Workspace) -> int:
-    """A blow that is still going after so many cannot get out of the group.
-
-    It needs one for each row that it crosses, and π·√(mass ratio) for a light body that is caught.
-    """
-    lightest, heaviest, rows = 0.0, math.inf, local.island.rows
-    for block in local.blocks[: local.island.blocks]:
-        inv_mass = local.nodes[block.node].inv_mass
-        if inv_mass > 0:
-            lightest, heaviest = max(lightest, inv_mass), min(heaviest, inv_mass)
-    crossings = tol.ELASTIC_CROSSINGS if local.frame.bounce == 1 else tol.CROSSINGS
-    needed = rows + int(math.pi * math.sqrt(lightest / heaviest))
-    return crossings * needed + tol.SPARE_REFLECTION_WORK // rows
 
 
 @helper

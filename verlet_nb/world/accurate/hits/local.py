@@ -12,16 +12,17 @@ from ..linear.gauss_seidel import gauss_seidel
 from ..linear.method import choose_method
 from ..linear.newton import newton
 from ..linear.solve import rate_tolerance
-from ..workspace import FRICTION, Constraint, Workspace
+from ..workspace import FRICTION, SIDE, Constraint, Workspace
 
 
 @helper
 def copy_rows(work: Workspace, local: Workspace, first: int, with_friction: bool) -> None:
     """Of the group that begins at this row, those `in_impact`: set for an inelastic solve."""
     island, r, last = local.island, first, -1
-    island.rows = island.joint_rows = island.blocks = 0
+    island.rows = island.joint_rows = island.blocks = island.sides = 0
     island.has_friction = local.method.is_iterative = local.method.is_factored = False
     island.scale, island.speed = work.island.scale, work.island.speed
+    island.nodes = work.island.nodes
     island.has_moving_pin = work.island.has_moving_pin
     while r >= 0:
         row = work.rows[r]
@@ -53,6 +54,7 @@ def copy_row(work: Workspace, local: Workspace, r: int) -> None:
         sign = 1.0 if block.node == row.a else -1.0  # a sweep keeps only n up to date
         gx, gy = (sign * row.nx, sign * row.ny) if row.is_central else (block.gx, block.gy)
         add_block(local, copy, block.node, gx, gy, 0.0, 0.0, block.g_angle)
+    local.island.sides += row.kind == SIDE
     copy.inv_effective_mass, copy.original = row.inv_effective_mass, r
     copy.nx, copy.ny, copy.lever_a, copy.lever_b = row.nx, row.ny, row.lever_a, row.lever_b
     copy.is_central, copy.is_two_body = row.is_central, row.is_two_body
@@ -76,6 +78,7 @@ def solve_local(local: Workspace, exactly: bool) -> None:
     tolerance = rate_tolerance(local)
     if local.island.has_friction:
         begin_friction(local, False)
+        apply_impulses(local, 1.0)
     if exactly and local.island.rows > 1:
         choose_method(local)
         rounds = tol.NEWTON_ROUNDS + local.island.rows  # a blow may free one contact in each
@@ -104,13 +107,6 @@ def scale_impulses(local: Workspace, factor: float) -> None:
     apply_impulses(local, factor - 1)
     for row in local.rows[: local.island.rows]:
         row.impulse *= factor
-
-
-@helper
-def save_local_velocities(local: Workspace) -> None:
-    for block in local.blocks[: local.island.blocks]:
-        node = local.nodes[block.node]
-        node.saved_vx, node.saved_vy, node.saved_spin = node.vx, node.vy, node.spin
 
 
 @helper

@@ -74,8 +74,6 @@ def move_bounds(work: Workspace, row: Constraint, limit: float, tolerance: float
 
 
 @inlined
-def limit_friction(row: Constraint, wanted: float, normal_impulse: float) -> None:
+def friction_limit(wanted: float, normal_impulse: float, mu: float, kinetic_mu: float) -> float:
     """In a sweep: static friction if that is enough for the `wanted` impulse, and else kinetic."""
-    holds = abs(wanted) <= row.mu * normal_impulse
-    row.high = (row.mu if holds else min(row.mu, row.kinetic_mu)) * normal_impulse
-    row.low = -row.high
+    return (mu if abs(wanted) <= mu * normal_impulse else kinetic_mu) * normal_impulse

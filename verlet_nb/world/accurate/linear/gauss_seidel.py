@@ -5,35 +5,64 @@ import math
 from ....core.jit import helper, inlined
 from ... import tolerances as tol
 from ..constraints.link import measure_link
-from ..constraints.rates import central_rate, curvature_term, gap_rate
+from ..constraints.rates import central_rate, gap_rate
 from ..constraints.rows import apply_impulse
 from ..workspace import FRICTION, LINK, Constraint, Workspace
-from .friction import limit_friction
+from .contacts import onward, pack_contacts, sweep_contacts, unpack_contacts
+from .friction import friction_limit
 from .method import is_pile
 
 
 @helper
 def gauss_seidel(work: Workspace, h: float, tolerance: float, sweeps: int) -> float:
-    """So many sweeps, or more if a pile is far from solved. Returns the last's largest change."""
-    island, rows = work.island, work.rows
-    for row in rows[island.joint_rows : island.rows]:  # once is enough, for contacts
-        is_curved = h > 0 and not row.is_central
-        row.curvature_rate = h * curvature_term(work, row, h) if is_curved else 0.0
-        row.effective_mass = 1 / (row.inv_effective_mass + row.compliance)
-    rough = tol.ROUGH_SWEEP * island.scale if is_pile(work) else math.inf
+    """So many sweeps, or more if a pile is far from solved. Returns the last's largest change.
+
+    Sweeps are slowest to correct the load of a whole pile, so there they gather momentum: each
+    begins by repeating a share of the last change. As in conjugate gradients, that share is the
+    ratio of the last two changes' squares. It is 0 if they have grown.
+    """
+    pile, momentum, last_squares = is_pile(work), 0.0, 0.0
+    rough = tol.ROUGH_SWEEP * work.island.scale if pile else math.inf
+    contacts, stop = pack_contacts(work, h)
     for sweep in range(max(sweeps, tol.THOROUGH_SWEEPS)):
-        r, worst, must_measure = 0, 0.0, work.method.measures_in_sweep and sweep == 0
-        while r < island.rows:
-            if rows[r].kind == LINK:
-                r, change = solve_chain(work, r, h, must_measure)
-            elif rows[r].is_two_body:
-                r, change = solve_contact(work, r, h)
-            else:
-                r, change = r + 1, solve_row(work, r, h)
-            worst = max(worst, change)
+        if pile and sweep > 0:
+            keep_going(work, stop, momentum)
+        worst, squares = sweep_rows(work, stop, h, work.method.measures_in_sweep and sweep == 0)
+        change, more = sweep_contacts(work, contacts, momentum)
+        worst, squares = max(worst, change), squares + more
         if worst <= tolerance or (sweep + 1 >= sweeps and not worst > rough):
             break
+        momentum = squares / last_squares if pile and squares < last_squares else 0.0
+        last_squares = squares
+    unpack_contacts(work, contacts)
     return worst
+
+
+@inlined
+def keep_going(work: Workspace, stop: int, momentum: float) -> None:
+    """Repeat this share of the last change, in the velocities and the rows not packed."""
+    for row in work.rows[:stop]:
+        if not row.is_two_body:
+            row.impulse, row.last_impulse = onward(row.impulse, row.last_impulse, momentum)
+    for node in work.nodes[: work.island.nodes]:
+        if not node.is_carried:
+            node.vx, node.last_vx = onward(node.vx, node.last_vx, momentum)
+            node.vy, node.last_vy = onward(node.vy, node.last_vy, momentum)
+            node.spin, node.last_spin = onward(node.spin, node.last_spin, momentum)
+
+
+@inlined
+def sweep_rows(work: Workspace, stop: int, h: float, must_measure: bool) -> tuple[float, float]:
+    """Like `sweep_contacts`, for the rows that are not packed."""
+    rows, r, worst, squares = work.rows, 0, 0.0, 0.0
+    while r < stop:
+        row = rows[r]
+        if row.kind == LINK:
+            r, change = solve_chain(work, r, h, must_measure)
+        else:
+            r, change = r + 1, 0.0 if row.is_two_body else solve_row(work, r, h)
+        worst, squares = max(worst, change), squares + change * change / row.inv_effective_mass
+    return worst, squares
 
 
 @helper
@@ -46,45 +75,11 @@ def solve_row(work: Workspace, r: int, h: float) -> float:
     error = gap_rate(work, row, h) + row.bias + row.compliance * row.impulse
     impulse = row.impulse - error / (row.inv_effective_mass + row.compliance)
     if row.kind == FRICTION:
-        limit_friction(row, impulse, most)
+        row.high = friction_limit(impulse, most, row.mu, min(row.mu, row.kinetic_mu))
+        row.low = -row.high
     change = clamp_impulse(row, impulse)
     apply_impulse(work, row, change)
     return abs(change) * row.inv_effective_mass
-
-
-@inlined
-def solve_contact(work: Workspace, r: int, h: float) -> tuple[int, float]:
-    """`solve_row` for a two-body contact and its friction, which is most of the work in a pile.
-
-    Returns the row after them too. `max(r, 0)` tells the compiler that r is not negative.
-    """
-    row, friction = work.rows[max(r, 0)], work.rows[min(max(r + 1, 0), work.island.rows - 1)]
-    a, b, nx, ny = work.nodes[row.a], work.nodes[row.b], row.nx, row.ny
-    ux, uy, spin_a, spin_b = a.vx - b.vx, a.vy - b.vy, a.spin, b.spin
-    sideways, has_friction, along = nx * uy - ny * ux, friction.kind == FRICTION, 0.0
-    curved = h * row.half_curvature * sideways * sideways if row.is_central else row.curvature_rate
-    rate = nx * ux + ny * uy + row.lever_a * spin_a + row.lever_b * spin_b + curved
-    normal = clamp_impulse(row, impulse_for(row, rate))
-    spin_a += a.inv_inertia * row.lever_a * normal
-    spin_b += b.inv_inertia * row.lever_b * normal
-    if has_friction:
-        rate = sideways + friction.lever_a * spin_a + friction.lever_b * spin_b
-        wanted = impulse_for(friction, rate + friction.curvature_rate)
-        limit_friction(friction, wanted, row.impulse)
-        along = clamp_impulse(friction, wanted)
-        spin_a += a.inv_inertia * friction.lever_a * along
-        spin_b += b.inv_inertia * friction.lever_b * along
-    x, y = normal * nx - along * ny, normal * ny + along * nx
-    a.vx, a.vy, a.spin = a.vx + a.inv_mass * x, a.vy + a.inv_mass * y, spin_a
-    b.vx, b.vy, b.spin = b.vx - b.inv_mass * x, b.vy - b.inv_mass * y, spin_b
-    change = max(abs(normal) * row.inv_effective_mass, abs(along) * friction.inv_effective_mass)
-    return r + 1 + has_friction, change
-
-
-@inlined
-def impulse_for(row: Constraint, rate: float) -> float:
-    """The impulse that leaves a contact's row with no error, if it has this rate now."""
-    return row.impulse - (rate + row.bias + row.compliance * row.impulse) * row.effective_mass
 
 
 @inlined

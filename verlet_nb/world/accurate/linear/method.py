@@ -1,8 +1,9 @@
 """Which method solves an island's rows.
 
 Newton's method is exact, and is used for as long as its factor is cheap. A larger island is
-*iterative*: it gets a few Gauss-Seidel sweeps. A *pile* is an island that is mostly contacts. It
-gets sweeps first, since its contacts open and close too often for Newton's method while it moves.
+*iterative*: it gets a few Gauss-Seidel sweeps. A *pile* is an island that is mostly contacts,
+or a heap of solid links. It gets sweeps first, since its contacts open and close too often for
+Newton's method while it moves.
 """
 
 from ....core.jit import inlined
@@ -25,8 +26,10 @@ def choose_method(work: Workspace) -> None:
 
 @inlined
 def is_pile(work: Workspace) -> bool:
-    joints = work.island.joint_rows
-    return work.island.rows > max(tol.PILE_ROWS + joints, tol.PILE_RATIO * joints)
+    """Has it many contacts; and is it mostly those, or a rope or the like that lies on itself?"""
+    rows, joints = work.island.rows, work.island.joint_rows
+    is_heaped = rows > tol.PILE_RATIO * joints or work.island.sides > tol.PILE_SIDES
+    return rows > tol.PILE_ROWS + joints and is_heaped
 
 
 @inlined

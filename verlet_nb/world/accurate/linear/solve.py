@@ -6,9 +6,8 @@ constraints/rows.py defines the error, and `method.py` explains the choice of me
 
 from ....core.jit import helper, inlined
 from ... import tolerances as tol
-from ..constraints.rates import gap_rate
 from ..constraints.rows import apply_impulses
-from ..workspace import FRICTION, Workspace
+from ..workspace import Workspace
 from .friction import begin_friction
 from .gauss_seidel import gauss_seidel
 from .method import choose_method, is_approximate, is_pile
@@ -49,38 +48,11 @@ def solve(work: Workspace, h: float, tolerance: float, thorough: bool) -> bool:
     enough = tolerance + (tol.SWEEP_ERROR * island.scale if approximate else 0.0)
     change = gauss_seidel(work, h, enough, sweeps_for(work, thorough))
     converged = change <= enough
-    if pile and change * h > tol.SWEEP_OVERLAP * island.scale:
+    if pile and change * h > tol.PILE_OVERLAP * island.scale:
         return False
     if pile and not (converged or method.is_iterative):
         try_newton_on_pile(work, h, tolerance)
-    if pile and approximate and not converged:
-        take_back_overshoot(work, h)
     return True
-
-
-@helper
-def take_back_overshoot(work: Workspace, h: float) -> None:
-    """Sweeps are slowest to correct the load of a whole pile, which would bounce like a spring.
-
-    If on balance the contacts push themselves apart, all impulses are too large. Scale them down
-    until the errors, weighted by the impulses, add up to 0, as they do in the true solution.
-    """
-    excess = weighted_rates(work, h)
-    if excess > 0:
-        apply_impulses(work, -1.0)
-        shortfall = max(-weighted_rates(work, h), 0.0)
-        for row in work.rows[: work.island.rows]:
-            row.impulse *= shortfall / (shortfall + excess)
-        apply_impulses(work, 1.0)
-
-
-@helper
-def weighted_rates(work: Workspace, h: float) -> float:
-    total = 0.0
-    for row in work.rows[: work.island.rows]:
-        if row.kind != FRICTION and row.impulse != 0:
-            total += row.impulse * (gap_rate(work, row, h) + row.bias)
-    return total
 
 
 @inlined
