@@ -177,7 +177,8 @@ class AccurateSolver:
         return outcome
 
     def make_room(self, needed: int) -> None:
-        self.rows *= 2 if needed == w.MORE_ROWS else 1
+        if needed == w.MORE_ROWS:  # many shapes get there at once, not by a dozen tries
+            self.rows = max(2 * self.rows, self.pairs)
         self.entries *= 4 if needed == w.MORE_ENTRIES else 1
         self.pairs *= 2 if needed == w.MORE_PAIRS else 1
         self.make_tables()

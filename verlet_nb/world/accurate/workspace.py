@@ -274,7 +274,7 @@ class Spring(Row):
 class Constraint(Row):
     """A row of the Jacobian, which constraints/rows.py explains.
 
-    The units are those of a gap in metres. An angle has radians instead. What a sweep over a net
+    The units are those of a gap in metres. An angle has radians instead. What every substep
     needs comes first, so that it reads less memory.
     """
 
@@ -286,10 +286,13 @@ class Constraint(Row):
     one_sided: bool  # may its gap be open, so that it cannot pull the gap shut?
     is_free: bool  # is its impulse an unknown, and not held at a bound?
     chain_goes_on: bool  # is the next row the next link of its chain?
+    will_hit: bool  # does this contact approach so fast that its touch will be a hit?
+    in_impact: bool  # does it take part in the next inelastic solve?
+    is_smooth_in_hits: bool  # does this friction act only in lasting contact?
+    cached: int  # its place in the warm-start cache; none for a link, which has its tension
     nx: float  # n
     ny: float
     gap: float  # m
-    rest: float  # the length or the angle at which a joint's gap is 0
     half_curvature: float  # 1/m, of the surface on which the gap is constant
     inv_effective_mass: float  # the m/s by which 1 N·s changes its rate: J·M⁻¹·Jᵀ
     impulse: float  # N·s
@@ -297,26 +300,26 @@ class Constraint(Row):
     compliance: float  # m/s for each N·s
     low: float  # the bounds of its impulse
     high: float
+    rest: float  # the length or the angle at which a joint's gap is 0
     correction: float  # N·s to add to its impulse
     multiplier: float  # the share of its correction that passes to the link before, in a chain
     force: float  # N, in the last half kick; a hit has no force
-    spring_constant: float  # N/m
-    damping: float  # N·s/m; 0 unless it is soft
-    winch_speed: float  # m/s at which `rest` grows
     last_rate: float  # m/s, as `note_rates` or `count_impulses` last found it
-    last_impulse: float  # one sweep earlier
-    error: float  # m/s, in the present step of Newton's method
     lever_a: float  # m: its gradient with respect to the angle of a
     lever_b: float
     mu: float  # the coefficient of friction that is in use
     kinetic_mu: float
     static_mu: float
+    spring_constant: float  # N/m
+    damping: float  # N·s/m; 0 unless it is soft
+    winch_speed: float  # m/s at which `rest` grows
+    last_impulse: float  # one sweep earlier
+    error: float  # m/s, in the present step of Newton's method
     first_block: Index
     stop_block: Index
     joint: int  # what it was made from: a joint,
     waypoint: int  # a string's waypoint,
     piece: int  # or a piece of an obstacle
-    cached: int  # its place in the warm-start cache; none for a link, which has its tension
     core_distance: float  # m between the cores of a contact's two shapes
     tilt: float  # radians that a solid link turns, for each metre that its far end moves along n
     elastic_impulse: float  # in the present hit, if that were elastic
@@ -326,9 +329,6 @@ class Constraint(Row):
     original: int  # of a row that was copied for a hit
     first_in_group: int  # of the rows that its hit can pass through
     next_in_group: int
-    is_smooth_in_hits: bool  # does this friction act only in lasting contact?
-    will_hit: bool  # does this contact approach so fast that its touch will be a hit?
-    in_impact: bool  # does it take part in the next inelastic solve?
 
 
 class Contact(Row):

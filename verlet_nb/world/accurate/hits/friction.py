@@ -111,13 +111,15 @@ def solve_with_friction(work: Workspace, local: Workspace, first: int, bounce: f
     for row in local.rows[local.island.joint_rows : local.island.rows]:
         row.bias = 0.0 if row.kind == FRICTION else -bounce * max(row.last_rate, 0.0)
     restore_local_velocities(local)
-    if not (is_pile(local) and is_approximate(work)):  # friction is then only a correction
+    is_rough = is_pile(local) and is_approximate(work)
+    if not is_rough:  # friction is then only a correction
         local.island.has_friction = False
         solve_local(local, True)
     for row in local.rows[local.island.joint_rows : local.island.rows]:
         if row.kind == FRICTION:
             choose_friction(local, row)
-    gauss_seidel(local, 0.0, rate_tolerance(local), tol.FRICTION_SWEEPS)
+    sweeps = tol.PILE_SWEEPS if is_rough else tol.THOROUGH_SWEEPS
+    gauss_seidel(local, 0.0, rate_tolerance(local), sweeps)
     before = after = 0.0
     for row in local.rows[: local.island.rows]:
         before += row.impulse * (row.last_rate + row.winch_speed)
