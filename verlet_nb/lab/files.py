@@ -103,7 +103,15 @@ def csv_bytes(header: Sequence[str], rows: Iterable[Sequence[Any]], decimal_comm
     out = io.StringIO()
     writer = csv.writer(out, delimiter=";" if decimal_comma else ",")
     writer.writerow(map(cell, header))
-    writer.writerows(map(cell, row) for row in rows)
+    for row in rows:
+        # A row of finite numbers needs no look at each cell. "nan" and "inf" hold "n".
+        line = ",".join(map(repr, row)) if {*map(type, row)} == {float} else "n"
+        if "n" in line:
+            writer.writerow(map(cell, row))
+        else:
+            out.write(
+                (line.replace(",", ";").replace(".", ",") if decimal_comma else line) + "\r\n"
+            )
     text = out.getvalue()
     _say_if_too_large(len(header), text.count("\r\n"))
     return text.encode("utf-8-sig")

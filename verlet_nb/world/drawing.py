@@ -89,14 +89,17 @@ def _bodies(s: Structure, options: Options, unit: float) -> Iterator[Shape]:
     is_loose = np.ones(len(s.points), bool)  # and so no part of a rod or a box
     is_loose[rigids.points_of(s.rigids)[0] if len(s.rigids) else []] = False
     yield from rigids.draw(s, groups, unit)
-    for body, own, joins in groups:
-        if body.fill and np.count_nonzero(is_loose[own]) > 2:
-            yield Polygons(_outline(s.positions[own[is_loose[own]]]), body.fill)
-        if body.width != 0 and len(joins):
+    runs = _alike(
+        s, [(body, own if body.dots else own[is_loose[own]], joins) for body, own, joins in groups]
+    )
+    for body, dotted, joins in runs:
+        if body.fill and np.count_nonzero(loose := is_loose[dotted[0]]) > 2:
+            yield Polygons(_outline(s.positions[dotted[0][loose]]), body.fill)
+        if body.width != 0 and len(joins[0]):
             yield from links.draw(s, body, joins, shades, unit)
-    for body, own, _ in groups:
-        if len(dotted := own if body.dots else own[is_loose[own]]):
-            yield points.draw(s, body, dotted, unit)
+    for body, dotted, _ in runs:
+        if len(dotted[0]):
+            yield points.draw(s, body, np.array(dotted), unit)
     yield from points.draw_spokes(s, unit)
     if key:
         yield from _key(options, key, unit)
@@ -108,10 +111,26 @@ def _groups(s: Structure) -> list[tuple[Body, Array, Array]]:
     groups: list[tuple[Body, Array, Array]] = []
     for body in s.bodies[::-1]:  # an outer body, finished later, gives its look to inner ones
         own, joins = (np.arange(span.start, span.stop) for span in (body.points, body.links))
-        groups.insert(0, (body, own[point_free[own]], joins[link_free[joins]]))
+        groups.append((body, own[point_free[own]], joins[link_free[joins]]))
         point_free[own], link_free[joins] = False, False
     loose = Body(range(0), range(0))
-    return [*groups, (loose, np.flatnonzero(point_free), np.flatnonzero(link_free))]
+    return [*groups[::-1], (loose, np.flatnonzero(point_free), np.flatnonzero(link_free))]
+
+
+def _alike(s: Structure, groups: list[tuple[Body, Array, Array]]) -> list[tuple[Body, Any, Any]]:
+    """Runs of bodies that can be drawn as one: the first, and the points and the links of each."""
+    sprung, runs, last = s.links["k"] > 0, list[tuple[Body, Any, Any]](), None
+    for body, own, joins in groups:
+        look = body.color, body.width, body.dots, len(own), len(joins)
+        is_plain = not (
+            body.fill or np.count_nonzero(sprung[joins])
+        )  # or it has a shape of its own
+        if not (is_plain and look == last):
+            runs.append((body, [], []))
+        runs[-1][1].append(own)
+        runs[-1][2].append(joins)
+        last = look if is_plain else None
+    return runs
 
 
 def _shades(s: Structure, options: Options) -> tuple[Array | None, str]:

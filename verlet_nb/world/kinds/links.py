@@ -156,10 +156,15 @@ def _move_what_hangs(rebuild: Rebuild) -> None:
             new.anchors[members] += shifts[0]
 
 
-def draw(s: Parts, body: Body, links: Array, shades: Array | None, unit: float) -> Iterator[Shape]:
-    """`shades` go from 0 to 1, if the colour is to show a quantity."""
-    rows, positions = s.links, s.positions
-    width = body.width or unit * min(0.45, max(0.07, 5 / math.sqrt(len(links))))
+def draw(
+    s: Parts, body: Body, each: list[Array], shades: Array | None, unit: float
+) -> Iterator[Shape]:
+    """The links of `each` of some bodies that are all like this one.
+
+    `shades` go from 0 to 1, if the colour is to show a quantity.
+    """
+    rows, positions, links = s.links, s.positions, np.concatenate(each)
+    width = body.width or unit * min(0.45, max(0.07, 5 / math.sqrt(len(each[0]))))
     sprung = rows["k"][links] > 0
     if sprung.any():
         ends = positions[s.ends()[links[sprung]]]
@@ -168,8 +173,8 @@ def draw(s: Parts, body: Body, links: Array, shades: Array | None, unit: float) 
         turns = int(np.clip(usual / (2.5 * unit), 1, 7))
         yield Lines(_coils(ends, min(1.2 * unit, usual / 4), turns), colors.GREY, 0.6 * width)
         links = links[~sprung]
-    for k in links[rows["string"][links]].tolist():
-        yield strings.draw(s, body, k, shades, unit)
+    if len(tied := links[rows["string"][links]]):
+        yield strings.draw(s, body, tied, shades, unit)
     links = links[~rows["string"][links]]
     a, b = rows["a"][links], rows["b"][links]
     shade = np.zeros(len(links), int) if shades is None else shades[links]

@@ -107,11 +107,13 @@ def beyond_classic(s: Parts) -> str:
 
 
 def draw(s: Parts, body: Body, points: Array, unit: float) -> Shape:
+    """`points` has a row for each of some bodies that are all like this one."""
     radii, masses = s.points["radius"][points], s.points["mass"][points]
     usual: Array | float | None = body.dots
     if usual is None:  # heavier points look bigger, and a crowd is left out
-        heft = np.clip(np.cbrt(masses / masses.min(initial=np.inf)), 1, 3)
-        usual = unit * heft * (1.1 if len(points) < 8 else 0.6) * ((len(points) <= 60) | (heft > 1))
+        heft = np.clip(np.cbrt(masses / masses.min(axis=1, keepdims=True)), 1, 3)
+        count = points.shape[1]
+        usual = unit * heft * (1.1 if count < 8 else 0.6) * ((count <= 60) | (heft > 1))
     radii = np.where((radii > 0) & (body.dots is None), radii, usual)
     return Discs(s.positions[points[radii > 0]], radii[radii > 0], body.color)
 

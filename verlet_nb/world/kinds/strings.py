@@ -97,9 +97,11 @@ def pulleys_of(s: Parts, link: int) -> slice:
 
 def circles(s: Parts, ends: Any, pulleys: Array) -> tuple[list[complex], list[float]]:
     """The centres (x + iy) and the radii of all that a string meets, with its two ends."""
-    moving, fixed = s.positions[pulleys["point"]] @ (1, 1j), pulleys["x"] + 1j * pulleys["y"]
-    a, b = (s.positions[list(ends)] @ (1, 1j)).tolist()
-    middle = np.where(pulleys["point"] < 0, fixed, moving).tolist()
+    a, b = (complex(*s.positions[end].tolist()) for end in ends)
+    middle = [
+        complex(x, y) if point < 0 else complex(*s.positions[point].tolist())
+        for point, x, y in zip(*(pulleys[name].tolist() for name in ("point", "x", "y")))
+    ]
     return [a, *middle, b], [0.0, *pulleys["radius"].tolist(), 0.0]
 
 
@@ -129,37 +131,37 @@ def lay(s: Parts, ends: Any, pulleys: Array) -> tuple[Array, float]:
     return wraps, length
 
 
-def course(s: Parts, link: int) -> tuple[list[Array], float]:
+def course(s: Parts, link: int) -> tuple[list[list[complex]], float]:
     """Places (x + iy) round each thing that a string touches now, and its length (m) if taut."""
     own, row = pulleys_of(s, link), s.links[link]
     pulleys, wraps = s.pulleys[own], s.wraps[own]
     touches = pulleys["sense"] * (wraps[:, 1] - wraps[:, 0]) >= 0
     centers, radii = circles(s, (row["a"], row["b"]), pulleys[touches])
     known, arcs, length = [(0.0, 0.0), *wraps[touches, :2].tolist(), (0.0, 0.0)], [], 0.0
-    if not np.isfinite(centers).all():
-        return [np.array(centers)], math.nan
+    if not all(map(cmath.isfinite, centers)):
+        return [centers], math.nan
     into = 0.0
     for k, (here, there) in enumerate(itertools.pairwise(centers)):
         step = (there - here).real, (there - here).imag, radii[k + 1] - radii[k]
         out, leg = tangent(*step, known[k][1])
-        headings = np.linspace(into, out, min(2 + int(6 * abs(out - into)), 200) if radii[k] else 1)
-        arcs.append(here - 1j * radii[k] * np.exp(1j * headings))
+        chords = min(1 + int(6 * abs(out - into)), 200) if radii[k] else 0
+        headings = (into + (out - into) * j / max(chords, 1) for j in range(chords + 1))
+        arcs.append([here - 1j * cmath.rect(radii[k], heading) for heading in headings])
         length, into = length + radii[k] * (out - into) + leg, tangent(*step, known[k + 1][0])[0]
-    return [*arcs, np.array(centers[-1:])], length
+    return [*arcs, centers[-1:]], length
 
 
 def outline(s: Parts, link: int) -> Array:
     """The line (n, 2) that is drawn, and that a stroke cuts. The legs of a slack string sag."""
     arcs, length = course(s, link)
     spare = max(s.lengths[link] / (length + 1e-9) - 1 - 1e-6, 0.0)  # for each metre
-    along, parts = np.linspace(0, 1, 13)[1:-1] if spare else np.zeros(0), arcs[:1]
+    shares, places = [k / 12 for k in range(1, 12)] if spare else [], arcs[0]
     for arc in arcs[1:]:
-        leg = arc[0] - parts[-1][-1]
+        leg = arc[0] - places[-1]
         depth = abs(leg) * math.sqrt(spare * (3 / 8 + spare / 4))  # of a parabola, near enough
         down = -1j * cmath.exp(1j * cmath.phase(leg if leg.real >= -1e-9 else -leg))
-        parts += [parts[-1][-1] + along * (leg + 4 * (1 - along) * depth * down), arc]
-    places = np.concatenate(parts)
-    return np.column_stack([places.real, places.imag])
+        places += [places[-1] + u * (leg + 4 * (1 - u) * depth * down) for u in shares] + arc
+    return np.array(places).view(float).reshape(-1, 2)
 
 
 def check(s: Parts) -> None:
@@ -192,9 +194,10 @@ def beyond_classic(s: Parts) -> str:
     return tr("strings") if (s.links["string"] & ~s.cut).any() else ""
 
 
-def draw(s: Parts, body: Body, link: int, shades: Array | None, unit: float) -> Shape:
-    color = colors.BROWN if shades is None else colors.ramp(shades[[link]])
-    return Lines(outline(s, link), color, body.width or 0.35 * unit)
+def draw(s: Parts, body: Body, links: Array, shades: Array | None, unit: float) -> Shape:
+    color = colors.BROWN if shades is None else colors.ramp(shades[links])
+    lines = [outline(s, link) for link in links.tolist()]
+    return Lines(np.concatenate(lines), color, body.width or 0.35 * unit, counts=[*map(len, lines)])
 
 
 # Its pulleys are put back with its link.
