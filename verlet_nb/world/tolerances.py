@@ -115,8 +115,8 @@ ON_RIM = 1e-6  # of a peg's radius²: a pin on its rim is in it, in spite of rou
 SAME_NORMAL = 1e-7  # 1 - cosine: two pieces of a track with such normals give the same contact
 LIKE_NORMAL = 0.9  # cosine: a face that is turned farther is not where the track goes next
 LEAST_SLIDE = 1e-5  # m: a shorter move along a track gives no curvature but round-off
-CELL_SIZE = 1.0  # times a shape's mean width plus height: few shapes then share a cell
-CELLS_A_SHAPE = 7  # on average, at most: that follows from the size of a cell
+SPANS_A_GRID = 3  # times its smallest shape that a grid's largest may be: few then share a cell
+LEAST_BUCKETS = 32  # so that three cells in each of three lines never share one
 LAST_CELL = 1e9  # what lies farther out shares this cell, whose number fits in 32 bits
 
 # Obstacles, in both solvers (tracks.py and obstacles.py). These are fixed.

@@ -272,7 +272,7 @@ class AccurateSolver:
         plan, rows, nodes = self.plan, self.rows, len(self.plan.points) + 1
         state = table(w.State, 1)
         state["shortcuts"] = tuple(n not in self.shortcuts_off for n in w.Shortcuts.__annotations__)
-        cells = 1 << (tol.CELLS_A_SHAPE * len(plan.shapes)).bit_length()
+        buckets = max(1 << (2 * len(plan.shapes)).bit_length(), tol.LEAST_BUCKETS)
         springs = int(np.count_nonzero(plan.joints["kind"] == w.SPRING))
         self.saved_cache = np.zeros((rows, 3))
         system, local_system = (
@@ -284,7 +284,8 @@ class AccurateSolver:
         )  # fmt: skip
         self.tables = (
             state, system, local_system, *plan, self.pieces,
-            table(w.CellEntry, cells), np.zeros(cells, np.int32), table(w.Pair, self.pairs),
+            table(w.CellEntry, len(plan.shapes)), np.zeros(buckets + 1, np.int32),
+            table(w.Pair, self.pairs),
             table(w.Node, nodes), table(w.Pose, nodes), table(w.NodeGroup, nodes),
             table(w.Flight, nodes), np.zeros(2 * nodes, np.int32), table(w.Spring, springs),
             table(w.Contact, rows), table(w.CacheEntry, rows), self.saved_cache,

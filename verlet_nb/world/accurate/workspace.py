@@ -137,7 +137,7 @@ class Shape(Row):
     fixed: bool
     is_thin: bool  # is it a line, or the end of one?
     scale: float
-    radius: float  # m, as are the next seven
+    radius: float  # m, as are the next eight
     half_width: float
     half_height: float
     size: float  # twice as far as anything should move in an interval
@@ -145,8 +145,9 @@ class Shape(Row):
     bottom: float
     right: float
     top: float
-    column: int  # of the first cell of the grid that this covers
-    line: int
+    span: float  # the longer side of that
+    bucket: int  # of its cell in the present grid
+    entry: int  # none if it is in another grid
 
 
 class Progress(Row):
@@ -166,10 +167,11 @@ class Progress(Row):
 class CellEntry(Row):
     """A shape in a cell of the grid."""
 
+    left: float  # as in its Shape
+    bottom: float
+    right: float
+    top: float
     shape: Index
-    column: int
-    line: int
-    next: int  # in the same bucket of the hash table
 
 
 class Pair(Row):
@@ -600,7 +602,7 @@ class Workspace(NamedTuple):
 
     # Room to work in
     cell_entries: Column[CellEntry]
-    buckets: Column[int]  # a hash table of cells: the first entry of each bucket
+    buckets: Column[int]  # a hash table of cells: where each bucket's entries begin
     pairs: Column[Pair]
     nodes: Column[Node]
     poses: Column[Pose]

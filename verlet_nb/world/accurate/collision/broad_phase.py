@@ -1,4 +1,8 @@
-"""Find the candidate pairs of an interval, with a hashed grid: in time that is linear."""
+"""Find the candidate pairs of an interval, with hashed grids: in time that is linear.
+
+A shape is in the one cell that holds the bottom left of its bounding box. No box is larger than a
+cell, so it can meet only those in the cells next to its own. Larger shapes have a coarser grid.
+"""
 
 import math
 
@@ -16,35 +20,87 @@ from ..workspace import (
     Workspace,
 )
 
-COLUMN_PRIME, LINE_PRIME = 7919, 104_729  # for the hash
+GOLDEN = 0.618  # of the buckets lie between two lines of cells, which spreads the lines evenly
 
 
 @helper
 def find_pairs(work: Workspace, travel: float) -> None:
     """List the shapes that could touch, if each goes so far (m)."""
-    shapes, buckets, sides, areas, used = work.shapes, work.buckets, 0.0, 0.0, 0
-    work.usage.pairs = work.usage.heaped = 0
-    if len(shapes) < 2:
+    usage, least, particle = work.usage, math.inf, 0.0
+    usage.pairs = usage.heaped = 0
+    if len(work.shapes) < 2:
         return
-    for shape in shapes:
+    for shape in work.shapes:
         set_bounding_box(work, shape, travel + margin_of(shape))
         if not shape.fixed:
-            allowed = travel + tol.TRAVEL_MARGIN * shape.scale
-            work.usage.allowed_travel = min(work.usage.allowed_travel, allowed)
-        width, height = shape.right - shape.left, shape.top - shape.bottom
-        sides, areas = sides + width + height, areas + width * height
-    scale = 1 / max(
-        tol.CELL_SIZE * sides / len(shapes), math.sqrt(areas / len(shapes)), tol.NO_DISTANCE
-    )
-    for bucket in range(len(buckets)):
-        buckets[bucket] = -1
-    for k, shape in enumerate(shapes):
-        shape.column, shape.line = cell_of(shape.left * scale), cell_of(shape.bottom * scale)
-        for column in range(shape.column, cell_of(shape.right * scale) + 1):
-            for line in range(shape.line, cell_of(shape.top * scale) + 1):
-                if used < len(work.cell_entries) and work.usage.stop_reason != HEAPED:
-                    enter_cell(work, k, column, line, used, travel)
-                    used += 1
+            usage.allowed_travel = min(
+                usage.allowed_travel, travel + tol.TRAVEL_MARGIN * shape.scale
+            )
+        least = min(least, shape.span) if shape.kind != PARTICLE else least
+        particle = max(particle, shape.span) if shape.kind == PARTICLE else particle
+    while least < math.inf and not usage.stop_reason:
+        size, following = size_of_cells(work, max(least, particle))
+        fill_grid(work, least, size)
+        for k, shape in enumerate(work.shapes):
+            if shape.span <= size and not usage.stop_reason:
+                look_round(work, k, travel)
+        least = following
+
+
+@inlined
+def size_of_cells(work: Workspace, least: float) -> tuple[float, float]:
+    """For a grid whose smallest shape has this span (m); and the least span that is left over."""
+    size, following, most = least, math.inf, tol.SPANS_A_GRID * least
+    for shape in work.shapes:
+        if shape.span <= most:
+            size = max(size, shape.span)
+        else:
+            following = min(following, shape.span)
+    return size, following
+
+
+@inlined
+def fill_grid(work: Workspace, least: float, size: float) -> None:
+    """Sort its shapes by bucket. Bucket b then has the entries from buckets[b] to buckets[b + 1]."""
+    buckets, count = work.buckets, len(work.buckets) - 1
+    for b in range(count + 1):
+        buckets[b] = 0
+    for shape in work.shapes:
+        column, line = cell_of(shape.left / size), cell_of(shape.bottom / size)
+        shape.bucket = (column + (line & (count - 1)) * stride_of(count)) & (count - 1)
+        shape.entry = 0 if least <= shape.span <= size and shape.kind != PARTICLE else -1
+        buckets[shape.bucket] += shape.entry + 1
+    for b in range(count):
+        buckets[b + 1] += buckets[b]
+    for k, shape in enumerate(work.shapes):
+        if shape.entry == 0:
+            shape.entry = buckets[shape.bucket] = buckets[shape.bucket] - 1
+            entry = work.cell_entries[shape.entry]
+            entry.left, entry.bottom, entry.shape = shape.left, shape.bottom, k
+            entry.right, entry.top = shape.right, shape.top
+
+
+@inlined
+def stride_of(buckets: int) -> int:
+    return int(GOLDEN * buckets) | 1
+
+
+@inlined
+def look_round(work: Workspace, k: int, travel: float) -> None:
+    """Pair a shape with those of this grid. One that is in it too looks only right and up."""
+    one, buckets, count = work.shapes[k], work.buckets, len(work.buckets) - 1
+    for line in range(-1 if one.entry < 0 else 0, 2):
+        first = (one.bucket + line * stride_of(count) - 1) & (count - 1)
+        stop = (first + 3) & (count - 1)
+        start = buckets[first]
+        end = buckets[stop] + buckets[count] * (stop < first)  # round the end of the table
+        if line == 0 and one.entry >= 0:
+            start = one.entry + 1 + buckets[count] * (one.bucket < first)
+        for e in range(start, end):
+            other = work.cell_entries[max(e if e < buckets[count] else e - buckets[count], 0)]
+            across = (one.left <= other.right) & (other.left <= one.right)
+            if across & (one.bottom <= other.top) & (other.bottom <= one.top):  # only one branch
+                add_pair(work, k, other.shape, travel)
 
 
 @inlined
@@ -74,33 +130,14 @@ def set_bounding_box(work: Workspace, shape: Shape, margin: float) -> None:
     margin += shape.radius
     shape.left, shape.right = left - margin, right + margin
     shape.bottom, shape.top = bottom - margin, top + margin
-
-
-@inlined
-def enter_cell(work: Workspace, k: int, column: int, line: int, entry: int, travel: float) -> None:
-    """Put a shape in a cell. It meets another in the first cell that they share."""
-    entries, one = work.cell_entries, work.shapes[k]
-    bucket = (column * COLUMN_PRIME + line * LINE_PRIME) & (len(work.buckets) - 1)
-    e = work.buckets[bucket]
-    while e >= 0:
-        cell = entries[e]
-        other, e = work.shapes[cell.shape], cell.next
-        is_first = (column == max(one.column, other.column)) & (line == max(one.line, other.line))
-        across = (one.left <= other.right) & (other.left <= one.right)
-        up = (one.bottom <= other.top) & (other.bottom <= one.top)
-        if is_first & across & up & (cell.column == column) & (cell.line == line):  # one branch
-            add_pair(work, k, cell.shape, travel)
-    if one.kind == PARTICLE:  # these come last, and do not meet each other
-        return
-    new = entries[entry]
-    new.shape, new.column, new.line, new.next = k, column, line, work.buckets[bucket]
-    work.buckets[bucket] = entry
+    shape.span = max(right - left, top - bottom) + 2 * margin + tol.NO_DISTANCE
 
 
 @inlined
 def add_pair(work: Workspace, i: int, j: int, travel: float) -> None:
     """Unless they cannot collide. The simpler kind goes first."""
     usage, x = work.usage, work.positions
+    i, j = max(i, j), min(i, j)  # the warm-start cache needs the same order each time
     i, j = (i, j) if work.shapes[i].kind < work.shapes[j].kind else (j, i)
     one, other = work.shapes[i], work.shapes[j]
     if other.kind == DISC:
