@@ -445,7 +445,11 @@ def test_boxes_that_outgrow_their_table_do_so_uncompiled_too():
 @pytest.mark.parametrize("seed", range(6))
 def test_balls_of_any_mix_of_sizes_all_find_each_other(seed):
     """They are in several grids, with cells on both sides of 0, and points with no size."""
-    random, world, balls = np.random.default_rng(seed), vn.World(gravity=0, walls=False, bounce=1), []
+    random, world, balls = (
+        np.random.default_rng(seed),
+        vn.World(gravity=0, walls=False, bounce=1),
+        [],
+    )
     for _ in range(10 * 2**seed):
         place, radius = random.uniform(-3, 3, 2), random.choice([0, 0.01, 0.05, 0.2, 1])
         if all(math.dist(place, other) > radius + size + 0.01 for other, size in balls):

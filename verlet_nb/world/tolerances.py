@@ -145,6 +145,7 @@ CROSSINGS = 2  # of its group that a blow may make, there and back, before it co
 ELASTIC_CROSSINGS = 200  # likewise, if it cannot die away
 SPARE_REFLECTION_WORK = 4000  # reflections × rows besides: a ball in a narrow wedge needs many
 IMPACT_SWEEPS = 400  # where Newton's method cannot solve a hit: enough to cross a large pile
+FRICTION_SWEEPS = 8  # for the friction of a larger group: the next solve mends what they leave
 INCREMENT_WORK = 512  # increments × rows, if sliding turns back in a hit: right to 1/64 for a few,
 LEAST_INCREMENTS = 16  # and to 1/8 of its greatest friction for many
 IMPACT_ROUND_OFF = 1e-6  # of the energy of the closing motion: a hit that makes less made none

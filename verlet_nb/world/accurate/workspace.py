@@ -347,6 +347,7 @@ class Contact(Row):
     kept: float  # the share of its impulse that its compliance leaves
     inv_mass: float  # its inverse effective mass
     impulse: float
+    low: float
     friction_lever_a: float  # the same for its friction
     friction_lever_b: float
     friction_bias: float

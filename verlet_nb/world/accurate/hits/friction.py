@@ -10,7 +10,6 @@ from ..constraints.contact import choose_friction
 from ..constraints.rates import gap_rate
 from ..energy import count_impulses
 from ..linear.gauss_seidel import gauss_seidel
-from ..linear.method import is_approximate, is_pile
 from ..linear.solve import rate_tolerance
 from ..workspace import FRICTION, Workspace
 from .local import (
@@ -102,8 +101,25 @@ def solve_increment(local: Workspace, share: float, is_like_last: bool) -> None:
 
 
 @helper
+def add_friction_afterwards(work: Workspace, local: Workspace, first: int) -> None:
+    """Where there are too many contacts to follow, friction slows the sliding that is left."""
+    count_impulses(local, 0.0, True)
+    copy_rows(work, local, first, True)
+    for row in local.rows[local.island.joint_rows : local.island.rows]:
+        if row.kind == FRICTION:
+            choose_friction(local, row)
+        else:  # it has had this impulse, which bounds its friction
+            row.impulse = row.low = work.rows[row.original].smooth_impulse
+    gauss_seidel(local, 0.0, rate_tolerance(local), tol.FRICTION_SWEEPS)
+    for row in local.rows[local.island.joint_rows : local.island.rows]:
+        if row.kind != FRICTION:
+            row.impulse -= row.low
+    count_impulses(local, 0.0, True)
+
+
+@helper
 def solve_with_friction(work: Workspace, local: Workspace, first: int, bounce: float) -> None:
-    """Where there are too many contacts to follow, one solve takes the group to its result.
+    """A moving pile gets only a few sweeps anyway, so one solve does for the blend and friction.
 
     This begins from the elastic result. Each contact is to part at least `bounce` times as fast.
     """
@@ -111,15 +127,10 @@ def solve_with_friction(work: Workspace, local: Workspace, first: int, bounce: f
     for row in local.rows[local.island.joint_rows : local.island.rows]:
         row.bias = 0.0 if row.kind == FRICTION else -bounce * max(row.last_rate, 0.0)
     restore_local_velocities(local)
-    is_rough = is_pile(local) and is_approximate(work)
-    if not is_rough:  # friction is then only a correction
-        local.island.has_friction = False
-        solve_local(local, True)
     for row in local.rows[local.island.joint_rows : local.island.rows]:
         if row.kind == FRICTION:
             choose_friction(local, row)
-    sweeps = tol.PILE_SWEEPS if is_rough else tol.THOROUGH_SWEEPS
-    gauss_seidel(local, 0.0, rate_tolerance(local), sweeps)
+    gauss_seidel(local, 0.0, rate_tolerance(local), tol.PILE_SWEEPS)
     before = after = 0.0
     for row in local.rows[: local.island.rows]:
         before += row.impulse * (row.last_rate + row.winch_speed)

@@ -17,7 +17,7 @@ from ..linear.method import is_approximate, is_pile
 from ..nodes import must_stop, note_travel
 from ..workspace import GROUND, PEG, Workspace
 from .detection import find_hits, group_rows, is_due, is_fast
-from .friction import replay_with_friction, solve_with_friction
+from .friction import add_friction_afterwards, replay_with_friction, solve_with_friction
 from .local import (
     copy_rows,
     normal_powers,
@@ -64,14 +64,18 @@ def resolve_impact(work: Workspace, local: Workspace, first: int) -> None:
         work.step.has_given_way |= bounce == 1
         is_caught, bounce = True, 0.0
     choose_all(work, first)
-    if contacts > tol.ROUTH_CONTACTS and work.island.has_friction:
+    island, is_large = work.island, contacts > tol.ROUTH_CONTACTS
+    is_moving_pile = island.joint_rows == 0 and is_approximate(work)
+    if is_large and is_moving_pile and bounce < 1 and island.has_friction:
         solve_with_friction(work, local, first, bounce)
     else:
         blend_results(work, local, first, bounce)
-        if has_friction(work, local):
-            replay_with_friction(work, local, first)
-        else:
+        if not has_friction(work, local):
             count_impulses(local, 0.0, True)
+        elif is_large:
+            add_friction_afterwards(work, local, first)
+        else:
+            replay_with_friction(work, local, first)
     if is_caught and not is_pile(local) and choose_approaching(work, first):
         work.step.stalling = tol.MOST_STALLING  # a moving pin crushes it
     for block in local.blocks[: local.island.blocks]:

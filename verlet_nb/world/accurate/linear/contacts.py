@@ -24,7 +24,7 @@ def pack_contacts(work: Workspace, h: float) -> tuple[int, int]:
             own.row, own.a, own.b, own.nx, own.ny = r, row.a, row.b, row.nx, row.ny
             own.impulse, own.lever_a, own.lever_b = row.impulse, row.lever_a, row.lever_b
             own.mass, own.kept, own.bias = terms_of(work, row, h)
-            own.inv_mass, own.friction = row.inv_effective_mass, 0.0
+            own.inv_mass, own.low, own.friction = row.inv_effective_mass, row.low, 0.0
             own.mu = own.kinetic_mu = own.friction_lever_a = own.friction_lever_b = 0.0
         elif row.kind == FRICTION and rows[r - 1].high > 0:
             own = work.contacts[count - 1]
@@ -47,7 +47,7 @@ def unpack_contacts(work: Workspace, count: int) -> None:
     rows = work.rows
     for own in work.contacts[:count]:
         row = rows[own.row]
-        row.impulse, row.is_free = own.impulse, own.impulse > 0
+        row.impulse, row.is_free = own.impulse, own.impulse > own.low
         if own.row + 1 < work.island.rows and rows[own.row + 1].kind == FRICTION:
             row = rows[own.row + 1]
             row.is_free = abs(own.friction) != own.kinetic_mu * own.impulse
@@ -89,7 +89,7 @@ def solve_contact(nodes: Column[Node], own: Contact, momentum: float) -> float:
     ux, uy, spin_a, spin_b = a.vx - b.vx, a.vy - b.vy, a.spin, b.spin
     rate = (nx * ux + ny * uy) + (own.lever_a * spin_a + own.lever_b * spin_b + own.bias)
     impulse = old * own.kept - rate * own.mass
-    impulse = impulse if impulse > 0 else 0.0
+    impulse = impulse if impulse > own.low else own.low
     normal = impulse - old
     spin_a += a.inv_inertia * own.lever_a * normal
     spin_b += b.inv_inertia * own.lever_b * normal
