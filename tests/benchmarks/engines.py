@@ -20,7 +20,7 @@ def race(world, kinds, duration=3):
     """For ours and each other: a frame's mean time (s), the worst error, and that of the energy.
 
     The error is the stretch of a link, or an overlap in metres. The energy's is a share of the most
-    kinetic energy that we reach, or of 1 J; it leaves out spin, and counts any heat.
+    kinetic energy that we reach; it leaves out spin, and counts any heat.
     """
     engines, probe = [kind(world) for kind in (Ours, *kinds)], world.copy()
     start, times, measured = probe.measure()["energy"], [], []
@@ -33,7 +33,8 @@ def race(world, kinds, duration=3):
             error = np.abs(probe.strains).max() if len(probe.links) else Pymunk(probe).overlap()
             measured.append([error, kinetic + probe.gravity * m @ x[:, 1] - start, kinetic])
     error, energy, kinetic = np.abs(np.reshape(measured, (-1, len(engines), 3))).max(axis=0).T
-    return np.column_stack([np.mean(times, axis=0), error, energy / max(kinetic[0], 1)])
+    most = kinetic[0] if kinetic[0] > 0.01 else math.nan  # what hangs still gives no measure
+    return np.column_stack([np.mean(times, axis=0), error, energy / most])
 
 
 def report(title, world, *kinds, duration=3):

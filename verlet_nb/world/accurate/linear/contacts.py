@@ -26,6 +26,7 @@ def pack_contacts(work: Workspace, h: float) -> tuple[int, int]:
             own.mass, own.kept, own.bias = terms_of(work, row, h)
             own.inv_mass, own.low, own.friction = row.inv_effective_mass, row.low, 0.0
             own.mu = own.kinetic_mu = own.friction_lever_a = own.friction_lever_b = 0.0
+            own.friction_mass = own.friction_kept = own.friction_bias = 0.0
         elif row.kind == FRICTION and rows[r - 1].high > 0:
             own = work.contacts[count - 1]
             own.friction, own.mu, own.kinetic_mu = row.impulse, row.mu, min(row.mu, row.kinetic_mu)
