@@ -10,6 +10,6 @@ hits/         changes of velocity that take no time
 linear/       the impulses that give all constraints what they ask
 
 A *pile* is an island that is mostly contacts, or a heap of solid links. The *skin* is the distance
-within which a contact has a row, and *slop* the overlap that does not count. A shape's *core* is the
-shape less its radius.
+within which a contact has a row, and *slop* the overlap that does not count. A shape's *core* is
+the shape less its radius.
 """

@@ -61,7 +61,7 @@ def size_of_cells(work: Workspace, least: float) -> tuple[float, float]:
 
 @inlined
 def fill_grid(work: Workspace, least: float, size: float) -> None:
-    """Sort its shapes by bucket. Bucket b then has the entries from buckets[b] to buckets[b + 1]."""
+    """Sort its shapes by bucket. The entries of bucket b go from buckets[b] to buckets[b + 1]."""
     buckets, count = work.buckets, len(work.buckets) - 1
     for b in range(count + 1):
         buckets[b] = 0
