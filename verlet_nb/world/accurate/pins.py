@@ -38,7 +38,8 @@ def look_along_paths(work: Workspace, time: float) -> None:
     paths, h, work.usage.path_steps = work.paths, tol.PATH_MOMENT, 0
     for k in range(2 * work.usage.drives):
         a, b, c = paths[1, k] - paths[0, k], paths[2, k] - paths[0, k], paths[3, k] - paths[0, k]
-        paths[0, k], paths[1, k] = (18 * a - 9 * b + 2 * c) / (6 * h), (4 * b - 5 * a - c) / (h * h)
+        second, third = b - 2 * a, c - 3 * (b - a)  # forward differences; the first is `a`
+        paths[0, k], paths[1, k] = (a - second / 2 + third / 3) / h, (second - third) / (h * h)
 
 
 @helper
