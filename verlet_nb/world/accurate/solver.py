@@ -27,6 +27,7 @@ IN_ONE_PLACE = mark(
 
 Totals = tuple[int, int, int, float, float, float, float]  # as in workspace.py
 PATIENCE = 0.05  # s in a call with the user's functions: an interrupt loses little more than this
+TICK = 1e-6  # s: added to a time, in case the clock has not moved
 
 
 class Motion(NamedTuple):
@@ -119,7 +120,7 @@ class AccurateSolver:
         rows = np.zeros((min(len(wanted), count), log.MOTION + 4 * n + len(s.links)))
         rows[:, log.WANTED] = wanted[: len(rows)]
         self.move(s, time, s.wound, rows)
-        self.at_once = 1 + int(self.logged * PATIENCE / (clock.perf_counter() - began + 1e-6))
+        self.at_once = 1 + int(self.logged * PATIENCE / (clock.perf_counter() - began + TICK))
         rows = rows[: self.logged]
         kept, added = rows[:, log.WANTED] > 0, np.array(self.added_joules())
         if s.forces:
