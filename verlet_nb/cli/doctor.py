@@ -10,13 +10,13 @@ from pathlib import Path
 
 from .. import __version__
 from ..core import jit
+from ..core.jit import cache
 
 NEEDED = ["numpy", "matplotlib", "pillow", "ipywidgets", "ipycanvas", "beautifulsoup4"]
-NEEDED += ["cloudpickle", "tqdm", "python-calamine", "babel"]
+NEEDED += ["cloudpickle", "tqdm", "python-calamine", "babel", "platformdirs", "filelock"]
 OPTIONAL = {
     "jupyterlab": "to open the lessons",
     "numba": "for large scenes at full speed",
-    "platformdirs": "to keep Numba's compiled code",
     "scipy": "for fit",
     "voila": "for --projector",
     "jupyterlite-pyodide-kernel": "for --site",
@@ -91,10 +91,10 @@ def _ffmpeg() -> Finding:
 
 def _solvers() -> Finding:
     result = subprocess.run(jit.warm_up_command(), capture_output=True, text=True, errors="replace")
-    if result.returncode:
-        return "MISSING", f"the solvers fail: {result.stderr.strip().splitlines()[-1:]}"
     if reason := result.stderr.partition(jit.GIVEN_UP)[2].partition("\n")[0]:
         return "faulty", f"the solvers run, but slowly, as plain Python: {reason}"
-    if jit.wanted() and jit.cache_folder() is None:
+    if result.returncode:
+        return "MISSING", f"the solvers fail: {result.stderr.strip().splitlines()[-1:]}"
+    if jit.wanted() and not cache.lasting_home():
         return "absent", "a folder for compiled code: point NUMBA_CACHE_DIR at a writable one"
     return "ok", "the solvers run"

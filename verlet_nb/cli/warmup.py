@@ -6,7 +6,7 @@ from ..scenes.projectile import Projectile
 from ..scenes.rope import Rope
 
 
-def main() -> None:
+def call_each_loop() -> None:
     for solver in ("accurate", "classic"):
         rope = Rope(solver=solver)
         rope.step()
@@ -15,8 +15,12 @@ def main() -> None:
     rope.measure()
     Chain().step()
     Projectile().measure()
-    if jit.wanted() and not jit.failure() and (folder := jit.cache_folder()):
-        (folder / "ready").touch()
+
+
+def main() -> None:
+    jit.fill_cache(call_each_loop)
+    if jit.failure():  # its cause has been printed
+        raise SystemExit(1)
 
 
 if __name__ == "__main__":

@@ -67,7 +67,7 @@ class View(widgets.VBox):
             self._front = Front(self, session, controls)
         self.controls = self._front.controls.widgets
         self._front.do(session.play if playing else session.pause)
-        jit.compile_in_background()
+        jit.compiling()  # start on it now, though this view may need no loop
 
     @property
     def playing(self) -> bool:

@@ -296,7 +296,8 @@ class Layout:
         points, links, angles = s.points, s.links, s.angles
         self.made_for, self.lengths = (s.revision, steps, dt), s.lengths.copy()
         self.order, levels = _levels(links, len(points))
-        numbers = self.numbers = np.argsort(self.order)
+        self.numbers = np.argsort(self.order)
+        numbers = self.short_numbers = self.numbers.astype(np.int32)  # for the loop
         self.radii, self.pins = points["radius"][self.order], np.flatnonzero(s.pinned)
         self.angles = edited(angles, slice(None), **{end: numbers[angles[end]] for end in "abc"})
         self.solid, self.masses = (
@@ -427,10 +428,10 @@ class ClassicSolver:
         pairs, anchors = near_pairs(s, layout.solid, frame), s.anchors.take(layout.pins, 0)
         if frame.held >= 0:
             frame = frame._replace(held=int(numbers[frame.held]))
-        x, y = np.empty((2, len(positions)))
+        (x, y), short = np.empty((2, len(positions))), layout.short_numbers
         work, heat = advance(
             positions, velocities, anchors, x, y, layout.radii, layout.masses, layout.batches,
-            layout.angles, numbers[layout.pins], self.pieces, layout.links, numbers[pairs], pushes,
+            layout.angles, short[layout.pins], self.pieces, layout.links, short[pairs], pushes,
             tuple(frame),
         )  # fmt: skip
         s.positions, s.velocities = positions.take(numbers, 0), velocities.take(numbers, 0)

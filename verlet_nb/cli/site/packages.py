@@ -21,7 +21,9 @@ from typing import Any
 
 from ... import __version__
 from ...core import language
+from ...core.jit import wasm
 from ...course import lessons
+from . import webassembly
 
 # Folders and files that are large, and that neither the kernel nor a lesson imports.
 UNUSED = {"tests", "testing", "test", "third_party", "lexers", "f2py", "ma", "polynomial"}
@@ -89,6 +91,7 @@ def _code(name: str) -> dict[str, bytes]:
         for path in filter(None, (*sorted(language.FOLDER.glob("*.po")), language.current().file)):
             code[f"{name}/{language.FOLDER.name}/{path.stem}.mo"] = language.compiled(path)
         code["verlet_nb_output.py"] = Path(__file__).with_name("output.py").read_bytes()
+        code[f"{name}/core/jit/{wasm.module_name()}"] = webassembly.module()
         code[STARTUP] = b'__import__("verlet_nb_output").install(get_ipython())'
     return code
 

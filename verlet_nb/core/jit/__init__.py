@@ -1,12 +1,12 @@
-"""Run loops through Numba when it is installed and works, and as they stand when not.
+"""Run loops compiled where that can be done, and as they stand where not.
 
-Both ways give the same bits, so a simulation can change over in mid-swing. That lets a view
-start at once, uncompiled, while another process fills the cache.
+Both ways give the same bits, so a simulation can change over in mid-swing. That lets everything
+start at once, uncompiled, while another process fills Numba's cache.
 """
 
-from .cache import cache_folder, compile_in_background, compiling, wanted, warm_up_command
+from .cache import warm_up_command
 from .callbacks import Callback, call_back
-from .kernels import GIVEN_UP, failure, kernel, uncompiled
+from .kernels import kernel, uncompiled
 from .marks import (
     Column,
     Floats,
@@ -18,9 +18,10 @@ from .marks import (
     inlined,
     is_interrupted,
 )
+from .native import GIVEN_UP, compiling, failure, fill_cache, wanted
 
 __all__ = [
     "GIVEN_UP", "Callback", "Column", "Floats", "Pairs", "Scratch", "Vectors", "by_reference",
-    "cache_folder", "call_back", "compile_in_background", "compiling", "failure", "helper",
-    "inlined", "is_interrupted", "kernel", "uncompiled", "wanted", "warm_up_command",
+    "call_back", "compiling", "failure", "fill_cache", "helper", "inlined", "is_interrupted",
+    "kernel", "uncompiled", "wanted", "warm_up_command",
 ]  # fmt: skip

@@ -6,6 +6,7 @@ only translated, and the kernel optimises them all once.
 """
 
 import functools
+import signal
 from collections.abc import Callable
 from typing import Any
 
@@ -17,8 +18,9 @@ from numba.core.typing import templates
 from .callbacks import call_back
 from .marks import is_interrupted
 
+SIGINT = int(signal.SIGINT)
 _took_interrupt = types.ExternalFunction("PyOS_InterruptOccurred", types.int32())
-_put_interrupt_back = types.ExternalFunction("PyErr_SetInterrupt", types.void())
+_put_interrupt_back = types.ExternalFunction("PyErr_SetInterruptEx", types.int32(types.int32))
 
 
 @extending.overload(is_interrupted)
@@ -26,7 +28,7 @@ def _is_interrupted():  # type: ignore[no-untyped-def]  # Numba wants both signa
     def look():  # type: ignore[no-untyped-def]
         found = _took_interrupt() != 0
         if found:
-            _put_interrupt_back()
+            _put_interrupt_back(SIGINT)
         return found
 
     return look

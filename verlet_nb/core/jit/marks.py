@@ -1,15 +1,16 @@
 """What a loop is written with: the types of its arguments, and marks for the functions it calls."""
 
+import dataclasses
+import functools
 from collections.abc import Callable, Iterator
 from typing import Annotated, Any, Protocol, TypeVar, overload
 
-from .plain import with_slots
-
 F = TypeVar("F", bound=Callable[..., Any])
 T = TypeVar("T")
+Loop = Callable[..., Any]
 
 # The functions that Numba does not know yet, and whether each is to be inlined
-unregistered: list[tuple[Callable[..., Any], bool]] = []
+unregistered: list[tuple[Loop, bool]] = []
 
 
 class Column(Protocol[T]):
@@ -60,3 +61,8 @@ def by_reference(named_tuple: Any, fields: tuple[Any, ...]) -> Any:
     Plain Python gets an object with slots, which it reads faster.
     """
     return with_slots(named_tuple._fields)(*fields)
+
+
+@functools.cache
+def with_slots(names: tuple[str, ...]) -> Callable[..., Any]:
+    return dataclasses.make_dataclass("Row", names, slots=True)

@@ -1,9 +1,8 @@
-"""Give a loop its arguments when it runs as plain Python.
+"""Run a loop as plain Python.
 
 Python reads memoryviews and slotted objects several times faster than the elements of an array.
 """
 
-import dataclasses
 import functools
 import weakref
 from collections.abc import Callable
@@ -11,7 +10,21 @@ from typing import Any
 
 import numpy as np
 
+from .marks import Loop, Scratch, with_slots
+
 _rows: dict[int, list[Any]] = {}  # tables as Python objects, by id, for as long as they live
+
+
+def run(loop: Loop, args: tuple[Any, ...]) -> Any:
+    plain = for_python(args)
+    for i in _scratch(loop):
+        plain[i] = plain[i].tolist()  # a list is quicker still
+    return loop(*plain)
+
+
+@functools.cache
+def _scratch(loop: Loop) -> list[int]:
+    return [i for i, kind in enumerate(loop.__annotations__.values()) if kind is Scratch]
 
 
 def for_python(args: tuple[Any, ...]) -> list[Any]:
@@ -31,11 +44,6 @@ def _rows_of(arg: Any) -> list[Any]:
         weakref.finalize(arg, _rows.pop, id(arg), None)
         _rows[id(arg)] = [row(*values) for values in arg.tolist()]
     return _rows[id(arg)]
-
-
-@functools.cache
-def with_slots(names: tuple[str, ...]) -> Callable[..., Any]:
-    return dataclasses.make_dataclass("Row", names, slots=True)
 
 
 @functools.cache

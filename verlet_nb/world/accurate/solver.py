@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ...core import jit
 from ...core.checks import Array
 from ...core.language import mark, tr
 from .. import forces
@@ -26,7 +27,9 @@ IN_ONE_PLACE = mark(
 
 
 Totals = tuple[int, int, int, float, float, float, float]  # as in workspace.py
-PATIENCE = 0.05  # s in a call with the user's functions: an interrupt loses little more than this
+# s in a call with the user's functions, so that an interrupt loses little; and in one that waits
+# for the compiler, so that it changes over soon
+PATIENCE = 0.05
 TICK = 1e-6  # s: added to a time, in case the clock has not moved
 
 
@@ -70,7 +73,7 @@ class AccurateSolver:
         self.logged = 0  # frames, in the last call of the loop
         self.functions: UserFunctions | None = None
         self.is_running = False  # if so, it is one of those that calls
-        self.at_once = 1  # frames that may be asked for in one call, if it has such functions
+        self.at_once = 1  # frames that may be asked for in one call, if PATIENCE limits it
 
     def step(self, s: Structure, frame: Frame, time: float) -> None:
         """Move on by one frame, into new arrays."""
@@ -116,7 +119,8 @@ class AccurateSolver:
         """
         self.prepare(s, frame)
         n, count = len(s.points), frames.BUDGET // (frame.steps * (len(s.points) + 2)) + 1
-        count, began = min(count, self.at_once) if self.functions else count, clock.perf_counter()
+        is_paced = self.functions or jit.compiling()
+        count, began = min(count, self.at_once) if is_paced else count, clock.perf_counter()
         rows = np.zeros((min(len(wanted), count), log.MOTION + 4 * n + len(s.links)))
         rows[:, log.WANTED] = wanted[: len(rows)]
         self.move(s, time, s.wound, rows)

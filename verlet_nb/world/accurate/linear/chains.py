@@ -18,13 +18,13 @@ Indices = Column[int]
 def find_chains(s: Parts, chosen: Array) -> tuple[Array, ...]:
     """The `chosen` links, chain by chain: each one's index, its two points, and its chain."""
     at = s.ends()[chosen].ravel()  # each end's point
-    onward = np.full(len(at), -1)
+    onward = np.full(len(at), -1, np.int32)
     if len(chosen) > 1:
         pair_up(*_meetings(s, at), onward)
     # Chains begin at loose ends. What is left after those is loops, which may begin anywhere.
-    beginnings = np.append(np.flatnonzero(onward < 0), np.arange(len(at)))
-    ends, chain_of = np.zeros(len(chosen), int), np.full(len(chosen), -1)
-    walk(at, onward, beginnings, s.pinned, np.full(len(s.points), -1), chain_of, ends)
+    beginnings = np.append(np.flatnonzero(onward < 0), np.arange(len(at))).astype(np.int32)
+    ends, chain_of = np.full((2, len(chosen)), -1, np.int32)
+    walk(at, onward, beginnings, s.pinned, np.full(len(s.points), -1, np.int32), chain_of, ends)
     return chosen[ends // 2], at[ends], at[ends ^ 1], chain_of[ends // 2]
 
 
@@ -40,7 +40,7 @@ def _meetings(s: Parts, at: Array) -> tuple[Array, Array]:
     place = s.points["x"] + 1j * s.points["y"]
     heading = np.exp(1j * np.angle(place[at[np.arange(len(at)) ^ 1]] - place[at]))
     order = np.lexsort((j, i, np.abs(heading[i] + heading[j])))
-    return i[order], j[order]
+    return i[order].astype(np.int32), j[order].astype(np.int32)
 
 
 @kernel
