@@ -3,6 +3,7 @@ from matplotlib import pyplot
 
 import verlet_nb as vn
 from verlet_nb.cli import warmup
+from verlet_nb.core.jit import native
 
 pyplot.switch_backend("Agg")
 
@@ -17,8 +18,12 @@ def pytest_collection_modifyitems(items):
 
 @pytest.fixture(scope="session", autouse=True)
 def compiled_once():
-    """Fill Numba's cache first, or every kernel that a test starts would set about it too."""
+    """Fill Numba's cache first, so that the tests run compiled. And check that it was enough."""
     warmup.main()
+    yield
+    if native.wanted():
+        counts = {loop.__name__: len(fast.signatures) for loop, fast in native.loaded.items()}
+        assert set(counts.values()) == {1}, "a user would wait while a second type is compiled"
 
 
 @pytest.fixture(autouse=True)

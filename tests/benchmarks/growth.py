@@ -1,11 +1,13 @@
 """How cost grows with size, what each scene costs, and how long it takes to start."""
 
+import os
 import statistics
 import subprocess
 import sys
 import tempfile
 import tracemalloc
 from functools import partial
+from time import perf_counter
 
 import numpy as np
 
@@ -13,6 +15,7 @@ import verlet_nb as vn
 from verlet_nb.core import jit
 from verlet_nb.scenes.catalog import SCENES
 
+from ..models import ROOT
 from ..world import bodies
 from .timing import in_turns, seconds
 
@@ -110,3 +113,23 @@ def start():
     with tempfile.TemporaryDirectory() as folder:
         (gif,) = in_turns(lambda: vn.animate(vn.Rope(), f"{folder}/rope.gif", 5), rounds=3)
     print(f"  a 5 s rope GIF: {gif:.1f} s")
+    times = [[experiment(numba) for numba in "10"] for _ in range(3)]
+    empty, without = map(statistics.median, zip(*times))
+    print(
+        f"  the README's experiment: {empty:.1f} s with an empty cache, {without:.1f} without Numba"
+    )
+
+
+def experiment(numba):
+    """Seconds for the whole script. The compiler that it leaves behind is stopped."""
+    lines = (ROOT / "README.md").read_text().partition("five lines:")[2].split("```")[1]
+    code = f"""import verlet_nb as vn{lines.removeprefix("python")}
+from verlet_nb.core.jit.cache import background
+background.process and background.process.kill()"""
+    with tempfile.TemporaryDirectory() as folder:
+        settings = os.environ | {"NUMBA_CACHE_DIR": folder, "VERLET_NB_NUMBA": numba}
+        began = perf_counter()
+        subprocess.check_output(
+            [sys.executable, "-c", code], cwd=folder, env=settings, stderr=subprocess.STDOUT
+        )
+        return perf_counter() - began

@@ -1,4 +1,4 @@
-"""The way from Python into a loop, in WebAssembly. Only this file of the site knows Numba's insides.
+"""Call a loop from Python, in WebAssembly. Only this file of the site uses Numba's internals.
 
 Numba's own wrapper needs its helpers in C, and pointers of 64 bits. This one is a built-in function
 whose `self` is a list: the class of arrays, and then the dtype of each array that the loop takes.

@@ -16,6 +16,8 @@ from typing import Any
 from . import sources
 
 READY = "ready"  # a file in the folder: it has every loop
+STARTED = "started"  # another, whose date is when a process was last started for that
+HEAD_START = 20  # s that such a process has to take the lock
 PAUSE = 0.25  # s between looks at the folder
 
 
@@ -69,12 +71,17 @@ def lock() -> Any:
     return import_module("filelock").FileLock(cache_folder() / "lock")
 
 
-def is_locked() -> bool:
+def is_our_turn() -> bool:
+    """To start the process. Of all who ask at once, as in a pool, only one gets a yes."""
+    started = cache_folder() / STARTED
     try:
         with lock().acquire(blocking=False):
-            return False
+            if started.exists() and abs(time.time() - started.stat().st_mtime) < HEAD_START:
+                return False
+            started.touch()
+            return True
     except TimeoutError:
-        return True
+        return False
 
 
 def warm_up_command() -> list[str]:
@@ -85,7 +92,8 @@ def warm_up_command() -> list[str]:
 def command_to_call(module: str, call: str) -> list[str]:
     """Starts a Python that looks for modules just where this one does."""
     code = f"import sys; sys.path[:] = sys.argv[1:]; import {module} as it; it.{call}"
-    return [sys.executable, "-c", code, *map(os.path.abspath, (*sys.path, sources.PACKAGE.parent))]
+    paths = [*sys.path, str(sources.PACKAGE.parent)]
+    return [sys.executable, "-c", code, *map(os.path.abspath, paths)]
 
 
 class Background:
@@ -105,7 +113,7 @@ class Background:
             self.is_ready = (cache_folder() / READY).exists()
             if has_ended and not self.is_ready:
                 raise RuntimeError(self.last_words())
-            if not (self.is_ready or self.process or is_locked()):
+            if not (self.is_ready or self.process) and is_our_turn():
                 self.start()
             self.next_look = time.monotonic() + PAUSE
         return self.is_ready
@@ -138,7 +146,7 @@ class Background:
 
     def discard(self, paths: list[Path]) -> None:
         """Have these damaged files made again."""
-        for path in (cache_folder() / READY, *paths):
+        for path in (cache_folder() / READY, cache_folder() / STARTED, *paths):
             path.unlink(missing_ok=True)
         self.let_go()
         self.is_ready, self.next_look = False, 0.0

@@ -43,8 +43,8 @@ def _entry(module: Any, name: str) -> Loop:
     describe = module[f"dtypes_of_{name}"]
     describe.restype = ctypes.c_char_p
     dtypes = map(np.lib.format.descr_to_dtype, ast.literal_eval(describe().decode()))
-    address = ctypes.cast(module[f"call_{name}"], ctypes.c_void_p)
-    method = (ctypes.c_void_p * 4)(ctypes.cast(b"loop", ctypes.c_void_p), address, TAKES_A_TUPLE)
+    parts = ctypes.c_char_p(b"loop"), module[f"call_{name}"]
+    method = (ctypes.c_void_p * 4)(*(ctypes.cast(p, ctypes.c_void_p) for p in parts), TAKES_A_TUPLE)
     setattr(module, f"method_{name}", method)  # it must live as long as the function
     kinds = ctypes.py_object, ctypes.c_void_p, ctypes.py_object, ctypes.c_void_p
     new_function = ctypes.PYFUNCTYPE(*kinds)(("PyCFunction_NewEx", ctypes.pythonapi))
