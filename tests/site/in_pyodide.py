@@ -1,4 +1,7 @@
-"""Runs inside Pyodide, where an index has 32 bits. It plays each saved model on, and saves it."""
+"""Runs inside Pyodide, where an index has 32 bits. It plays each saved model on, and saves it.
+
+Each is played compiled and as plain Python, and must get the same bits.
+"""
 
 import ctypes
 import gc
@@ -6,9 +9,15 @@ import importlib.util
 import sys
 import warnings
 from pathlib import Path
-from unittest import mock
+from unittest import TestCase, mock
 
 import numpy as np
+
+import verlet_nb as vn
+from verlet_nb.core import jit
+from verlet_nb.core.jit import sources, wasm
+from verlet_nb.live.session.session import Session
+from verlet_nb.world.structure import _fastest
 
 FRAMES = 20
 INDICES = {"take": 1, "put": 1, "repeat": 1, "bincount": 0}  # which argument holds them
@@ -51,28 +60,71 @@ def do_without_pillow():
     glass.Lenses._shrunk = lambda _, span: np.zeros((span, span, 3), np.uint8)
 
 
-def main(folder):
-    assert np.intp(0).itemsize == 4
-    put_the_strict_rule_back()
-    if not importlib.util.find_spec("PIL"):
-        do_without_pillow()
-    import verlet_nb as vn
-    from verlet_nb.live.session.session import Session
+def only_compiled():
+    return mock.patch("verlet_nb.core.jit.plain.run", side_effect=AssertionError("not compiled"))
 
-    for path in sorted(folder.glob("*.json")):
-        session = Session([vn.load(path)])
-        for _ in range(FRAMES):
-            session.step()
-        session.pictures()
-        assert not session.error, f"{path.name}: {session.error}"
-        vn.save(session.models[0], path)
 
-    warnings.simplefilter("error")  # such as tqdm's, if it wanted a thread
+def play(path):
+    """Returns the text of the model's file, which has every bit of its state."""
+    session = Session([vn.load(path)])
+    for _ in range(FRAMES):
+        session.step()
+    session.pictures()
+    assert not session.error, f"{path.name}: {session.error}"
+    vn.save(session.models[0], "played.json")
+    return Path("played.json").read_text(), repr(session.models[0].measure())
+
+
+def check_a_force_of_the_user():
     rope = vn.Rope(segments=2)
     rope.link(0, rope.point((1, 1)))
     rope.add_force(lambda x, v, t: rope.masses[:, None] * (0, rope.gravity))
     table = vn.sweep(rope, 0.1, gravity=[1], segments=[3], reduce=lambda run: run["kinetic"][-1])
     assert table["result"][0] < 1e-9, table
+    rope.add_force(lambda x, v, t: 0 * x if t < 0.05 else {}["late"])
+    with TestCase().assertRaisesRegex(Exception, "late"):
+        rope.step(10)
+
+
+def check_that_no_other_array_is_run():
+    """Such a call goes to plain Python, which gives the right answer."""
+    right, lengths = np.array([[1.0, -2], [3, -4]]), np.ones(1)
+    compiled = wasm.load(_fastest.__wrapped__)
+    assert compiled(right, right, lengths) == 4
+    for wrong in (
+        right.astype("f4"), right.astype("i8"), right.T, np.repeat(right, 2, 0)[::2],
+        np.broadcast_to(right, (2, 2)),
+    ):  # fmt: skip
+        TestCase().assertRaises(TypeError, compiled, right, wrong, lengths)
+        assert _fastest(right, wrong, lengths) == 4
+    for wrong in (right.ravel(), right.astype(">f8"), right.tolist(), None):
+        TestCase().assertRaises(TypeError, compiled, right, wrong, lengths)
+
+
+def check_that_no_other_module_is_run():
+    with open(sources.PACKAGE / "world" / "tolerances.py", "a") as file:
+        file.write("SKIN = 0.002\n")
+    wasm.load.cache_clear()
+    wasm._module.cache_clear()
+    assert wasm.load(_fastest.__wrapped__) is None and "match" in jit.failure()
+
+
+def main(folder):
+    assert np.intp(0).itemsize == 4
+    put_the_strict_rule_back()
+    if not importlib.util.find_spec("PIL"):
+        do_without_pillow()
+    for path in sorted(folder.glob("*.json")):
+        with only_compiled():
+            fast = play(path)
+        with jit.uncompiled():
+            assert play(path) == fast, f"{path.name}: the bits differ"
+        path.write_text(fast[0])
+    warnings.simplefilter("error")  # such as tqdm's, if it wanted a thread
+    with only_compiled():
+        check_a_force_of_the_user()
+    check_that_no_other_array_is_run()
+    check_that_no_other_module_is_run()
 
 
 if __name__ == "__main__":

@@ -12,6 +12,7 @@ from verlet_nb.cli.site import packages
 from verlet_nb.scenes import catalog
 
 from ..models import IN_CI
+from ..world import bodies
 from . import runtime
 from .in_pyodide import FRAMES
 
@@ -30,6 +31,8 @@ MODELS = {name: catalog.named(name) for name in catalog.NAMES if name != "World"
     "storm": lambda: vn.Rain(size=(0.16, 0.1), rate=2000, drop_size=0.002),
     "diagram": lambda: vn.Rain(style="diagram", motion="classic"),
     "crowd": crowd,
+    "boxes": lambda: bodies.pile(6),
+    "classic": lambda: vn.Cloth(solver="classic"),
 }
 
 
