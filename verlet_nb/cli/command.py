@@ -127,9 +127,10 @@ def _homework(folder: Path, options: argparse.Namespace) -> int:
 
 
 def _site(folder: Path, options: argparse.Namespace) -> int:
-    if not all(map(importlib.util.find_spec, ("jupyterlite_pyodide_kernel", "jupyter_server"))):
+    tools = ("jupyterlite_pyodide_kernel", "jupyter_server", "numba", "ziglang", "deno")
+    if absent := [name for name in tools if not importlib.util.find_spec(name)]:
         return _fail(
-            "JupyterLite is not installed. It is in the extra 'site', which needs Python 3.11 or "
+            f"This lacks {', '.join(absent)}, of the extra 'site', which needs Python 3.11 or "
             f'later. In a clone of the project, run:\n  {sys.executable} -m pip install ".[site]"'
         )
     from .site import building

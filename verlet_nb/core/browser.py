@@ -10,7 +10,7 @@ from typing import Any
 from .language import tr
 
 INSIDE = sys.platform == "emscripten"
-SITE = "VERLET_NB_SITE"  # an environment variable: the site's address, from that of the kernel
+SITE = "VERLET_NB_SITE"  # an environment variable: the site's address
 ON_DEMAND = {  # a module, and Pyodide's name for its package
     "matplotlib": "matplotlib", "scipy": "scipy", "bs4": "beautifulsoup4", "pandas": "pandas",
     "python_calamine": "python-calamine",
@@ -19,10 +19,7 @@ ON_DEMAND = {  # a module, and Pyodide's name for its package
 
 def site() -> str:
     """The address of the site that `verlet-nb --site` made, if this runs in one; or else ""."""
-    if not (INSIDE and SITE in os.environ):
-        return ""
-    js = importlib.import_module("js")
-    return js.URL.new(os.environ[SITE], js.location.href).href
+    return os.environ.get(SITE, "") if INSIDE else ""
 
 
 def how_to_get(package: str) -> str:

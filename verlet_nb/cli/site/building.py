@@ -11,17 +11,19 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
-from ...core import browser, language
+from ...core import language
 from ...core.language import mark, tr
 from ...course import lessons
 from .. import menus
-from . import packages
+from . import bytecode, packages
 from .packages import AT_START, OPTIONAL, Runtime
 
 HERE = Path(__file__).parent
 KERNEL = "@jupyterlite/pyodide-kernel-extension"
 EXTENSIONS = (KERNEL, "@jupyter-widgets/jupyterlab-manager", "ipycanvas")
-TO_ROOT = "../../../../"  # from the kernel's script, in extensions/KERNEL/static
+KERNEL_WHEELS = ("piplite", "ipykernel", "pyodide_kernel")
+# Unless it is told that these are loaded, JupyterLite installs them one by one.
+NOT_TO_INSTALL = ("micropip", "piplite", "ipykernel", "comm", "pyodide-kernel", "jedi", "ipython")
 MARK = "verlet-nb.js"  # a folder that has this file is one of our sites
 APPS = ("notebooks", "tree", "edit", "consoles", "repl")  # Jupyter Notebook's pages, and a console
 MODULES = ("numpy", "PIL", "cloudpickle", "tqdm", *packages.PACKAGES)  # that must have arrived
@@ -66,18 +68,21 @@ def build(folder: Path, runtime_folder: Path | None, with_solutions: bool) -> li
     folder.mkdir(parents=True, exist_ok=True)
     (folder / MARK).write_text("// This folder is a site that verlet-nb built.\n")
     lessons.copy_out(folder / "files", with_solutions)
+    lacking = runtime.lacking if runtime else []
+    remarks = [
+        f"With no wheel of {name}, this will not work: {OPTIONAL[name]}." for name in lacking
+    ]
     with tempfile.TemporaryDirectory() as scratch:
         site = _jupyterlite(Path(scratch), folder / "files")
         if runtime:
             runtime.copy_to(site / "pyodide")
-        _configure(site, packages.write_wheels(site), own_runtime=bool(runtime))
+        _configure(site, _kernel(site, bool(runtime), remarks))
         _add_pages(site, folder / "files")
         for path in (language.FONT, language.FONT.with_suffix(".txt")):  # and its licence
             shutil.copy(path, site)
         shutil.rmtree(site / "files")  # the teacher's own stay as they are
         shutil.copytree(site, folder, dirs_exist_ok=True)
-    lacking = runtime.lacking if runtime else []
-    return [f"With no wheel of {name}, this will not work: {OPTIONAL[name]}." for name in lacking]
+    return remarks
 
 
 def _jupyterlite(scratch: Path, contents: Path) -> Path:
@@ -111,22 +116,35 @@ def _jupyterlite(scratch: Path, contents: Path) -> Path:
     return scratch / "_output"
 
 
-def _configure(site: Path, our_wheels: list[str], own_runtime: bool) -> None:
-    """All that the first view needs is fetched side by side, while Python starts."""
-    from jupyterlite_pyodide_kernel.constants import PYODIDE_PYTHON_VERSION
+def _kernel(site: Path, own_runtime: bool, remarks: list[str]) -> dict[str, Any]:
+    """Its settings. All that the first view needs is fetched side by side, while Python starts."""
+    from jupyterlite_pyodide_kernel.constants import PYODIDE_CDN_URL, PYODIDE_PYTHON_VERSION
 
+    shipped = site / "extensions" / KERNEL / "static" / "pypi"
+    wheels = [
+        next(shipped.glob(f"{name}-*")).relative_to(site).as_posix() for name in KERNEL_WHEELS
+    ]
+    wanted = [*AT_START, *wheels, *packages.write_wheels(site)]
     startup = f"/lib/python{PYODIDE_PYTHON_VERSION}/site-packages/{packages.STARTUP}"
-    start = {
-        "packages": [*AT_START, *(TO_ROOT + path for path in our_wheels)],
-        "env": {
-            browser.SITE: TO_ROOT,
-            "PYTHONSTARTUP": startup,
-            language.VARIABLE: language.current().name,
-        },
-    }
-    kernel: dict[str, Any] = {"loadPyodideOptions": start}
+    options = {  # for start.js. JupyterLite completes each address whose name ends in URL.
+        "packages": NOT_TO_INSTALL, "wanted": wanted, "start": bytecode.START.read_text("utf-8"),
+        "siteURL": "./", "indexURL": "./pyodide/" if own_runtime else f"{PYODIDE_CDN_URL}/",
+        "env": {"PYTHONSTARTUP": startup, language.VARIABLE: language.current().name},
+    }  # fmt: skip
     if own_runtime:
-        kernel |= {"pyodideUrl": "./pyodide/pyodide.mjs", "disablePyPIFallback": True}
+        print("  Compiling the libraries, so that the site starts sooner...", flush=True)
+        try:
+            options["bytecodeURL"] = bytecode.write(site, [*wanted, *packages.NEEDED])
+        except ValueError as error:
+            remarks.append(f"The site will start slowly, since Pyodide did not run here: {error}")
+    script = (HERE / "start.js").read_bytes()
+    (site / (name := f"start-{hashlib.sha256(script).hexdigest()[:12]}.js")).write_bytes(script)
+    return {
+        "pyodideUrl": f"./{name}", "loadPyodideOptions": options, "disablePyPIFallback": own_runtime
+    }  # fmt: skip
+
+
+def _configure(site: Path, kernel: dict[str, Any]) -> None:
     config = json.loads((site / "jupyter-lite.json").read_bytes())
     data = config["jupyter-config-data"]
     data.setdefault("litePluginSettings", {}).setdefault(f"{KERNEL}:kernel", {}).update(kernel)

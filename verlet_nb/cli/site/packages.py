@@ -1,22 +1,17 @@
 """The Python that goes into a site: our wheels, and Pyodide itself if a school blocks its CDN.
 
 Packages that Pyodide lacks are packed from those that are installed here. So the build needs no
-network, and each widget library matches its own half in the browser. Bytecode is added, since
-compiling in the browser is a third of the wait. Only the Python that Pyodide has can write it, so a
-site that another one builds does without.
+network, and each widget library matches its own half in the browser.
 """
 
 import hashlib
-import importlib.util
 import io
 import json
-import marshal
-import sys
-import warnings
+import shutil
 import zipfile
 from collections.abc import Iterable
 from importlib import metadata, util
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from typing import Any
 
 from ... import __version__
@@ -24,42 +19,6 @@ from ...core import language
 from ...core.jit import wasm
 from ...course import lessons
 from . import webassembly
-
-# Folders and files that are large, and that neither the kernel nor a lesson imports.
-UNUSED = {"tests", "testing", "test", "third_party", "lexers", "f2py", "ma", "polynomial"}
-UNUSED |= {"encodings", "pydoc_data", "qt_editor", "sphinxext", "fontTools", "pytz"}
-UNCHECKED = b"\1\0\0\0"  # flags: do not compare it with the source, whose date unzipping changes
-
-
-def can_add_bytecode() -> bool:
-    from jupyterlite_pyodide_kernel.constants import PYODIDE_PYTHON_VERSION
-
-    return sys.version.startswith(f"{PYODIDE_PYTHON_VERSION}.")
-
-
-def with_bytecode(archive: bytes, stays_zipped: bool = False) -> bytes:
-    """Python looks for bytecode beside its source in a zip, but in __pycache__ in a folder."""
-    out = io.BytesIO(archive)
-    with zipfile.ZipFile(out, "a") as files:
-        for path in map(PurePosixPath, files.namelist() if can_add_bytecode() else ()):
-            if path.suffix == ".py" and not UNUSED & set(path.parts):
-                cached = f"{path.parent}/__pycache__/{path.stem}.{sys.implementation.cache_tag}.pyc"
-                name = f"{path}c" if stays_zipped else cached.removeprefix("./")
-                where = (
-                    f"/lib/python3{sys.version_info.minor}.zip/{path}"  # a folder's is put right
-                )
-                code = _compiled(files.read(str(path)), where)
-                files.writestr(zipfile.ZipInfo(name), code, zipfile.ZIP_DEFLATED)
-    return out.getvalue()
-
-
-def _compiled(source: bytes, path: str) -> bytes:
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore")  # the libraries' own, such as old escapes in strings
-        code = compile(source, path, "exec", dont_inherit=True, optimize=0)
-    head = importlib.util.MAGIC_NUMBER + UNCHECKED + importlib.util.source_hash(source)
-    return head + marshal.dumps(code)
-
 
 PACKAGES = ("comm", "ipywidgets", "ipycanvas", "verlet_nb")
 STARTUP = "verlet_nb_startup.py"  # IPython runs it when the kernel starts
@@ -72,7 +31,7 @@ def write_wheels(site: Path) -> list[str]:
     paths = []
     for name in PACKAGES:
         version = __version__ if name == "verlet_nb" else metadata.version(name)
-        wheel = with_bytecode(_zipped(_code(name) | _description(name, version)))
+        wheel = _zipped(_code(name) | _description(name, version))
         folder = f"wheels/{hashlib.sha256(wheel).hexdigest()[:12]}"
         paths.append(f"{folder}/{name}-{version}-py3-none-any.whl")
         (site / folder).mkdir(parents=True)
@@ -92,7 +51,8 @@ def _code(name: str) -> dict[str, bytes]:
             code[f"{name}/{language.FOLDER.name}/{path.stem}.mo"] = language.compiled(path)
         code["verlet_nb_output.py"] = Path(__file__).with_name("output.py").read_bytes()
         code[f"{name}/core/jit/{wasm.module_name()}"] = webassembly.module()
-        code[STARTUP] = b'__import__("verlet_nb_output").install(get_ipython())'
+        code[STARTUP] = b'__import__("verlet_nb_output").install(get_ipython())\n'
+        code[STARTUP] += b"get_ipython().Completer.use_jedi = False"  # it is large and slow
     return code
 
 
@@ -114,7 +74,7 @@ def _zipped(contents: dict[str, bytes]) -> bytes:
 
 LOCK, STDLIB = "pyodide-lock.json", "python_stdlib.zip"
 CORE = ("pyodide.mjs", "pyodide.asm.mjs", "pyodide.asm.wasm", STDLIB)
-AT_START = ("micropip", "ipython", "jedi", "numpy", "pillow", "cloudpickle", "tqdm")
+AT_START = ("micropip", "ipython", "numpy", "pillow", "cloudpickle", "tqdm")
 NEEDED = (*AT_START, "matplotlib", "beautifulsoup4")
 OPTIONAL = {
     "scipy": "vn.fit, in lesson 9",
@@ -151,9 +111,7 @@ class Runtime:
         """Copy only what the lessons can use, with a list of just that."""
         target.mkdir(parents=True)
         for name in CORE:
-            content = (self.folder / name).read_bytes()
-            content = with_bytecode(content, stays_zipped=True) if name == STDLIB else content
-            (target / name).write_bytes(content)
+            shutil.copyfile(self.folder / name, target / name)
         lock = {"info": self.info, "packages": {n: self._copy(n, target) for n in self.names}}
         (target / LOCK).write_text(json.dumps(lock), encoding="utf-8")
 
@@ -168,7 +126,6 @@ class Runtime:
         """Returns the wheel's entry in the list."""
         wheel = self.wheels[name]
         content = wheel.read_bytes()
-        content = content if name in OPTIONAL else with_bytecode(content)
         (target / wheel.name).write_bytes(content)
         digest, version = hashlib.sha256(content).hexdigest(), wheel.name.split("-")[1]
         return self.listed[name] | {"file_name": wheel.name, "version": version, "sha256": digest}
