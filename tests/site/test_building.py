@@ -4,6 +4,7 @@ import hashlib
 import importlib.util
 import io
 import json
+import marshal
 import os
 import shutil
 import subprocess
@@ -13,7 +14,7 @@ import zipfile
 import pytest
 
 from verlet_nb import cli
-from verlet_nb.cli.site import building, packages
+from verlet_nb.cli.site import building, packages, start
 from verlet_nb.core import language
 from verlet_nb.course import lessons
 
@@ -59,10 +60,10 @@ def test_the_site_has_the_lessons_and_a_package_that_runs(tmp_path):
     for name in lessons.names():
         assert (site / "files" / name).read_bytes() == (lessons.SOURCE / name).read_bytes()
         assert f"notebooks/index.html?path={name}" in front
-    settings, script = kernel_settings(site), site / "extensions" / building.KERNEL / "static"
-    first = settings["loadPyodideOptions"]["packages"]
-    assert "pyodideUrl" not in settings and "matplotlib" not in first
-    with zipfile.ZipFile(script / first[-1]) as wheel:
+    assert (site / "gallery" / "simple.Rope.png").read_bytes().startswith(b"\x89PNG")
+    options = kernel_settings(site)["loadPyodideOptions"]
+    assert options["indexURL"].startswith("https:") and "matplotlib" not in options["wanted"]
+    with zipfile.ZipFile(site / options["wanted"][-1]) as wheel:
         wheel.extractall(tmp_path / "unpacked")
     code = "import verlet_nb as vn, verlet_nb.course; vn.gallery(); print(vn.__file__)"
     shown = subprocess.check_output([sys.executable, "-c", code], cwd=tmp_path / "unpacked")
@@ -80,15 +81,12 @@ def test_a_translated_site_needs_no_babel_in_the_browser(tmp_path, speak):
     assert '"locale": "es_ES"' in (site / "jupyter-lite.json").read_text(encoding="utf-8")
     assert (site / "api" / "translations" / "es_ES.json").stat().st_size > 10_000
     assert (site / language.FONT.name).exists() and (site / "files" / "es.po").exists()
-    start, script = (
-        kernel_settings(site)["loadPyodideOptions"],
-        site / "extensions" / building.KERNEL / "static",
-    )
-    with zipfile.ZipFile(script / start["packages"][-1]) as wheel:
+    options = kernel_settings(site)["loadPyodideOptions"]
+    with zipfile.ZipFile(site / options["wanted"][-1]) as wheel:
         wheel.extractall(tmp_path / "unpacked")
     code = "import sys; sys.modules['babel'] = None; from verlet_nb.core.language import tr"
     command = [sys.executable, "-c", f"{code}; print(ascii(tr('Reset')))"]
-    env = os.environ | {language.VARIABLE: start["env"][language.VARIABLE]}
+    env = os.environ | {language.VARIABLE: options["env"][language.VARIABLE]}
     assert b"Otra vez!" in subprocess.check_output(command, cwd=tmp_path / "unpacked", env=env)
 
 
@@ -113,7 +111,8 @@ def test_building_again_keeps_and_lists_a_teacher_s_files(tmp_path, folder, caps
     assert ">damaged<" in front
     assert "blank.ipynb" in (site / "api" / "contents" / "all.json").read_text()
 
-    assert "With no wheel of scipy" in capsys.readouterr().out
+    said = capsys.readouterr().out
+    assert "With no wheel of scipy" in said and "Pyodide did not run here" in said
     assert kernel_settings(site)["disablePyPIFallback"]
     listed = json.loads((site / "pyodide" / packages.LOCK).read_bytes())["packages"]
     assert listed.keys() == {*packages.NEEDED, "pure-eval"}
@@ -151,17 +150,17 @@ def test_the_missing_extra_is_named(tmp_path, monkeypatch, capsys):
     assert "extra 'site'" in capsys.readouterr().err
 
 
-@pytest.mark.parametrize("stays_zipped", [True, False])
-def test_python_takes_the_bytecode_in_place_of_the_source(tmp_path, monkeypatch, stays_zipped):
-    monkeypatch.setattr(packages, "can_add_bytecode", lambda: True)
-    made = zipfile.ZipFile(io.BytesIO(packages.with_bytecode(zipped(own="print(1)"), stays_zipped)))
-    with zipfile.ZipFile(tmp_path / "own.zip", "w") as changed:
-        for name in made.namelist():
-            changed.writestr(name, "print(2)" if name == "own.py" else made.read(name))
-        changed.extractall(tmp_path / "own")
-    place = tmp_path / ("own.zip" if stays_zipped else "own")
-    code = "import sys; sys.path.insert(0, sys.argv[1]); import own"
-    assert subprocess.check_output([sys.executable, "-c", code, place]).strip() == b"1"
+def test_remembered_bytecode_is_run_only_for_the_source_that_it_came_from(monkeypatch):
+    monkeypatch.setattr(start, "of_browser", {})
+    assert eval(start.compile_once(b"1", "/lib/a.py", "eval")) == 1
+    kept = marshal.loads(start.to_keep())
+    assert start.to_keep() is None
+    other = marshal.dumps(compile("'remembered'", "", "eval"))
+    monkeypatch.setattr(start, "of_site", {"/lib/a.py": (kept["/lib/a.py"][0], other)})
+    assert eval(start.compile_once(b"1", "/lib/a.py", "eval")) == "remembered"
+    assert eval(start.compile_once(b"2", "/lib/a.py", "eval")) == 2
+    start.compile_once(b"3", "/drive/own.py", "eval")
+    assert marshal.loads(start.to_keep()).keys() == {"/lib/a.py"}
 
 
 @pytest.mark.skipif(not shutil.which("actionlint"), reason="needs actionlint")

@@ -11,9 +11,11 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
-from ...core import language
+from ...core import jit, language
 from ...core.language import mark, tr
 from ...course import lessons
+from ...live.thumbnail import thumbnail
+from ...scenes import catalog
 from .. import menus
 from . import bytecode, packages
 from .packages import AT_START, OPTIONAL, Runtime
@@ -134,7 +136,7 @@ def _kernel(site: Path, own_runtime: bool, remarks: list[str]) -> dict[str, Any]
     if own_runtime:
         print("  Compiling the libraries, so that the site starts sooner...", flush=True)
         try:
-            options["bytecodeURL"] = bytecode.write(site, [*wanted, *packages.NEEDED])
+            options["bytecodeURL"] = bytecode.write(site, wanted)
         except ValueError as error:
             remarks.append(f"The site will start slowly, since Pyodide did not run here: {error}")
     script = (HERE / "start.js").read_bytes()
@@ -175,12 +177,20 @@ def _add_pages(site: Path, contents: Path) -> None:
         )
     (site / "lab").mkdir(exist_ok=True)
     (site / "lab" / "index.html").write_text(FROM_LAB, encoding="utf-8")
-    (site / "repl").rename(site / "gallery")
+    _add_previews((site / "repl").rename(site / "gallery"))
     listing = "\n".join(map(_lesson_link, sorted(contents.glob("*.ipynb"))))
     front = language.in_page((HERE / "index.html").read_text(encoding="utf-8"))
     front = front.replace("{language}", html.escape(language.current().locale.replace("_", "-")))
     front = front.replace("{credit}", html.escape(language.credit())).replace("{lessons}", listing)
     (site / "index.html").write_text(front, encoding="utf-8")
+
+
+def _add_previews(gallery: Path) -> None:
+    page, preview = gallery / "index.html", (HERE / "preview.html").read_text("utf-8")
+    page.write_text(page.read_text("utf-8").replace("</body>", f"{preview}</body>"), "utf-8")
+    with jit.uncompiled():  # or the compiler would be started for nothing
+        for name in catalog.NAMES:
+            (gallery / f"{name}.png").write_bytes(thumbnail([catalog.named(name)().picture()]))
 
 
 def _lesson_link(path: Path) -> str:

@@ -1,4 +1,4 @@
-"""Have the site's own Pyodide import what the lessons use, and keep the bytecode for start.py.
+"""Have the site's own Pyodide import what a first view needs, and keep the bytecode for start.py.
 
 Only that Python can write it. Deno runs it here, and may reach no network.
 """
@@ -13,7 +13,6 @@ import zlib
 from pathlib import Path
 
 START = Path(__file__).with_name("start.py")
-LIBRARIES = ("matplotlib.pyplot", "matplotlib_inline.backend_inline", "bs4", "tqdm.auto")
 SCRIPT = """
 const {folder, packages, start, code} = JSON.parse(await new Response(Deno.stdin.readable).text());
 const {loadPyodide} = await import(`${folder}/pyodide.mjs`);
@@ -26,18 +25,20 @@ try {
   Deno.exit(1);
 }
 """
-IMPORTS = f"""
-import contextlib, importlib, pkgutil, sitecustomize, pyodide_kernel, verlet_nb
-ours = [module.name for module in pkgutil.walk_packages(verlet_nb.__path__, "verlet_nb.")]
-for name in (*ours, *{LIBRARIES}):
-    with contextlib.suppress(Exception):  # such as those of ours that need Numba
-        importlib.import_module(name)
+IMPORTS = """
+import contextlib, importlib, pkgutil, sitecustomize, verlet_nb
+for module in pkgutil.walk_packages(verlet_nb.__path__, "verlet_nb."):
+    with contextlib.suppress(Exception):  # some need Numba or matplotlib
+        importlib.import_module(module.name)
+with contextlib.suppress(ImportError):  # a view imports some more
+    verlet_nb.View(verlet_nb.Rope(), playing=False)._repr_mimebundle_()
+import pyodide_kernel  # last, since widgets would then look for a page
 sitecustomize.to_keep()
 """
 
 
 def write(site: Path, packages: list[str]) -> str:
-    """`packages` are Pyodide's names, or wheels in the site. Returns the file's path in the site."""
+    """Returns the file's path in the site. `packages` are names, or paths of wheels there."""
     job = {
         "folder": (site / "pyodide").as_uri(), "start": START.read_text("utf-8"), "code": IMPORTS,
         "packages": [str(site / name) if name.endswith(".whl") else name for name in packages],

@@ -9,9 +9,10 @@ import _imp
 import marshal
 import os
 import sys
-from importlib import _bootstrap_external, import_module
-from types import ModuleType
-from typing import Any
+
+TYPE_CHECKING = False  # only built-in modules are imported here, since others must be compiled
+if TYPE_CHECKING:
+    from typing import Any
 
 FOLDER = os.path.dirname(__file__)  # where start.js puts the files of bytecode
 Remembered = dict[str, tuple[bytes, bytes]]  # for each path: a hash of its source, and its bytecode
@@ -30,7 +31,7 @@ of_site, of_browser = _read("site"), _read("browser")
 has_grown = False
 
 
-def compile_once(source: Any, path: Any, *more: Any, **options: Any) -> Any:
+def compile_once(source: "Any", path: str, *more: "Any", **options: "Any") -> "Any":
     """The hash covers Python's version too, so that no old bytecode is ever run."""
     global has_grown
     if not (isinstance(source, bytes) and str(path).startswith("/lib/")):  # a student's own module
@@ -51,33 +52,34 @@ def to_keep() -> bytes | None:
     return marshal.dumps(of_browser) if is_new else None
 
 
-def postpone(*names: str) -> Any:
-    """Give these names a stand-in. Once it is asked for more than it has, the last is imported."""
+def _stand_in(name: str, **attributes: object) -> "Any":
+    sys.modules[name] = module = type(sys)(name)
+    vars(module).update(attributes)
+    return module
 
-    def load(attribute: str) -> Any:
+
+def postpone_pip() -> None:
+    """JupyterLite imports piplite only to give it settings. The real one can wait for a %pip."""
+
+    def load(attribute: str) -> object:
         if attribute.startswith("__") and attribute != "__path__":  # `inspect` asks every module
             raise AttributeError(attribute)
-        if sys.modules[names[0]] is stand_in:
-            for name in names:
-                del sys.modules[name]
-            settings = {name: value for name, value in vars(stand_in).items() if name.isupper()}
-            vars(import_module(names[-1])).update(settings)
-        return getattr(sys.modules[names[0]], attribute)
+        del sys.modules["piplite"], sys.modules["piplite.piplite"]
+        real = __import__("piplite.piplite")
+        vars(real.piplite).update({n: value for n, value in vars(settings).items() if n.isupper()})
+        vars(package).update(vars(real), __getattr__=real.__getattribute__)
+        return getattr(real, attribute)
 
-    stand_in = ModuleType(names[0])
-    vars(stand_in)["__getattr__"] = load
-    sys.modules.update(dict.fromkeys(names, stand_in))
-    return stand_in
+    settings = _stand_in("piplite.piplite")
+    package = _stand_in("piplite", piplite=settings, __getattr__=load)
 
 
-def install() -> None:
-    for importer in (_bootstrap_external, import_module("zipimport")):
-        vars(importer)["compile"] = compile_once
-    pip = postpone("piplite", "piplite.piplite")  # JupyterLite only gives it settings, for %pip
-    pip.piplite = pip
-    terminal = postpone("IPython.terminal.embed")
-    terminal.embed = lambda **options: terminal.__getattr__("embed")(**options)
+def embed(**_: object) -> None:
+    raise RuntimeError("IPython.embed needs a terminal, and a web page has none")
 
 
 if __name__ == "sitecustomize":
-    install()
+    for importer in ("_frozen_importlib_external", "zipimport"):
+        vars(__import__(importer))["compile"] = compile_once
+    postpone_pip()
+    _stand_in("IPython.terminal.embed", embed=embed)  # which would import a whole line editor
