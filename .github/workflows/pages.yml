@@ -18,9 +18,9 @@ jobs:
       - uses: actions/checkout@v5
       - uses: actions/setup-python@v6
         with:
-          python-version: "3.14"  # Pyodide's own, so that the site gets bytecode and starts sooner
+          python-version: "3.14"
       - run: python -m pip install ".[site]"
-      - name: Fetch Pyodide, so that the site needs no other host
+      - name: Fetch Pyodide, so that the site starts sooner and needs no other host
         env:
           GH_TOKEN: ${{ github.token }}
         run: |

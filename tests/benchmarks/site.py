@@ -51,8 +51,7 @@ def uncompiled(path):
         return frame(path, 1)
 
 def sweep():
-    work = lambda: vn.sweep(vn.Pendulum(), 10, length=np.linspace(0.5, 2, 100),
-                            reduce=lambda run: run.period("angle"))
+    work = lambda: vn.sweep(vn.Pendulum(), 10, length=np.linspace(0.25, 5, 100))
     return statistics.median(timeit.repeat(work, number=1, repeat=3))
 """
 
