@@ -26,9 +26,9 @@ c.Autograde.autograde_preprocessors.append("verlet_nb.course.marking.TellWhy")
 def course_files(folder: Path) -> dict[Path, bytes]:
     stub = json.dumps("# " + tr("Your answer goes here."))
     found = {folder / "nbgrader_config.py": SETTINGS.format(stub=stub).encode()}
-    for name in lessons.names():
+    for name, content in ({n: assignment(n) for n in lessons.names()} | lessons.added()).items():
         place = folder / "source" / Path(name).stem
-        found |= {place / name: assignment(name)} | lessons.own_language(place)
+        found |= {place / name: content} | lessons.own_language(place)
     return found
 
 
@@ -36,7 +36,7 @@ def assignment(name: str) -> bytes:
     """An exercise with no single answer has a solution for the teacher, but no points."""
     notebook, cells, exercises = lessons.lesson(name), [], lessons.solutions()
     for cell, solved in zip(notebook["cells"], lessons.lesson(name, True)["cells"]):
-        key = cell["id"]
+        key = cell.get("id")
         if key in exercises:
             cell = _cell(key, _with_solution(key, cell["source"], solved["source"]))
         cells.append(cell)

@@ -15,10 +15,22 @@ _PACKAGE = Path(__file__).parent.parent
 SOURCE = (_PACKAGE if (_PACKAGE / "notebooks").is_dir() else _PACKAGE.parent) / "notebooks"
 Notebook = dict[str, Any]
 PROJECTOR = "teacher/projector.ipynb"
+LESSONS = [
+    "00_start_here", "01_verlet_integration", "02_constraints", "03_pendulum_lab",
+    "04_joint_chain", "05_cut_the_rope", "06_raindrops", "07_build_your_own",
+    "08_forces_and_resonance", "09_measure_a_pendulum", "10_collisions_and_rolling",
+]  # fmt: skip
 
 
 def names() -> list[str]:
-    return sorted(path.name for path in SOURCE.glob("*.ipynb"))
+    """Our lessons, but for any that a teacher has taken out of a fork."""
+    return [name for stem in LESSONS if (SOURCE / (name := f"{stem}.ipynb")).exists()]
+
+
+def added() -> dict[str, bytes]:
+    """A teacher's own notebooks beside them. These are only ever copied."""
+    paths = sorted(SOURCE.glob("[!.]*.ipynb"))
+    return {path.name: path.read_bytes() for path in paths if path.stem not in LESSONS}
 
 
 def title(path: Path) -> str:
@@ -43,7 +55,7 @@ def english(name: str, answers: dict[str, str] | None = None) -> Notebook:
     """A lesson as it is written; with `answers`, its exercises are filled in."""
     notebook = json.loads((SOURCE / name).read_bytes())
     for cell in notebook["cells"]:
-        cell["source"] = (answers or {}).get(cell["id"], "".join(cell["source"]))
+        cell["source"] = (answers or {}).get(cell.get("id"), "".join(cell["source"]))
     return notebook
 
 
@@ -58,12 +70,19 @@ def lesson(name: str, is_solved: bool = False) -> Notebook:
     notebook, chosen = english(name, solutions() if is_solved else None), language.current()
     if chosen is not language.ENGLISH:
         reword(notebook, language.tr)
-        opening, first = notebook["cells"][:2]
-        opening["source"] += f"\n\n*{language.credit()}*" if language.credit() else ""
-        line = f"vn.set_language({json.dumps(chosen.name)})\n"
-        *_, imports = re.finditer(r"^(import|from) .*\n\n", first["source"], re.MULTILINE)
-        first["source"] = first["source"][: imports.end()] + line + first["source"][imports.end() :]
+        notebook["cells"][0]["source"] += f"\n\n*{language.credit()}*" if language.credit() else ""
+        _set_language(notebook, chosen.name)
     return notebook
+
+
+def _set_language(notebook: Notebook, name: str) -> None:
+    """Below the imports. A teacher may have put other cells before them."""
+    imports = re.compile(r"^import verlet_nb as vn\n((import|from) .*\n)*\n?", re.MULTILINE)
+    line = f"vn.set_language({json.dumps(name)})\n"
+    for cell in notebook["cells"]:
+        if cell["cell_type"] == "code" and (found := imports.search(source := cell["source"])):
+            cell["source"] = source[: found.end()] + line + source[found.end() :]
+            return
 
 
 def as_file(notebook: Notebook) -> bytes:
@@ -79,7 +98,7 @@ def own_language(folder: Path) -> dict[Path, bytes]:
 
 def copy_out(folder: Path, with_solutions: bool) -> tuple[int, int]:
     """Copy what is not there yet. Returns how many were copied, and how many left alone."""
-    wanted: dict[Path, bytes] = {}
+    wanted = {folder / name: content for name, content in added().items()}
     for place, is_solved in [(folder, False), (folder / "solutions", True)][: 1 + with_solutions]:
         wanted |= {place / name: as_file(lesson(name, is_solved)) for name in names()}
         wanted |= own_language(place)

@@ -34,7 +34,11 @@ def code(source: str, translate: Translate) -> str:
     """Python. Each comment, docstring and string that is shown is one message."""
     lines = source.split("\n")
     starts = [0, 0, *itertools.accumulate(len(line) + 1 for line in lines)]
-    for first, last in sorted({*_comments(source), *_strings(source, lines)}, reverse=True):
+    try:
+        places = {*_strings(source, lines), *_comments(source)}
+    except SyntaxError:  # a teacher has added a line such as %time
+        return source
+    for first, last in sorted(places, reverse=True):
         i, j = starts[first[0]] + first[1], starts[last[0]] + last[1]
         change = _comment if source[i] == "#" else _string
         source = source[:i] + change(source[i:j], translate) + source[j:]
