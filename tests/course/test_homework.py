@@ -89,6 +89,17 @@ def test_a_copied_planet_earns_nothing(course):
     assert "one gets 0 for planet-test" not in said and "one gets 0 for period-test" in said
 
 
+def test_a_file_with_another_name_is_named_and_the_others_are_marked(course):
+    lesson, empty = "00_start_here", new_notebook(cells=[new_code_cell("")])
+    for student in ("twice", "once"):
+        hand_in(course, student, lesson, empty)
+    path = course / "submitted" / "twice" / lesson / f"{lesson}.ipynb"
+    path.rename(path.with_stem(f"{lesson} (1)"))
+    said = nbgrader(course, "autograde", lesson, home=course.parent)
+    assert f'{lesson} (1).ipynb" to "{lesson}.ipynb"' in said and "Traceback" not in said
+    assert "once gets 0" in said and not (course / "autograded" / "twice").exists()
+
+
 def test_a_teacher_s_hint_is_printed_for_the_feedback(monkeypatch, capsys):
     monkeypatch.setenv("NBGRADER_EXECUTION", "autograde")
     assert not Exercise(lambda x: x / 2, [3], {"Halve it.": lambda x: x}).check(lambda x: x)

@@ -16,6 +16,7 @@ SETTINGS = """c = get_config()
 c.CourseDirectory.course_id = "verlet"
 c.ClearSolutions.code_stub = {{"python": {stub}}}  # raises nothing in Run All
 c.Execute.timeout = 60  # seconds for a cell, after which it is stopped
+c.Autograde.exporter_class = "verlet_nb.course.marking.NameCheck"  # says which file to rename
 
 # So that a lesson from the site earns its marks too, and each 0 is explained
 c.Autograde.sanitize_preprocessors.prepend(["verlet_nb.course.marking.AddTests"])

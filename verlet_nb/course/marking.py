@@ -1,15 +1,37 @@
-"""Two steps for nbgrader's autograde, so that correct work never gets a 0 in silence."""
+"""Steps for nbgrader's autograde, so that correct work never gets a 0 in silence."""
 
 import os
 import re
+from pathlib import Path
 from typing import Any
 
+from nbconvert.exporters import NotebookExporter
 from nbformat.v4 import new_code_cell
 from nbgrader.api import Gradebook
 from nbgrader.preprocessors import NbGraderPreprocessor
 from nbgrader.utils import is_grade
 
 from .planet import STUDENT
+
+
+class NameCheck(NotebookExporter):
+    """Leave unmarked a student whose notebook has another name, as after a second download.
+
+    nbgrader would give a traceback, and 0. Its exporter is the one part that it lets us replace
+    after it has found the notebooks and before it begins to mark them.
+    """
+
+    def __init__(self, parent: Any, **options: Any) -> None:
+        super().__init__(parent=parent, **options)
+        course = parent.coursedir
+        for folder, paths in sorted(parent.assignments.items()):
+            source = course.format_path(course.source_directory, ".", Path(folder).name)
+            wanted = sorted(path.name for path in Path(source).glob("*.ipynb"))
+            if wanted and not any(Path(path).name in wanted for path in paths):
+                found = " or ".join(f'"{path}"' for path in sorted(paths))
+                words = 'Not marked: rename %s to "%s", and run autograde again.'
+                parent.log.error(words, found, '" or "'.join(wanted))
+                del parent.assignments[folder]
 
 
 class AddTests(NbGraderPreprocessor):
