@@ -1,5 +1,6 @@
 // The student's files, kept in the browser. Work is replaced only by the page that shows it;
 // anything else that would replace it first keeps a copy.
+import storage, {bytesOf, isNotebook} from "./storage.js";
 
 // What a student wrote. Outputs and empty cells are not work.
 export const workOf = notebook => JSON.stringify(notebook.cells
@@ -12,18 +13,10 @@ const digest = notebook => [...workOf(notebook)].reduce(
   (sum, letter) => (sum * 257 + letter.codePointAt(0)) % 17592186044399, 0);
 const isUntouched = notebook => digest(notebook) === notebook.metadata?.[ORIGIN];
 
-export const isNotebook = path => /\.ipynb$/i.test(path);
-export const asBase64 = blob => new Promise((resolve, reject) => {
-  const reader = Object.assign(new FileReader(), {onerror: () => reject(reader.error)});
-  reader.onload = () => resolve(reader.result.split(",")[1]);
-  reader.readAsDataURL(blob);
-});
-
-function parsed(path, {format, content}) {
+function parsed(path, file) {
   try {
-    const bytes = () => Uint8Array.from(atob(content), letter => letter.charCodeAt(0));
-    const text = () => format === "text" ? content : new TextDecoder().decode(bytes());
-    const notebook = format === "json" ? content : JSON.parse(text());
+    const text = () => new TextDecoder().decode(bytesOf(file));
+    const notebook = file.format === "json" ? file.content : JSON.parse(text());
     workOf(notebook);
     return {...notebook, metadata: {...notebook.metadata}};
   } catch {
@@ -32,52 +25,41 @@ function parsed(path, {format, content}) {
 }
 
 export default async library => {
-  const {BrowserStorageDrive} = await library("@jupyterlite/services");
   const {ILocalForage} = await library("@jupyterlite/localforage");
   const {IDefaultDrive} = await library("@jupyterlab/services");
   const {Notification} = await library("@jupyterlab/apputils");
-  const {PageConfig, PathExt, URLExt} = await library("@jupyterlab/coreutils");
-  const home = PageConfig.getBaseUrl();
+  const {PageConfig, PathExt} = await library("@jupyterlab/coreutils");
+  const home = PageConfig.getBaseUrl(), Storage = await storage(library);
 
-  class Drive extends BrowserStorageDrive {
+  class Drive extends Storage {
     shown = new Map();  // by path: the work that this page's editor last read or saved
     chunks = new Map();  // by path: the part of a large upload that has come so far
     otherTabs = new BroadcastChannel(home);
     onReplaced = () => {};  // gets the path of a notebook that something else has written
 
     async stored(path) {
-      const item = await (await this.storage).getItem(path);
+      const item = await this.own(path);
       const isWhole = item?.content && isNotebook(path);
       return isWhole ? {...item, format: "json", content: parsed(path, item)} : item;
     }
 
-    // Ask the host each time, or the browser's cache would hide a teacher's correction.
-    served(path) {
-      return fetch(URLExt.join(home, "files", URLExt.encodeParts(path)), {cache: "no-cache"});
-    }
-
     // The teacher's present version of a notebook, if there is one within reach.
-    lesson(path) {
+    async lesson(path) {
+      if (!await this.published(path)) return null;
       const stamp = notebook => ({...notebook.metadata, [ORIGIN]: digest(notebook)});
-      return this.served(path).then(reply => reply.json())
+      return this.served(path).then(blob => blob.text()).then(JSON.parse)
         .then(notebook => ({...notebook, metadata: stamp(notebook)})).catch(() => null);
     }
 
-    async get(path, options) {
-      const model = await super.get(path, {...options, content: false});
-      if (!options?.content || model.type === "directory") return super.get(path, options);
-      const own = await (await this.storage).getItem(model.path);
-      if (model.type === "notebook" && [undefined, "json"].includes(options.format)) {
-        const mine = own?.content && parsed(path, own);
-        const lesson = (!mine || isUntouched(mine)) && await this.lesson(model.path);
+    // The editor asks for JSON. Python and Download get a file's very bytes.
+    async get(path, options = {}) {
+      if (options.content && options.format === "json" && isNotebook(path)) {
+        const model = await super.get(path), mine = (await this.stored(path))?.content;
+        const lesson = (!mine || isUntouched(mine)) && await this.lesson(path);
         const content = lesson && !(mine && workOf(mine) === workOf(lesson)) ? lesson : mine;
         if (content) return {...model, format: "json", content};
       }
-      if (own || options.format) return super.get(path, options);
-      // JupyterLite would decode it as UTF-8. Python must get the teacher's very bytes.
-      const reply = await this.served(model.path);
-      if (!reply.ok) throw new Error(tr("{name} could not be downloaded. Reload the page.", {name: path}));
-      return {...model, format: "base64", content: await asBase64(await reply.blob())};
+      return super.get(path, options);
     }
 
     async save(path, {chunk, ...model} = {}) {
@@ -92,11 +74,18 @@ export default async library => {
       return navigator.locks ? navigator.locks.request(home + path, write) : write();
     }
 
-    // Only an upload has a name. A program may overwrite its own results, as on a computer.
+    // Only an upload has a name.
     async saveFile(path, model) {
-      const old = model.name && await this.stored(path);
-      if (old?.content && old.content !== model.content) await this.keep(path, old);
+      await this.makeWay(path, model, {byProgram: !model.name});
       return super.save(path, model);
+    }
+
+    // A program may overwrite its own results, as on a computer, but not a notebook with work in it.
+    async makeWay(path, {content}, {byProgram}) {
+      if (byProgram && !isNotebook(path)) return;
+      const old = await this.stored(path).catch(() => this.own(path));
+      if (!old?.content || old.content === content) return;
+      if (!(old.content.cells && isUntouched(old.content))) await this.keep(path, old);
     }
 
     async saveNotebook(path, model) {
@@ -116,12 +105,11 @@ export default async library => {
       return saved;
     }
 
-    // JupyterLite would overwrite what has the new name. Python's os.replace must still do so.
-    async rename(from, to) {
-      const old = isNotebook(to) && from !== to && await this.stored(to).catch(() => null);
-      if (old?.content && !isUntouched(old.content)) await this.keep(to, old);
+    async rename(from, to, {byProgram} = {}) {
+      if (from !== to) await this.makeWay(to, {}, {byProgram});
       const renamed = await super.rename(from, to);
-      this.shown.set(to, this.shown.get(from));
+      if (this.shown.has(from)) this.shown.set(to, this.shown.get(from));
+      else this.onReplaced(to);
       this.otherTabs.postMessage(to);
       return renamed;
     }
@@ -129,11 +117,8 @@ export default async library => {
     // Save under a free name such as "lesson (older 2).ipynb", and return that.
     async saveBeside(path, word, {format, content}) {
       const ending = PathExt.extname(path), stem = path.slice(0, path.length - ending.length);
-      for (let count = 1; ; count++) {
-        const free = `${stem} (${word}${count > 1 ? ` ${count}` : ""})${ending}`;
-        if (await super.get(free).catch(() => null)) continue;
-        return (await super.save(free, {format, content})).path;
-      }
+      const free = await this.freePath(count => `${stem} (${word}${count ? ` ${count + 1}` : ""})${ending}`);
+      return (await super.save(free, {format, content})).path;
     }
 
     async keep(path, old) {
@@ -142,6 +127,12 @@ export default async library => {
       Notification.info(
         tr("The version that was replaced is kept as “{name}”.", {name: PathExt.basename(copy)}),
         {autoClose: false, actions: isNotebook(copy) ? [open] : []});
+    }
+
+    // The newest warning takes the place of the last, since a loop may fail a thousand times.
+    warn(words) {
+      if (this.warning) Notification.dismiss(this.warning);
+      this.warning = Notification.error(words, {autoClose: false});
     }
   }
 

@@ -8,7 +8,8 @@
   let shared;
   const library = async name => (await Object.values(shared[name])[0].get())();
   async function plugins() {
-    const files = await Promise.all(["drive.js", "lesson.js", "python.js", "pages.js"].map(load));
+    const names = ["drive", "lesson", "python", "pages", "paths", "saving", "touch"];
+    const files = await Promise.all(names.map(name => load(`${name}.js`)));
     return (await Promise.all(files.map(file => file.default(library)))).flat();
   }
   (window._JUPYTERLAB ??= {})["verlet-nb"] = {

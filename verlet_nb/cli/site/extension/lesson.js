@@ -1,7 +1,10 @@
 // A lesson's page: it always shows the newest version of its file, and takes uploads.
-import {ORIGIN, addressOf, asBase64, isNotebook, workOf} from "./drive.js";
+import {adopt} from "./cells.js";
+import {ORIGIN, addressOf, workOf} from "./drive.js";
+import {asBase64, isNotebook} from "./storage.js";
 
 const LARGEST = 100e6;  // bytes in an upload
+const trySaving = context => context.save().catch(() => {});  // saving.js tells of a failure
 
 export default async library => {
   const {IDefaultDrive} = await library("@jupyterlab/services");
@@ -10,16 +13,18 @@ export default async library => {
   const {PageConfig, PathExt} = await library("@jupyterlab/coreutils");
   const home = PageConfig.getBaseUrl(), STAYS = {autoClose: false};
 
-  function follow(context, drive) {
+  function follow({context, content: notebook}, drive) {
     let turn = Promise.resolve(), note;
     const onScreen = () => workOf(context.model.toJSON());
     async function catchUp(words) {
-      const {path} = context, newest = (await drive.stored(path))?.content;
-      if (!newest || workOf(newest) === drive.shown.get(path)) return;
+      const {path} = context;
+      if (!(await drive.stored(path))?.content) return;
+      const {content: newest} = await drive.get(path, {content: true, format: "json"});
+      if (workOf(newest) === drive.shown.get(path)) return;
       if (![drive.shown.get(path), workOf(newest)].includes(onScreen())) {
         await drive.keep(path, {format: "json", content: context.model.toJSON()});
       }
-      await context.revert();
+      adopt(notebook, newest);
       drive.shown.set(path, onScreen());
       if (note) Notification.dismiss(note);
       note = words && Notification.info(words, STAYS);
@@ -34,7 +39,7 @@ export default async library => {
     heard(context.path);  // another tab may have saved while this one was loading
 
     // So that the work is saved before the student can type in another tab
-    const save = () => context.model.dirty && context.save();
+    const save = () => context.model.dirty && trySaving(context);
     addEventListener("blur", save);
     document.addEventListener("visibilitychange", save);
   }
@@ -54,7 +59,7 @@ export default async library => {
   }
 
   async function upload(files, context, drive) {
-    await context.save();
+    await trySaving(context);
     let other;
     for (const file of files) {
       const {name} = file, path = PathExt.join(PathExt.dirname(context.path), name);
@@ -97,10 +102,11 @@ export default async library => {
     id: "verlet-nb:lesson", autoStart: true, requires: [IDefaultDrive, INotebookTracker],
     activate(app, drive, notebooks) {
       takeUploads(app, drive, notebooks);
-      notebooks.widgetAdded.connect(async (_, {context}) => {
+      notebooks.widgetAdded.connect(async (_, panel) => {
+        const {context} = panel;
         await context.ready;
         if (context !== app.shell.currentWidget?.context) return;  // it opens in a tab of its own
-        follow(context, drive);
+        follow(panel, drive);
         offerCorrection(context, drive);
       });
     },
