@@ -25,6 +25,7 @@ from ..lab.rows import AXES
 from ..scenes.catalog import SCENES
 from ..world.accurate.workspace import FORCE_NAMES
 from ..world.arrows import TONES
+from . import menus
 
 PACKAGE = Path(__file__).parent.parent
 MARKS = {"tr": 0, "mark": 0, "say": 2}  # functions, and which argument is the message
@@ -33,6 +34,7 @@ RESULTS = ["time", "value", "result", "period", "frequency", "decay_rate", "resi
 FORCES = [*TONES, *(name for name in FORCE_NAMES if name != "hand"), "pointer", "pin", "gravity"]
 TOOLS = ["grab", "cut", "pin", "ruler"]
 CREDIT = "Say who translated this. It is shown in each lesson, and on the site."
+MENU = "Jupyter's own, on the site. If it is empty, its language pack is used. Keep any %1."
 
 
 def template() -> Catalog:
@@ -64,6 +66,8 @@ def template() -> Catalog:
     for name in lessons.names():
         for notebook in (lessons.english(name), lessons.english(name, lessons.solutions())):
             lessons.reword(notebook, partial(note, name))
+    for words in (*menus.WORDS, *menus.PLURALS, *menus.PLURALS.values()):
+        catalog.add(words, locations=[("menus", 0)], auto_comments=[MENU], context=menus.CONTEXT)
     return catalog
 
 

@@ -15,9 +15,13 @@ BURST, RATE = 100, 10  # messages that go at once; and after those, in each seco
 LETTERS, OUTPUTS, TAIL = 100_000, 300, 1_000  # in one cell; and the last letters, always shown
 
 
-def hidden() -> str:
-    from verlet_nb.core.language import tr  # not earlier, since the start would wait for it
+def tr(words: str) -> str:
+    from verlet_nb.core import language  # not earlier, since the start would wait for it
 
+    return language.tr(words)
+
+
+def hidden() -> str:
     words = tr(
         "This cell's output is too long, so the rest is hidden. If it does not end, restart."
     )
@@ -67,7 +71,7 @@ class Valve:
     def end_cell(self, *_: Any) -> None:
         self.flush()
         if self.tail:
-            self.send("stdout", f"… It ended with:\n{self.tail}")
+            self.send("stdout", "… " + tr("It ended with:") + f"\n{self.tail}")
         self.tail = ""
 
     def display(self, publish: Callable[..., None], *content: Any) -> None:
