@@ -31,6 +31,7 @@ APPS = ("notebooks", "tree", "edit", "consoles", "repl")  # Jupyter Notebook's p
 MODULES = ("numpy", "PIL", "cloudpickle", "tqdm", *packages.PACKAGES)  # that must have arrived
 REPLACED = [  # by our extension
     "@jupyterlite/services-extension:default-drive",
+    "@jupyterlite/application-extension:download",
     "@jupyterlab/notebook-extension:cell-executor",
     "@jupyterlite/notebook-application-extension:logo",
     "@jupyterlite/repl-extension:console",  # which would run code that stands in an address
@@ -41,6 +42,8 @@ UNWANTED = [
     "@jupyter-notebook/notebook-extension:kernel-status",
     "@jupyter-notebook/notebook-extension:trusted",
     "@jupyter-notebook/notebook-extension:scroll-output",
+    "@jupyter-notebook/notebook-extension:tab-icon",  # whose icons only a server has
+    "@jupyterlite/application-extension:resolver",  # of workspaces, which would rename the tab
 ]
 BUTTONS = {
     mark("Download"): "docmanager:download", mark("Upload"): "verlet-nb:upload",
@@ -56,6 +59,7 @@ SETTINGS = {
     "@jupyterlab/docmanager-extension:plugin": {
         "autosaveInterval": 1, "lastModifiedCheckMargin": 10**15,
     },
+    "@jupyterlab/filebrowser-extension:browser": {"showHiddenFiles": True},  # such as ".5 kg.csv"
     "@jupyterlab/notebook-extension:tracker": {"autoStartDefaultKernel": True},
 }  # fmt: skip
 
@@ -80,6 +84,7 @@ def build(folder: Path, runtime_folder: Path | None, with_solutions: bool) -> li
             runtime.copy_to(site / "pyodide")
         _configure(site, _kernel(site, bool(runtime), remarks))
         _add_pages(site, folder / "files")
+        menus.complete(site / "api" / "translations")
         for path in (language.FONT, language.FONT.with_suffix(".txt")):  # and its licence
             shutil.copy(path, site)
         shutil.rmtree(site / "files")  # the teacher's own stay as they are
@@ -172,6 +177,8 @@ def _add_pages(site: Path, contents: Path) -> None:
     card = language.in_script((HERE / "card.html").read_text(encoding="utf-8"))
     for page in (site / app / "index.html" for app in APPS):
         markup = page.read_text(encoding="utf-8").replace("</body>", f"{card}</body>")
+        markup = markup.replace("</head>", '<link rel="icon" href="../tree/favicon.ico"></head>')
+        markup = markup.replace("Jupyter Notebook - Tree", html.escape(tr("Files")))
         page.write_text(
             markup.replace("REPLite", html.escape(tr("verlet_nb gallery"))), encoding="utf-8"
         )

@@ -49,10 +49,12 @@ def _code(name: str) -> dict[str, bytes]:
     if name == "verlet_nb":
         for path in filter(None, (*sorted(language.FOLDER.glob("*.po")), language.current().file)):
             code[f"{name}/{language.FOLDER.name}/{path.stem}.mo"] = language.compiled(path)
-        code["verlet_nb_output.py"] = Path(__file__).with_name("output.py").read_bytes()
-        code[f"{name}/core/jit/{wasm.module_name()}"] = webassembly.module()
+        for module in ("output", "disk"):
+            code[f"verlet_nb_{module}.py"] = Path(__file__).with_name(f"{module}.py").read_bytes()
         code[STARTUP] = b'__import__("verlet_nb_output").install(get_ipython())\n'
+        code[STARTUP] += b'__import__("verlet_nb_disk").install()\n'
         code[STARTUP] += b"get_ipython().Completer.use_jedi = False"  # it is large and slow
+        code[f"{name}/core/jit/{wasm.module_name()}"] = webassembly.module()
     return code
 
 
