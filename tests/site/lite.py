@@ -5,6 +5,7 @@ import functools
 import http.server
 import json
 import threading
+from urllib.parse import quote
 
 from verlet_nb.cli.site import building
 
@@ -22,12 +23,15 @@ CELLS = "jupyterapp.shell.currentWidget.content.model.toJSON().cells"
 
 @contextlib.contextmanager
 def served(site):
-    """Yields the site's address, and a list that gets the path of each request."""
-    asked = []
+    """Yields the site's address, and a dict that gets the status of each path that is asked for."""
+    asked = {}
 
     class Handler(http.server.SimpleHTTPRequestHandler):
+        def log_request(self, code, *_):
+            asked[self.path] = code
+
         def log_message(self, *_):
-            asked.append(self.path)
+            pass
 
     handler = functools.partial(Handler, directory=site.parents[1])
     with http.server.ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
@@ -51,7 +55,7 @@ class Visit(Notebook):
         self.page.goto(address)
 
     def open(self, home, path):
-        self.page.goto(f"{home}notebooks/index.html?path={path}")
+        self.page.goto(f"{home}notebooks/index.html?path={quote(path)}")
         return self.loaded()
 
     def loaded(self):
@@ -67,6 +71,11 @@ class Visit(Notebook):
         reply = self._await(RUN, f"{code}\nprint(__import__('json').dumps({expression}))")
         assert reply["status"] == "ok", reply
         return json.loads(reply["printed"].splitlines()[-1])
+
+    def download(self, action):
+        with self.page.expect_download(timeout=90_000) as download:
+            action()
+        return download.value.path().read_bytes()
 
     def __exit__(self, *_):
         self.context.close()

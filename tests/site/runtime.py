@@ -1,7 +1,7 @@
 """`python -m tests.site.runtime FOLDER` fetches as much of Pyodide as npm and PyPI have.
 
-That is enough for the tests under Node. Those in a browser need wheels of Pillow, matplotlib and
-kiwisolver in the folder too. VERLET_NB_RUNTIME tells the tests where it is.
+That is enough for all but test_visiting.py, which needs wheels of Pillow, matplotlib and kiwisolver
+in the folder too. VERLET_NB_RUNTIME tells the tests where it is.
 """
 
 import json
@@ -15,7 +15,7 @@ from pathlib import Path
 from verlet_nb.cli.site import packages
 
 FOLDER = Path(os.environ.get("VERLET_NB_RUNTIME", "no runtime")).resolve()
-COMPILED = ("numpy", "contourpy")  # PyPI has other versions of these than Pyodide lists
+COMPILED = ("numpy", "contourpy", "python-calamine")  # PyPI has other versions than Pyodide lists
 
 
 def wheels(*names):

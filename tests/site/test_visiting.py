@@ -49,12 +49,6 @@ def fetched(visit, name):
     return any(f"/{name}-" in path for path in visit.asked)
 
 
-def downloaded(visit, action):
-    with visit.page.expect_download(timeout=90_000) as download:
-        action()
-    return download.value.path().read_bytes()
-
-
 def test_the_gallery_its_exports_and_its_links(visit):
     page = visit.page
     page.get_by_role("link", name="Open the gallery").click()
@@ -69,7 +63,7 @@ def test_the_gallery_its_exports_and_its_links(visit):
     page.keyboard.press("Enter")
     wait_for(lambda: visit.number("length").input_value() == "1.75 m", pause=visit.sleep)
     assert not fetched(visit, "matplotlib")
-    assert downloaded(visit, lambda: visit.press("Picture")).startswith(b"\x89PNG")
+    assert visit.download(lambda: visit.press("Picture")).startswith(b"\x89PNG")
 
     visit.press("Link")
     link = page.locator(".vn-open").get_attribute("href")
@@ -128,7 +122,7 @@ def test_a_student_s_work_survives_a_reload_and_can_be_downloaded(visit):
     assert page.locator(".vn-still img").is_visible()
     assert not page.get_by_text("Loading widget").is_visible()
     button = page.locator(".jp-NotebookPanel-toolbar").get_by_text("Download")
-    assert "# my own work" in str(json.loads(downloaded(visit, button.click))["cells"])
+    assert "# my own work" in str(json.loads(visit.download(button.click))["cells"])
 
 
 @pytest.mark.parametrize("name", lessons.names())
@@ -181,7 +175,7 @@ def test_the_default_site_with_a_stand_in_for_the_cdn(site, browser, tmp_path):
         with Visit(context, f"{address}gallery/index.html#scene=simple.Rope") as visit:
             visit.ready()
             visit.moves()
-            assert downloaded(visit, lambda: visit.press("Picture")).startswith(b"\x89PNG")
+            assert visit.download(lambda: visit.press("Picture")).startswith(b"\x89PNG")
 
 
 def test_a_chinese_site_and_its_figures(browser, tmp_path, speak):
@@ -194,7 +188,7 @@ def test_a_chinese_site_and_its_figures(browser, tmp_path, speak):
         visit.ready()
         visit.moves()
         assert not any(path.endswith(".otf") for path in asked)
-        drawing = downloaded(visit, lambda: visit.press(language.tr("Graph")))
+        drawing = visit.download(lambda: visit.press(language.tr("Graph")))
         assert drawing.startswith(b"\x89PNG") and visit.page.locator(".vn-warning").count() == 0
         assert any(path.endswith(language.FONT.name) for path in asked)
         visit.open(home, lessons.names()[0]).ready()
