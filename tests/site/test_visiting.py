@@ -17,6 +17,13 @@ pytestmark = pytest.mark.skipif(
     len(runtime.wheels("pillow", "matplotlib")) < 2 or not find_chromium(),
     reason="needs Chromium, and VERLET_NB_RUNTIME with wheels of Pillow and matplotlib",
 )
+SLOW = """
+import time
+class Slow(vn.Rope):
+    def advance(self, dt):
+        time.sleep(3 * dt)
+        super().advance(dt)
+"""
 
 
 @pytest.fixture(scope="module")
@@ -147,7 +154,8 @@ def test_advice_suits_a_browser(visit):
     visit.python("0", "import verlet_nb as vn")
     with pytest.raises(AssertionError, match="an MP4 cannot be made inside a browser"):
         visit.python("vn.animate(vn.Rope(), 'rope.mp4')")
-    visit.show("vn.View(vn.Walker(), speed=2)")
+    visit.python("0", SLOW)
+    visit.show("vn.View(Slow())")
     says(visit.page.locator(".vn-status"), "Too much to compute")
     assert "Numba" not in visit.page.locator(".vn-status").inner_text()
 
