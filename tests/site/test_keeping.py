@@ -463,3 +463,27 @@ def test_an_early_cell_runs_and_a_runaway_costs_a_restart(visit):
     says(page.locator("#vn-start"), "Starting Python")
     visit.ready()
     assert visit.python("6 * 7") == 42 and len(str(page.evaluate(CELLS))) < 400_000
+
+
+START = "import sitecustomize, sys"
+COMPILED_HERE = "[path.split('/')[-1] for path in sitecustomize.of_browser]"
+IS_KEPT = """async () => {
+  const kept = await (await caches.open("verlet-nb bytecode")).matchAll();
+  return kept.length > 0 && (await kept[0].text()).includes("graphlib.py");
+}"""
+
+
+def test_the_start_compiles_and_imports_little_and_the_next_one_less(visit):
+    visit.open(visit.home, "blank.ipynb").ready()
+    assert not {"interactiveshell.py", "world.py"} & {*visit.python(COMPILED_HERE, START)}
+    assert not {"micropip", "jedi", "prompt_toolkit"} & {*visit.python("[*sys.modules]")}
+    reply = visit.page.evaluate(f"{KERNEL}.requestComplete({{code: 'sys.mod', cursor_pos: 7}})")
+    assert [match.rpartition(".")[2] for match in reply["content"]["matches"]] == ["modules"]
+    pip = "%pip install -q widgetsnbextension\nimport widgetsnbextension, graphlib"
+    assert "graphlib.py" in visit.python(COMPILED_HERE, pip)
+
+    wait_for(lambda: visit.page.evaluate(IS_KEPT), pause=visit.sleep)
+    visit.page.reload()
+    visit.loaded().ready()
+    forbid = "sitecustomize.compile = None; import graphlib"
+    assert visit.python("graphlib.__name__", f"{START}; {forbid}")
