@@ -92,7 +92,7 @@ def first_pictures(address):
 def starts(site):
     for name, network in {"loopback": contextlib.nullcontext(), "50 Mbit/s": slowly(50e6)}.items():
         with network, served(site) as (address, asked):
-            visits = zip(*(first_pictures(address) for _ in range(3)))
+            visits = zip(*([*first_pictures(address)] for _ in range(3)))
             first, second = map(statistics.median, visits)
         files = {site.parents[1] / path.partition("?")[0][1:] for path in asked}
         size = sum(path.stat().st_size for path in files if path.is_file()) / 1e6
