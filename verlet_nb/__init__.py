@@ -36,12 +36,14 @@ from .scenes.race import Race
 from .scenes.ragdoll import Ragdoll
 from .scenes.rolling import Rolling
 from .scenes.rope import Rope
+from .scenes.seesaw import Seesaw
 from .scenes.shapes import Shapes
 from .scenes.spider import Spider
 from .scenes.spring import Spring
 from .scenes.standing_wave import StandingWave
 from .scenes.tree import Tree
 from .scenes.walker import Walker
+from .scenes.yo_yo import YoYo
 from .storage.save import load, save
 from .world.parts import Body
 from .world.world import World
@@ -61,7 +63,8 @@ __all__ = [
     "World", "Body", "Chain", "Rain", "Race",
     "Rope", "Cloth", "Shapes", "Pendulum", "DoublePendulum", "Spring", "Projectile", "HangingRope",
     "FallingChain", "CutTheRope", "Tree", "Spider", "Bridge", "Ragdoll", "Walker",
-    "Incline", "Atwood", "StandingWave", "Carts", "Cradle", "Rolling", "Gas", "Orbit",
+    "Incline", "Atwood", "StandingWave", "Carts", "Cradle", "Rolling", "Gas", "Orbit", "Seesaw",
+    "YoYo",
     "record", "Run", "sweep", "Sweep", "save", "load", "theory", "integrators",
     "read_csv", "fit", "Fit",
     "draw", "plot", "animate", "View", "gallery", "set_language",

@@ -23,15 +23,22 @@ from ..lab import files
 from ..lab.histogram import QUANTITIES
 from ..lab.rows import AXES
 from ..scenes.catalog import SCENES
-from ..world.accurate.workspace import FORCE_NAMES
 from ..world.arrows import TONES
+from ..world.reactions import NAMES
 from . import menus
 
 PACKAGE = Path(__file__).parent.parent
 MARKS = {"tr": 0, "mark": 0, "say": 2}  # functions, and which argument is the message
 # Names that no model declares
 RESULTS = ["time", "value", "result", "period", "frequency", "decay_rate", "residual", "scale"]
-FORCES = [*TONES, *(name for name in FORCE_NAMES if name != "hand"), "pointer", "pin", "gravity"]
+FORCES = [
+    *TONES,
+    *(name for name in NAMES if name != "hand"),
+    "pointer",
+    "gravity",
+    "torque",
+    "force",
+]
 TOOLS = ["grab", "cut", "pin", "ruler"]
 CREDIT = "Say who translated this. It is shown in each lesson, and on the site."
 MENU = "Jupyter's own, on the site. If it is empty, its language pack is used. Keep any %1."

@@ -14,6 +14,16 @@ class ManyFrames(NamedTuple):
     positions: Array
     velocities: Array
     caveats: list[tuple[float, str]]  # the first, if there was one, with its time
+    turning: Array  # as from `Spinning`
+
+
+@runtime_checkable
+class Spinning(Protocol):
+    def _turning(self) -> Array:
+        """For each point: its angle in radians, with whole turns, and its spin in °/s."""
+
+    def _can_spin(self) -> Array:
+        """For each point, whether those mean anything."""
 
 
 @runtime_checkable

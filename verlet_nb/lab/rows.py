@@ -12,14 +12,20 @@ import numpy as np
 from ..core import checks
 from ..core.checks import Array, brief
 from ..core.model import Model
-from .protocols import ManyFrames
+from ..world.parts import Body, center_of
+from .protocols import ManyFrames, Spinning
 
-AXES = "x", "y", "vx", "vy"
+AXES = "x", "y", "vx", "vy", "angle", "spin"
+UNITS = "m", "m", "m/s", "m/s", "°", "°/s"
 
 
 def coordinate(name: object) -> tuple[int, int] | None:
     """The point and the axis in AXES that a name such as "point_3_vy" stands for."""
-    parts = re.fullmatch(r"point_(\d{1,9})_(v?[xy])", name) if isinstance(name, str) else None
+    parts = (
+        re.fullmatch(r"point_(\d{1,9})_(v?[xy]|angle|spin)", name)
+        if isinstance(name, str)
+        else None
+    )
     return (int(parts[1]), AXES.index(parts[2])) if parts else None
 
 
@@ -29,7 +35,7 @@ def unit_of(model: Model, name: str) -> str:
 
 def coordinate_unit(name: str) -> str:
     place = coordinate(name)
-    return "" if place is None else "m" if place[1] < 2 else "m/s"
+    return "" if place is None else UNITS[place[1]]
 
 
 def units_of(models: list[Model], names: list[str]) -> dict[str, str]:
@@ -38,8 +44,12 @@ def units_of(models: list[Model], names: list[str]) -> dict[str, str]:
 
 
 def points_of(model: Model, points: Any) -> list[int]:
-    """One index of its `positions`, or several, as a list. -1 is the last."""
+    """One index of its `positions`, or several, as a list. -1 is the last.
+
+    A rod or a box stands for its centre.
+    """
     listed = list(points) if isinstance(points, Iterable) else [points]
+    listed = [center_of("a point", each) if isinstance(each, Body) else each for each in listed]
     count = len(getattr(model, "positions", ())) if listed else 0
     if listed and not count:
         raise ValueError(f"a point's coordinates come from `positions`, and {model!r} has none")
@@ -53,7 +63,23 @@ def points_named(model: Model, names: Iterable[Any]) -> list[int]:
     for name in (name for name, place in places.items() if place[1] > 1 and name not in own):
         if not hasattr(model, "velocities"):
             raise ValueError(f"{name} comes from `velocities`, and {model!r} has none")
-    return points_of(model, sorted({place[0] for name, place in places.items() if name not in own}))
+    points = points_of(model, sorted({p[0] for name, p in places.items() if name not in own}))
+    for name, (point, axis) in places.items():
+        if axis > 3 and name not in own and point not in spinning(model, points):
+            raise ValueError(f"{name} needs a ball, or the center of a rod or a box")
+    return points
+
+
+def spinning(model: Any, points: list[int]) -> list[int]:
+    """Those of these points that have an angle and a spin."""
+    can_spin = model._can_spin() if points and isinstance(model, Spinning) else ()
+    return [point for point in points if point < len(can_spin) and can_spin[point]]
+
+
+def turnings(turning: Array, points: list[int]) -> dict[str, Any]:
+    """For one frame or many."""
+    columns = {"angle": np.degrees(turning[..., points, 0]), "spin": turning[..., points, 1]}
+    return {f"point_{i}_{n}": columns[n][..., k] for k, i in enumerate(points) for n in columns}
 
 
 def beside_positions(model: Any, name: str) -> Array | None:
@@ -81,6 +107,7 @@ class Rows:
         self, room: int = 256, keep: int | None = None, points: Iterable[int] = ()
     ) -> None:
         self.points = list(points)  # whose coordinates count as measurements
+        self.spinning: list[int] = []  # those of them that have an angle too
         self.names: tuple[str, ...] = ()
         self.data, self.count, self.keep = np.zeros((room, 1)), 0, keep
 
@@ -94,6 +121,9 @@ class Rows:
         if self.points:
             x = np.reshape(getattr(model, "positions", ()), (-1, 2))
             values = values | coordinates(x, beside_positions(model, "velocities"), self.points)
+            self.spinning = spinning(model, self.points)
+            if self.spinning and isinstance(model, Spinning):
+                values |= turnings(model._turning(), self.spinning)
         if tuple(values) != self.names:
             values = self._widen(values)
         if self.count == len(self.data):
@@ -110,6 +140,7 @@ class Rows:
     def extend(self, frames: ManyFrames) -> None:
         """`add` for many frames. There must be room for them."""
         values = frames.measured | coordinates(frames.positions, frames.velocities, self.points)
+        values |= turnings(frames.turning, self.spinning)
         values = values if tuple(values) == self.names else self._widen(values)
         rows = self.data[self.count : self.count + len(frames.times)]
         for k, column in enumerate((frames.times, *values.values())):

@@ -108,7 +108,7 @@ class Run:
         advice = checks.suggest(name, self._columns)
         if place := coordinate(name):
             kept = self.positions if place[1] < 2 else self.velocities
-            if isinstance(kept, np.ndarray) and place[0] < kept.shape[1]:
+            if isinstance(kept, np.ndarray) and place[0] < kept.shape[1] and place[1] < 4:
                 return kept[:, place[0], place[1] % 2]
             advice = f"If the model has that point, record it with points=[{place[0]}]."
         raise KeyError(f"this run has no measurement {brief(name)}. {advice}")

@@ -24,12 +24,14 @@ from . import (
     ragdoll,
     rolling,
     rope,
+    seesaw,
     shapes,
     spider,
     spring,
     standing_wave,
     tree,
     walker,
+    yo_yo,
 )
 from .race import Race
 
@@ -55,6 +57,8 @@ SCENES: dict[str, type[Model]] = {
     "Carts": carts.Carts,
     "Newton's cradle": cradle.Cradle,
     "Rolling race": rolling.Rolling,
+    "Seesaw": seesaw.Seesaw,
+    "Yo-yo": yo_yo.YoYo,
     "Gas": gas.Gas,
     "Standing wave": standing_wave.StandingWave,
     "Hanging rope": hanging.HangingRope,

@@ -15,7 +15,10 @@ def with_exact(
     left, _, _, top = picture.bounds
     margin, s = picture.width / 40, world._tables
     origins = (getattr(each.function, "func", each.function) for each in s.forces + s.drives)
-    if not all(str(getattr(f, "__module__", "")).startswith("verlet_nb.") for f in origins):
+    has_loads = s.loads["added"].any()
+    if has_loads or not all(
+        str(getattr(f, "__module__", "")).startswith("verlet_nb.") for f in origins
+    ):
         unless = tr("no exact solution with your own forces or drives")
     elif not unless and _has_own_start(world):
         unless = tr("no exact solution, because you changed the start")
@@ -32,4 +35,6 @@ def _has_own_start(world: World) -> bool:
     built, begun, *_ = start.settled(world)
     was, now = (vars(state["_tables"]) for state in (built, begun or built))
     names = "positions", "velocities", "spins", "anchors", "pinned", "lengths", "cut"
+    if any(len(now[kind]) > len(was[kind]) for kind in ("surfaces", "attachments", "guides")):
+        return True
     return not all(equal(was[name], now[name][: len(was[name])]) for name in names)

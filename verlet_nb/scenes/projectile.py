@@ -102,7 +102,9 @@ class Projectile(World):
     def _is_alone(self) -> bool:
         """Will nothing but gravity and the air act on it until it lands?"""
         s = self._tables
-        is_free = len(s.points) == 1 and not (len(s.obstacles) or s.pinned[0] or s.forces)
+        is_free = len(s.points) == 1 and not (
+            s.pinned[0] or s.forces or any(map(len, (s.obstacles, s.loads, s.guides)))
+        )
         return is_free and self.held is None and type(self).wind_now is World.wind_now
 
     def _plainest(self, values: dict[str, float]) -> dict[str, float]:

@@ -169,13 +169,7 @@ def from_version_2(whole: Whole, context: Context) -> Whole:
 
 def _add_new_kinds(state: State, fresh: State) -> None:
     """It had no balls, strings, rods, boxes or solid links."""
-    for kind, columns in (
-        ("points", {"inertia": 0.0}),
-        ("links", {"solid": False, "string": False}),
-    ):
-        rows = state[kind]
-        more = {name: np.full(len(rows), value) for name, value in columns.items()}
-        state[kind] = table_from({name: rows[name] for name in rows.dtype.names} | more)
+    _add_columns(state, {"points": {"inertia": 0.0}, "links": {"solid": False, "string": False}})
     state |= {name: fresh[name][:0] for name in ("pulleys", "wraps", "rigids")}
     state |= {name: np.zeros(len(state["points"])) for name in ("spins", "turns")}
 
@@ -248,11 +242,37 @@ def _rain_from_version_2(state: State, fresh: Saved) -> tuple[Saved, Saved | Non
 
 
 def from_version_3(whole: Whole, context: Context) -> Whole:
-    """A World did not count its hits."""
+    """A World did not count its hits, and had fewer kinds of part."""
     for saved in filter(None, (whole.now, whole.built, whole.begun)):
         if "World" in context.bases:
-            saved.state["hits"] = 0
+            _world_from_version_3(saved.state, context.fresh.state)
     return whole
+
+
+def _world_from_version_3(state: State, fresh: State) -> None:
+    state |= {"hits": 0, "load_names": ()}
+    state |= {
+        name: fresh[name][:0] for name in ("attachments", "surfaces", "guides", "knots", "loads")
+    }
+    _add_columns(state, {"links": {"pushes": False}, "pulleys": {"wound": False}})
+    _add_columns(state, {"obstacles": {"bounce": -1.0}})
+    x, v = (state[name] @ (1, 1j) for name in ("positions", "velocities"))
+    spans, state["spins"], state["turns"] = set(), state["spins"].copy(), state["turns"].copy()
+    for first, height in state["rigids"][["a", "height"]].tolist():  # it kept no angle or spin
+        center, stop = (first + 4, first + 5) if height else (first + 1, first + 3)
+        side = x[first + 1] - x[first]
+        state["turns"][center] = np.angle(side)
+        state["spins"][center] = np.degrees(((v[first + 1] - v[first]) / side).imag)
+        spans.add(range(first, stop))
+    for body in state["bodies"]:
+        body.is_rigid = body.points in spans
+
+
+def _add_columns(state: State, tables: dict[str, dict[str, Any]]) -> None:
+    for kind, columns in tables.items():
+        rows = state[kind]
+        more = {name: np.full(len(rows), value) for name, value in columns.items()}
+        state[kind] = table_from({name: rows[name] for name in rows.dtype.names} | more)
 
 
 STEPS: list[Callable[[Whole, Context], Whole]] = [from_version_1, from_version_2, from_version_3]

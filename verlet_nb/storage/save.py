@@ -62,10 +62,10 @@ def to_json(model: Model) -> bytes:
     cls, settings = type(model), model.settings()
     try:  # a file that `load` would refuse must not replace a good one
         _possible(model, _named(model, state_of(model)))
-        if isinstance(model, ChecksItsState):
-            model._check_state()
         if isinstance(model, MayHoldFunctions):
             model._check_savable()
+        if isinstance(model, ChecksItsState):
+            model._check_state()
     except ValueError as error:
         raise ValueError(f"cannot save this {cls.__name__}: {error}") from None
     whole = _whole_of(model)

@@ -9,19 +9,23 @@ import numpy as np
 from ..core import colors
 from ..core.checks import XY, Array
 from ..core.language import rounded, tr, word
-from ..core.lettering import columns
 from ..core.picture import Arrows, Labels, Lines, Shape
-from .kinds import rigids
+from .forces import Forces
+from .free_body import Force, free_body
+from .labelling import Bounds, Labeller
 from .structure import Structure
 
-MAX_ARROWS = 40  # points that get them
-MAX_NAMED = 3  # points whose arrows each get a label; more have a key
+MAX_ARROWS = 40  # parts that get them
+MAX_NAMED, MAX_NAMED_ALONE = 10, 40  # arrows that each get a label; and so many on isolated parts
+SHORTEST = 4  # hundredths of the picture's width, for an arrow with a label
 TONES = {
     "weight": colors.INK, "tension": "#b0185c", "spring": "#b0185c", "normal": colors.BLUE,
     "contact": colors.BLUE, "friction": colors.BROWN, "drag": "#00727a", "wind": colors.GREY,
+    "pin": "#5b3f94", "hinge": "#5b3f94",
 }  # fmt: skip
-OTHER_TONES = (colors.PINK, "#7a5aa6", "#6b7a00")
-Bounds = tuple[float, float, float, float]
+OTHER_TONES = (colors.RED, "#6b7a00", colors.PINK)
+XY_OF = np.array([1, 1j])  # times this, (x, y) is x + iy
+TURN = np.linspace(-2, 2, 25)  # radians along a torque's arrow
 
 
 def with_room(bounds: Bounds) -> Bounds:
@@ -32,31 +36,32 @@ def with_room(bounds: Bounds) -> Bounds:
 
 
 def draw(
-    s: Structure, show_velocity: bool, forces: dict[str, Array], bounds: Bounds, unit: float
+    s: Structure, show_velocity: bool, forces: Forces | None, isolated: Array, labeller: Labeller
 ) -> Iterator[Shape]:
-    if not (show_velocity or forces) or s.pinned.all():
-        return
-    forces = rigids.gather_forces(s, forces)
-    points, left_out = _chosen_points(s, forces, bounds)
+    """`isolated` has the centres of the only parts whose forces are wanted, or is empty."""
+    bounds, unit = labeller.bounds, labeller.unit
+    parts, left_out = _chosen_parts(s, bounds)
     top = bounds[3] - 11 * unit  # of the keys
-    if show_velocity and len(points):
-        yield from _velocity_arrows(s, points, bounds, unit, top)
+    if show_velocity and len(parts):
+        yield from _velocity_arrows(s, parts, labeller, top)
         top -= 4 * unit
-    if forces and len(points):
-        yield from _force_arrows(s, points, forces, bounds, unit, top)
-    if left_out:
+    if forces:
+        parts = isolated if len(isolated) else parts
+        found = [each for part in parts.tolist() for each in free_body(s, forces, part)]
+        most = MAX_NAMED_ALONE if len(isolated) else MAX_NAMED
+        yield from _force_arrows(found, len(found) <= most, labeller, top)
+    if left_out and (show_velocity or not len(isolated)):
         corner = bounds[2] - 2.5 * unit, bounds[3] - 7 * unit
         yield Labels(corner, left_out, colors.GREY, align="right")
 
 
-def _chosen_points(s: Structure, forces: dict[str, Array], bounds: Bounds) -> tuple[Array, str]:
-    """The points that get arrows, and words to say if any in the picture are left out."""
-    low, high = np.reshape(bounds, (2, 2))
+def _chosen_parts(s: Structure, bounds: Bounds) -> tuple[Array, str]:
+    """The centres of those that get arrows, and words to say if any in the picture do not."""
+    (low, high), centers = np.reshape(bounds, (2, 2)), s.centers()
     is_inside = (np.abs(2 * s.positions - low - high) < 0.96 * (high - low)).all(axis=1)
-    counts, (points, shown) = ~s.pinned, rigids.shows_forces(s, forces)
-    counts[points] = shown
-    free = np.flatnonzero(counts & is_inside)
-    masses = s.points["mass"][free]
+    moves = np.bincount(centers, ~s.pinned, len(centers)) > 0
+    free = np.flatnonzero(moves & is_inside)
+    masses = np.bincount(centers, s.points["mass"], len(centers))[free]
     heavy = free[masses >= masses.max(initial=0) / 200]  # not the light string between two weights
     chosen = heavy[:: -(len(heavy) // MAX_ARROWS + 1)]
     words = tr("arrows on {some} of {all:,} points", some=len(chosen), all=len(free))
@@ -67,64 +72,82 @@ def _fitting(value: float, length: float, at: Array, vectors: Array, bounds: Bou
     """What an arrow of this `length` (m) stands for: `value`, or more if any would not fit."""
     low, high = np.reshape(bounds, (2, 2))
     room = 0.97 * np.where(vectors > 0, high - at, at - low)
+    room[room < 0.01 * (high - low)] = np.inf  # no scale would help one that is at the edge
     return _round_up(max(value, length * (np.abs(vectors) / room).max()))
 
 
 def _velocity_arrows(
-    s: Structure, points: Array, bounds: Bounds, unit: float, top: float
+    s: Structure, points: Array, labeller: Labeller, top: float
 ) -> Iterator[Shape]:
+    bounds, unit = labeller.bounds, labeller.unit
     at, velocities, length = s.positions[points], s.velocities[points], 12.5 * unit
     speed = _fitting(5, length, at, velocities, bounds)
     yield Arrows(at, velocities * length / speed, colors.GREEN, 0.28 * unit)
+    labeller.keep_clear(at @ XY_OF, (at + velocities * length / speed) @ XY_OF)
     yield from _arrow_key(f"{_figures(speed)} m/s", length, colors.GREEN, (bounds[2], top), unit)
 
 
-def _force_arrows(
-    s: Structure, points: Array, forces: dict[str, Array], bounds: Bounds, unit: float, top: float
-) -> Iterator[Shape]:
-    """An arrow for each force on these points, all to one scale, which is drawn too."""
-    sizes = {name: np.hypot(*pushes[points].T) for name, pushes in forces.items()}
-    most, few = max(size.max() for size in sizes.values()), len(points) <= MAX_NAMED
-    if not 1e-7 * s.points["mass"][points].max() < most < math.inf:  # only round-off
-        return
+def _force_arrows(found: list[Force], few: bool, labeller: Labeller, top: float) -> Iterator[Shape]:
+    """An arrow for each. If they are `few`, each has its name and value; else there is a key."""
+    bounds, unit, names = labeller.bounds, labeller.unit, [force.name for force in found]
+    others = zip((n for n in dict.fromkeys(names) if n not in TONES), itertools.cycle(OTHER_TONES))
+    tones, width = dict(others) | TONES, (0.4 if few else 0.24) * unit
+    notes: list[tuple[str, complex, complex, str]] = []  # as for `Labeller.label`
+    if pushes := [force for force in found if force.vector.any()]:
+        length = (11 if few else 7) * unit
+        tails, arrows, newtons = _to_scale(pushes, length, bounds)
+        sizes = np.hypot(*arrows.T)
+        if few and sizes.min() < SHORTEST * unit:
+            arrows *= np.maximum(SHORTEST * unit / sizes, 1)[:, None]
+            place = bounds[2] - 2.5 * unit, top - 3.2 * unit
+            yield Labels(place, tr("the shortest arrows are enlarged"), colors.GREY, align="right")
+        for name in dict.fromkeys(force.name for force in pushes):
+            own = [force.name == name for force in pushes]
+            yield Arrows(tails[own], arrows[own], tones[name], width)
+        yield from _arrow_key(f"{_figures(newtons)} N", length, colors.INK, (bounds[2], top), unit)
+        labeller.keep_clear(tails @ XY_OF, tips := (tails + arrows) @ XY_OF)
+        for force, tip in zip(pushes, tips):
+            push = force.vector @ XY_OF
+            notes.append((_words(force, abs(push), "N"), tip, push / abs(push), tones[force.name]))
+    for force in (force for force in found if force.torque):
+        arc = force.position @ XY_OF + 4 * unit * np.exp(1j * np.sign(force.torque) * TURN) * 1j
+        back = (arc[-4] - arc[-1]) * np.array([1 + 0.5j, 0, 1 - 0.5j])  # its head
+        places = np.append(arc, arc[-1] + back).view(float).reshape(-1, 2)
+        yield Lines(places, tones[force.name], width, counts=[len(arc), len(back)])
+        labeller.keep_clear(arc[:-1], arc[1:])
+        words = _words(force, abs(force.torque), "N·m")
+        notes.append((words, arc[len(arc) // 2], 1j, tones[force.name]))
+    if few:
+        yield from itertools.chain(*itertools.starmap(labeller.label, notes))
+    else:
+        yield from _key({name: tones[name] for name in names}, bounds, unit, top)
+
+
+def _to_scale(forces: list[Force], length: float, bounds: Bounds) -> tuple[Array, Array, float]:
+    """Their tails and their arrows (m), and the newtons that this `length` (m) stands for."""
+    tails, vectors = (np.array(each) for each in zip(*((f.position, f.vector) for f in forces)))
+    sizes = np.hypot(*vectors.T)
     # The scale goes by weight if it can, so that it stays still while the other forces change.
-    usual, length = (
-        sizes["weight"].max() or 10.0 ** math.ceil(math.log10(most / 2)),
-        (11 if few else 7) * unit,
-    )
-    every = np.array([pushes[points] for pushes in forces.values()])
-    newtons = _fitting(max(usual, most / 3.5), length, s.positions[points], every, bounds)
-    scale = length / newtons  # m for each newton
-    others, key, middle = itertools.cycle(OTHER_TONES), [], s.positions[points, 0].mean()
-    for name, size in sizes.items():
-        tone, shown = TONES.get(name) or (next(others) if size.any() else ""), size > 1e-3 * most
-        if shown.any():
-            at, arrows = s.positions[points[shown]], forces[name][points[shown]] * scale
-            yield Arrows(at, arrows, tone, (0.4 if few else 0.24) * unit)
-            title = word("force", "pointer" if name == "hand" else name)
-            key.append((title, tone))
-            for tail, arrow, value in zip(at, arrows, size[shown]) if few else ():
-                words = f"{title} {_figures(value)} N"
-                # Keep clear of the other points, or else of a link that runs on past the arrow.
-                side = (tail[0] - middle) or arrow[0] * (-1 if tone == colors.RED else 1)
-                place, align = _beside(tail, arrow, side, columns(words), unit)
-                yield Labels(place, words, tone, align=align)
-    yield from _arrow_key(f"{_figures(newtons)} N", length, colors.INK, (bounds[2], top), unit)
-    for row, (words, tone) in enumerate(() if few else key, 1):
-        yield Labels((bounds[2] - 2.5 * unit, top - 3.2 * unit * row), words, tone, align="right")
+    weight = max((size for size, f in zip(sizes, forces) if f.name == "weight"), default=0)
+    usual = weight or 10.0 ** math.ceil(math.log10(sizes.max() / 2))
+    newtons = _fitting(max(usual, sizes.max() / 3.5), length, tails, vectors, bounds)
+    return tails, vectors * length / newtons, newtons
 
 
-def _beside(tail: Array, arrow: Array, side: float, letters: int, unit: float) -> tuple[Array, str]:
-    """Where a label goes by an arrow's tip, and how it is aligned: to one `side` if it is steep."""
-    length, width = math.hypot(*arrow), 1.32 * unit * letters
-    way = arrow / length
-    place = tail + way * max(length, 3.5 * unit)
-    if abs(way[0]) >= 0.75:  # it may lie along a slope, so lift the label's far end clear of that
-        side = way[0]
-        place[1] += max(0, way[1]) * 0.7 * width + math.copysign(unit, way[1])
-    leftwards = side < -1e-9 * unit
-    place[0] += (-1.4 if leftwards else 1.4) * unit
-    return place, "right" if leftwards else "left"
+def _title(name: str) -> str:
+    return word("force", "pointer" if name == "hand" else name)
+
+
+def _words(force: Force, value: float, unit: str) -> str:
+    return f"{_title(force.name)} {_figures(value)} {unit}"
+
+
+def _key(tones: dict[str, str], bounds: Bounds, unit: float, top: float) -> Iterator[Shape]:
+    right = bounds[2] - 2.5 * unit
+    for row, (name, tone) in enumerate(tones.items(), 1):
+        yield Labels((right, top - 3.2 * unit * row), _title(name), tone, align="right")
+    place, words = (right, bounds[1] + 6.5 * unit), tr("Click a part to see only its forces")
+    yield Labels(place, words, colors.GREY, align="right", prompt=True)
 
 
 def _arrow_key(words: str, length: float, tone: str, corner: XY, unit: float) -> Iterator[Shape]:

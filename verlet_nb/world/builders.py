@@ -8,7 +8,7 @@ from ..core import checks
 from ..core.checks import FAR, TINY, XY, Array, brief
 from .kinds.links import Style, add_links, link_style
 from .kinds.points import add_points
-from .parts import MAX_MASS, MOST, Parts, require_room
+from .parts import MAX_MASS, MOST, Part, Parts, require_room
 
 
 def line(s: Parts, positions: Any, closed: bool, mass: float, radius: float, style: Style) -> None:
@@ -24,7 +24,7 @@ def line(s: Parts, positions: Any, closed: bool, mass: float, radius: float, sty
 
 
 def rope(
-    s: Parts, start: XY | int, end: XY | int, segments: int, length: float | None,
+    s: Parts, start: XY | Part, end: XY | Part, segments: int, length: float | None,
     mass: float, end_mass: float | None, radius: float, style: Style,
 ) -> None:  # fmt: skip
     segments = checks.integer("segments", segments, 1, MOST["points"] - 1)

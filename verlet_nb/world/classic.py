@@ -13,10 +13,10 @@ from ..core.checks import Array
 from ..core.grid import Grid
 from ..core.jit import Column, Floats, Pairs, Scratch, Vectors, helper, kernel
 from ..core.language import mark, tr
-from . import forces, paths, potentials
+from . import forces, paths, potentials, reactions
 from .frame import Fields, Frame
 from .geometry import direction, joint_error
-from .kinds import KINDS
+from .kinds import KINDS, loads
 from .kinds.angles import Angle
 from .kinds.links import strains
 from .obstacles import (
@@ -359,6 +359,7 @@ def _joined(links: Array) -> Array:
 
 NO_ROWS, NO_PAIRS = np.zeros((0, 2)), np.zeros((0, 2), np.int64)
 AIR = Applied(forces.quadratic_drag, "drag", dissipative=True)
+CONSTANT = Applied(loads.newtons)
 NOT_SOLID = mark('The classic solver lets things pass through solid links. Use solver="accurate".')
 
 
@@ -421,6 +422,8 @@ class ClassicSolver:
         for force in s.forces:
             if force.potential:
                 potentials.require_matching(force, s.positions, s.velocities, s, time, frame.dt)
+        named = [*s.forces, *[CONSTANT] * bool(len(s.loads)), AIR]
+        own += [loads.newtons(s)] if len(s.loads) else []
         own += [forces.quadratic_drag(s, frame)] if frame.drag else []
         order, numbers = layout.order, layout.numbers  # it numbers the points in its own way
         pushes = (sum(own) / s.points["mass"][:, None]).take(order, 0) if own else NO_ROWS
@@ -436,7 +439,7 @@ class ClassicSolver:
         )  # fmt: skip
         s.positions, s.velocities = positions.take(numbers, 0), velocities.take(numbers, 0)
         s.wound, s.substeps, s.compromise = layout.lengths, 1, 0.0 if smooth else 1.0
-        for force, newtons in zip((*s.forces, AIR), own):
+        for force, newtons in zip(named, own):
             done = float((newtons * s.velocities)[~s.pinned].sum()) * frame.dt
             work, heat = (
                 (work, heat - done)
@@ -445,14 +448,14 @@ class ClassicSolver:
             )
         s.count_classic_frame(work, heat)
 
-    def reactions(self, s: Structure, frame: Frame, time: float, known: Array) -> forces.Forces:
-        """It has no forces. This is the one that would do what its nudges do in a trial frame."""
+    def reactions(self, s: Structure, frame: Frame, time: float, known: Array) -> Array:
+        """It has no forces. These would do what its nudges do in a trial frame."""
         trial = s.snapshot()
         self.step(trial, frame, time)
         rest = s.points["mass"][:, None] * (trial.velocities - s.velocities) / frame.dt - known
         rest[np.abs(rest) < 1e-9 * np.abs(known).max(initial=0)] = 0  # round-off
-        linked = np.isin(np.arange(len(rest)), s.ends()[~s.cut])[:, None]
-        return {"tension": rest * linked, "contact": rest * ~linked}
+        tensions = self.tensions(s, frame.steps, frame.dt) * ~s.cut
+        return reactions.along_links(s, tensions, rest)
 
     def tensions(self, s: Structure, steps: int, dt: float) -> Array:
         """The forces (N) that would move the ends of each link as far as a frame's nudges do."""

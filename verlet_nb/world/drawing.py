@@ -11,7 +11,9 @@ from ..core.checks import XY, Array
 from ..core.language import mark, tr
 from ..core.picture import Discs, Labels, Lines, Picture, Polygons, Shape
 from . import arrows
-from .kinds import links, obstacles, points, rigids
+from .forces import Forces
+from .kinds import attachments, guides, links, obstacles, points, rigids, strings
+from .labelling import Labeller
 from .parts import Body
 from .structure import Structure
 
@@ -26,10 +28,11 @@ class Options(NamedTuple):
     color_by: str
     show_grid: bool
     show_velocity: bool
-    forces: dict[str, Array]  # N on each point, if they are shown
+    forces: Forces | None  # if they are shown
     trail: Array  # (frames, points, 2)
     tensions: Array  # N, if they are shown
     notes_strays: bool  # points that have left the picture
+    isolated: tuple[int, ...]
 
 
 def picture(s: Structure, options: Options) -> Picture:
@@ -38,17 +41,36 @@ def picture(s: Structure, options: Options) -> Picture:
     left, bottom, right, top = bounds = options.bounds
     unit = max(right - left, 1.6 * (top - bottom)) / 100  # sizes are shares of the picture
     shapes = [*_grid(bounds)] if options.show_grid else []
-    shapes += _scenery(s, options)
+    shapes += [*_scenery(s, options), *guides.draw(s, unit)]
     if len(options.trail) > 1:
         tones = _trail_colors(s, options.trail.shape[1])
         shapes.append(Lines(options.trail.swapaxes(0, 1), tones, 0.25 * unit, alpha=0.8))
-    shapes += _bodies(s, options, unit)
-    pins = s.positions[s.pinned]
-    size = unit * (0.85 if len(pins) < 15 else 0.5)
-    shapes += [Discs(pins, size, colors.INK), Discs(pins, 0.4 * size, colors.PAPER)]
-    shapes += arrows.draw(s, options.show_velocity, options.forces, bounds, unit)
+    shapes += _bodies(s, options, unit, np.ones(len(s.points), bool))
+    isolated, labeller = _isolated(s, options), Labeller(s, bounds, unit)
+    if len(isolated):  # fade all, and draw those again
+        veil = np.array([(left, bottom), (right, bottom), (right, top), (left, top)])
+        shapes.append(Polygons(21 * veil - 20 * veil.mean(axis=0), colors.PAPER, alpha=0.7))
+        shapes += _bodies(s, options, unit, np.isin(s.centers(), isolated))
+    if options.show_velocity or options.forces:
+        shapes += arrows.draw(s, options.show_velocity, options.forces, isolated, labeller)
+    shapes += _names(s, isolated, labeller)
     shapes += _out_of_sight(s, bounds, unit) if options.notes_strays else ()
     return Picture(*shapes, bounds=bounds)
+
+
+def _isolated(s: Structure, options: Options) -> Array:
+    """The centres of those parts. One that a new setting has taken away is left out."""
+    count = len(s.points) * bool(options.forces)
+    chosen = [point for point in options.isolated if -count <= point < count]
+    return np.unique(s.centers()[chosen]) if chosen else np.zeros(0, np.intp)
+
+
+def _names(s: Structure, isolated: Array, labeller: Labeller) -> Iterator[Shape]:
+    for body in (body for body in s.bodies if body.label and len(body.points)):
+        middle = s.positions[body.points.start : body.points.stop].mean(axis=0) @ (1, 1j)
+        is_faded = len(isolated) and s.part("", body.points[0]) not in isolated
+        rim = middle + 1j * s.points["radius"][body.points[0]] * (len(body.points) == 1)
+        yield from labeller.label(body.label, rim, 1j, colors.GREY if is_faded else colors.INK)
 
 
 def _trail_colors(s: Structure, count: int) -> Any:
@@ -84,23 +106,37 @@ def _scenery(s: Structure, options: Options) -> Iterator[Shape]:
     yield from obstacles.draw(s)
 
 
-def _bodies(s: Structure, options: Options, unit: float) -> Iterator[Shape]:
-    (shades, key), groups = _shades(s, options), _groups(s)
+def _bodies(s: Structure, options: Options, unit: float, shown: Array) -> Iterator[Shape]:
+    """Unless all points are `shown`, no link is."""
+    (shades, key), groups, is_whole = _shades(s, options), _groups(s), shown.all()
     is_loose = np.ones(len(s.points), bool)  # and so no part of a rod or a box
     is_loose[rigids.points_of(s.rigids)[0] if len(s.rigids) else []] = False
-    yield from rigids.draw(s, groups, unit)
+    yield from attachments.draw(s, unit) if is_whole else ()
+    yield from rigids.draw(s, groups, unit, shown)
+    is_attached = np.zeros(len(s.points), bool)
+    is_attached[s.attachments["point"]] = True
     runs = _alike(
         s, [(body, own if body.dots else own[is_loose[own]], joins) for body, own, joins in groups]
     )
-    for body, dotted, joins in runs:
+    for body, dotted, joins in runs * bool(is_whole):
         if body.fill and np.count_nonzero(loose := is_loose[dotted[0]]) > 2:
             yield Polygons(_outline(s.positions[dotted[0][loose]]), body.fill)
         if body.width != 0 and len(joins[0]):
             yield from links.draw(s, body, joins, shades, unit)
     for body, dotted, _ in runs:
         if len(dotted[0]):
-            yield points.draw(s, body, np.array(dotted), unit)
-    yield from points.draw_spokes(s, unit)
+            yield points.draw(s, body, np.array(dotted), unit, shown & ~is_attached)
+    yield from points.draw_spokes(s, unit, shown)
+    if options.forces:  # pale, like a box, so that the arrows on it can be seen
+        large = shown & (s.points["radius"] > 2.5 * unit) & (s.points["inertia"] > 0)
+        yield Discs(
+            s.positions[large], s.points["radius"][large] - 0.3 * unit, colors.PAPER, alpha=0.6
+        )
+    yield from strings.draw_axles(s, shown)
+    yield from attachments.draw_points(s, groups, unit, shown)
+    pins = s.positions[s.pinned & shown]
+    size = unit * (0.85 if np.count_nonzero(s.pinned) < 15 else 0.5)
+    yield from [Discs(pins, size, colors.INK), Discs(pins, 0.4 * size, colors.PAPER)]
     if key:
         yield from _key(options, key, unit)
 

@@ -53,6 +53,11 @@ def tangent(dx: float, dy: float, wider: float, near: float) -> tuple[float, flo
     return heading - 2 * math.pi * math.floor((heading - near) / (2 * math.pi) + 0.5), length
 
 
+def as_complex(vectors: Array) -> Array:
+    """An (n, 2) array as x + iy. It is a view, so a change to it changes them."""
+    return vectors.view(complex)[:, 0]
+
+
 def opening(a: Array, b: Array, c: Array) -> Array:
     """The angle (radians) at each b, from a to c. All are (n, 2)."""
     return np.angle(((c - b) @ (1, 1j)) * ((a - b) @ (1, -1j)))

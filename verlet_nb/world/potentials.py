@@ -15,7 +15,7 @@ TOLERANCE = 1e-3  # of the force
 
 def joules(force: Applied, x: Array) -> float:
     assert force.potential
-    given = force.potential(x.copy())
+    given = force.potential((x if force.point < 0 else x[force.point]).copy())
     if isinstance(given, float) and math.isfinite(given):
         return float(given)
     value = np.asarray(given)

@@ -3,6 +3,9 @@
 The added parts follow the built ones, so their indices may move. Each kind puts back its own.
 """
 
+from collections.abc import Sequence
+from typing import Any
+
 import numpy as np
 
 from ..core.changes import ThreeWayMerge
@@ -30,10 +33,10 @@ class Rebuild:
 
     def put_back(self, kinds: tuple[Kind, ...]) -> bool:
         """Returns whether any point has lost its index."""
-        was, now, new, points = self.was, self.now, self.new, self.points
+        was, points = self.was, self.points
         for kind in kinds:
             kind.put_back(self)
-        new.forces += tuple(force for force in now.forces[len(was.forces) :] if not force.maker)
+        self._put_back_forces()
         self._put_back_drives()
         self._put_back_traced()
         self._put_back_bodies()
@@ -63,6 +66,21 @@ class Rebuild:
             rows[end] = self.points[rows[end]]
         return added, rows, before, [self.new.positions[rows[end]] for end in ends]
 
+    def on_points(self, kind: str, ends: Sequence[str], words: Any) -> tuple[Array, Array]:
+        """The old indices and the new rows of the user's parts that still have their points.
+
+        An end that is negative is no point. `words` name one that is lost; or each row of all.
+        """
+        added = self.added(kind)
+        rows, is_whole = getattr(self.now, kind)[added], np.ones(len(added), bool)
+        for end in ends:
+            is_point = rows[end] >= 0
+            rows[end][is_point] = self.points[rows[end][is_point]]
+            is_whole &= (rows[end] >= 0) | ~is_point
+        names = np.broadcast_to(words, len(getattr(self.now, kind)))
+        self.lost += names[added[~is_whole][:3]].tolist()
+        return added[is_whole], rows[is_whole]
+
     def put_back_array(self, name: str, places: Array, own: list[int]) -> None:
         """`places` has each row's index in `new`. Added rows and `own` are wholly the user's."""
         built, wanted, fresh = (getattr(s, name) for s in (self.was, self.now, self.new))
@@ -77,6 +95,15 @@ class Rebuild:
         lost = [*wrong[:3], *self.merge.rows(built, wanted[: len(built)], fresh, places)]
         self.lost += (tr(WORDS.get(name, name + "[{number}]"), number=row) for row in lost)
         ThreeWayMerge(insists=True).rows(made[rows], wanted[rows], fresh, places[rows])
+
+    def _put_back_forces(self) -> None:
+        numbers = [*self.points.tolist(), -1]
+        for force in (each for each in self.now.forces[len(self.was.forces) :] if not each.maker):
+            new = force._replace(point=numbers[force.point], against=numbers[force.against])
+            if (new.point < 0, new.against < 0) == (force.point < 0, force.against < 0):
+                self.new.forces += (new,)
+            else:
+                self.lost.append(force.name)
 
     def _put_back_drives(self) -> None:
         now, new = self.now, self.new

@@ -12,14 +12,14 @@ from ..core.changes import ThreeWayMerge
 from ..core.checks import Array, brief, require_within
 from ..core.jit import Column, Pairs, kernel
 from ..core.state import IndexedParts
-from .kinds import KINDS, points
+from .kinds import KINDS, attachments, points, rigids
 from .parts import HUGE, MAX_SPEED, Body, Parts
 from .rebuild import Rebuild
 
 TABLES = [kind.name for kind in KINDS]
 ARRAYS = [name for kind in KINDS for name in (kind.name, *kind.state)]
 SAVED = [*ARRAYS, "bodies", "traced", "driven", "memories", "substeps", "compromise"]
-SAVED += ["energy_removed", "thermal", "work", "booked", "relaxed", "hits"]
+SAVED += ["energy_removed", "thermal", "work", "booked", "relaxed", "hits", "load_names"]
 
 
 class Structure(Parts, IndexedParts):
@@ -54,7 +54,7 @@ class Structure(Parts, IndexedParts):
         return twin
 
     def contents(self) -> dict[str, Any]:
-        names = *ARRAYS, "bodies", "traced", "forces", "drives", "driven"
+        names = *ARRAYS, "bodies", "traced", "forces", "drives", "driven", "load_names"
         return {name: getattr(self, name) for name in names}
 
     def count(self) -> int:
@@ -62,6 +62,7 @@ class Structure(Parts, IndexedParts):
 
     def freeze(self, built: "Structure") -> None:
         """The bodies that the user added stay the user's own objects."""
+        self.follow_edits()
         self.bodies[: len(built.bodies)] = map(copy.copy, self.bodies[: len(built.bodies)])
 
     def extended(self, later: "Structure") -> "Structure":
@@ -73,7 +74,8 @@ class Structure(Parts, IndexedParts):
             setattr(twin, name, np.concatenate([rows, more], dtype=rows.dtype))
         vars(twin).pop("motion", None)
         twin.bodies += later.bodies[len(self.bodies) :]
-        twin.forces, twin.maker = later.forces, ""
+        twin.forces, twin.load_names, twin.maker = later.forces, later.load_names, ""
+        twin.note_motion()
         for drive in later.active_drives():
             if not drive.maker and drive not in self.active_drives():
                 twin.add_drive(drive, twin.positions[drive.point])
@@ -82,7 +84,13 @@ class Structure(Parts, IndexedParts):
     def take_changes(self, was: "Structure", now: "Structure", merge: ThreeWayMerge) -> bool:
         self.stop_sharing()
         self.maker, self.revision = "", object()
-        return Rebuild(was, now, self, merge).put_back(KINDS)
+        renumbered = Rebuild(was, now, self, merge).put_back(KINDS)
+        self.note_motion()
+        return renumbered
+
+    def follow_edits(self) -> None:
+        if self.has_bodies:
+            rigids.follow_edits(self)
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"rooms": {}}
@@ -124,7 +132,7 @@ class Structure(Parts, IndexedParts):
 
     @functools.cached_property
     def motion(self) -> tuple[str, ...]:  # type: ignore[override]
-        spins = ("spins",) if self.points["inertia"].any() else ()
+        spins = ("spins",) if len(self.rigids) or self.points["inertia"].any() else ()
         return "positions", "velocities", "lengths", *spins
 
     @functools.cached_property
@@ -140,8 +148,10 @@ class Structure(Parts, IndexedParts):
 
     def require_sane(self) -> None:
         """Users can edit the arrays in place, so look before the loops do."""
-        if np.count_nonzero(self.spins):  # any(), at a fraction of its cost in a small world
+        is_checked = self.has_bodies and self.spins.tobytes() == self.seen_spins.tobytes()
+        if not is_checked and np.count_nonzero(self.spins):  # any() would cost more
             points.check_spins(self)
+        self.follow_edits()
         speed = min(max(MAX_SPEED, self.fastest), HUGE)
         if _fastest(self.positions, self.velocities, self.lengths) <= speed:
             return
@@ -165,10 +175,13 @@ class Structure(Parts, IndexedParts):
                 if getattr(self, name).shape != shape:
                     raise ValueError(f"{name} has shape {getattr(self, name).shape}, not {shape}")
             kind.check(self)
+        points.check_spins(self)
+        self.note_motion()
         self.fastest = float(np.abs(self.velocities).max(initial=0))
         if self.memories.shape[1:] != (3,):
             raise ValueError(f"memories has shape {self.memories.shape}, not (any, 3)")
-        require_within("a point in memories", self.memories[:, 0], 0, n + len(self.rigids) - 1)
+        bodies = len(attachments.centers_of_bodies(self))
+        require_within("a point in memories", self.memories[:, 0], 0, n + bodies - 1)
         self.hits = checks.integer("hits", self.hits, 0)
         if self.booked is not None:
             self.booked = checks.number("booked", self.booked)
@@ -183,6 +196,10 @@ class Structure(Parts, IndexedParts):
             for name, span, count in (("points", body.points, n), ("links", body.links, m)):
                 ends = np.array([span.start, span.stop])
                 require_within(f"an end of a body's {name}", ends, 0, count)
+            if body.is_rigid and not (
+                len(body.points) in (3, 5) and self.is_rigid_center(body.center)
+            ):
+                raise ValueError(f"{brief(body)} is marked as rigid, but is no rod or box")
 
 
 @kernel

@@ -208,6 +208,12 @@ MOST_NET_SUBSTEPS = 128  # in a frame, up to which such a net tries again with t
 LEAST_KINETIC = 0.1  # of mass × the usual squared speed, added so that what is at rest can pass
 HEAT_ERROR = 0.05  # of the heat and the work, which are counted only to second order
 
+# Guides and one-sided springs (accurate/constraints/guide.py and accurate/plan.py)
+
+GUIDE_ROUNDS = 12  # of Newton's method for the nearest place on a curve: a substep needs three
+OFF_GUIDE = 0.02  # m from where it was on its curve: it was moved there, and may be at any place
+ONE_SIDED_REFINEMENT = 4  # times as many substeps: the energy is in error where the spring engages
+
 # Forces on demand (accurate/reactions.py)
 
 FORCE_ERROR, NET_FORCE_ERROR = 1e-10, 1e-4  # of the largest acceleration: Newton's, and sweeps'

@@ -30,6 +30,7 @@ class Piece(Row):
     cy: float
     friction: float  # as in an Obstacle
     static_friction: float
+    bounce: float
     track: int  # is the same for pieces that run on smoothly into each other
     p_runs_on: bool
     q_runs_on: bool
@@ -56,7 +57,8 @@ def make_pieces(obstacles: Array) -> Array:
     both, onward = np.array([p, q]), np.array([runs_on[:, [0, k, 1]][keep] for k in (0, 1)])
     (p, q), onward = (np.where(clockwise, pair[::-1], pair) for pair in (both, onward))
     shape = {"px": p.real, "py": p.imag, "qx": q.real, "qy": q.imag, "cx": c.real, "cy": c.imag}
-    surface = {name: obstacles[name][owner] for name in ("radius", "friction", "static_friction")}
+    names = "radius", "friction", "static_friction", "bounce"
+    surface = {name: obstacles[name][owner] for name in names}
     pieces = table(Piece, len(p), bend=np.abs(p - c), **shape, **surface)
     pieces["track"] = components(len(obstacles), i // 2, j // 2)[owner]
     pegs = np.column_stack([np.append(p, q).round(tol.SAME_PLACE), np.tile(surface["radius"], 2)])

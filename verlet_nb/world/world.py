@@ -12,7 +12,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from ..core import checks, start
+from ..core import checks, colors, start
 from ..core.checks import FAR, XY, Array, brief, read_only
 from ..core.copying import leads_to
 from ..core.language import mark, tr
@@ -20,13 +20,14 @@ from ..core.model import Model
 from ..core.params import param
 from ..core.picture import Picture, shared_bounds
 from ..core.state import cache, replace_state, state_of
-from . import builders, drawing, forces, hand, potentials
+from . import builders, drawing, forces, free_body, hand, potentials
 from .accurate.solver import AccurateSolver
 from .classic import ClassicSolver
 from .forces import Forces
 from .frame import Frame, frame_for
-from .kinds import angles, links, obstacles, points, rigids, strings
-from .parts import LOOK, MAX_SPEED, MAX_SPIN, Applied, Body
+from .free_body import Force
+from .kinds import angles, attachments, guides, links, obstacles, points, rigids, strings, surfaces
+from .parts import LOOK, MAX_SPEED, MAX_SPIN, Applied, Body, Part, center_of
 from .structure import SAVED, Structure
 
 SOLVERS = {"accurate": AccurateSolver, "classic": ClassicSolver}
@@ -45,6 +46,15 @@ class Hideable:
 
     def __get__(self, world: Any, owner: type | None = None) -> Any:
         return self if world is None else self.read(world)
+
+
+def _read_parts(given: Any, what: str = "isolated") -> tuple[int, ...]:
+    """One part or a list, as indices."""
+    parts, name = np.ravel(np.array(given, object)).tolist(), f"each of {what}"
+    return tuple(
+        checks.integer(name, center_of(name, each) if isinstance(each, Body) else each)
+        for each in parts
+    )
 
 
 class World(Model):
@@ -103,6 +113,7 @@ class World(Model):
     )
     show_velocity: bool = param(False, help="A green arrow for the velocity of each point")
     show_forces: bool = param(False, help="A free-body diagram: an arrow for each force")
+    isolated: Any = param((), convert=_read_parts, help="The only parts whose forces are shown")
     show_trail: bool = param(False, help="The recent path of the traced points")
     show_grid: bool = param(False, help="Lines one metre apart")
     size: XY = param(
@@ -142,11 +153,14 @@ class World(Model):
         self._hand, self._trail = (0.0, 0.0), np.zeros((0, 0, 2))
         self.build()
         s = self._tables  # `build` may have moved points, and a pin goes where its point is
+        s.follow_edits()
         s.set_anchor(~s.pinned, s.positions[~s.pinned])
 
     def changed(self, name: str) -> None:
         if name in ("gravity", "friction", "wind") and self.time > 0:
             self.disturbed = True
+        for part in self.isolated if name == "isolated" else ():
+            self._tables.index("each of isolated", part)
 
     # One frame
 
@@ -211,14 +225,25 @@ class World(Model):
 
     # Adding parts
 
-    def point(self, position: XY, mass: float = 1, velocity: XY = (0, 0), radius: float = 0) -> int:
+    def point(
+        self, position: XY, mass: float = 1, velocity: XY = (0, 0), radius: float = 0,
+        *, label: str = "", color: Any = None,
+    ) -> int:  # fmt: skip
         """Add a point (m, kg, m/s) and return its index. Points with a `radius` (m) collide."""
-        place = np.array([checks.pair("position", position, unit="m")])
-        return points.add_points(self._to_add_to(), place, mass, radius, velocity)[0]
+        place, look = np.array([checks.pair("position", position, unit="m")]), _look(label, color)
+        return self._dressed(
+            points.add_points(self._to_add_to(), place, mass, radius, velocity)[0], look
+        )
+
+    def _dressed(self, point: int, look: Body | None) -> int:
+        if look:
+            look.points, look.links = range(point, point + 1), range(0)
+            self.bodies.append(look)
+        return point
 
     def ball(
         self, position: XY, radius: float = 0.1, mass: float = 1, inertia: str | float = "sphere",
-        *, velocity: XY = (0, 0), spin: float = 0,
+        *, velocity: XY = (0, 0), spin: float = 0, label: str = "", color: Any = None,
     ) -> int:  # fmt: skip
         """Add a point that spins (m, kg, m/s, °/s), and return its index. Pinned, it is a pulley.
 
@@ -230,10 +255,30 @@ class World(Model):
         >>> print(f"It rolls at {world.velocities[ball, 0]:.3f} m/s")
         It rolls at 1.000 m/s
         """
-        return points.add_ball(self._to_add_to(), position, radius, mass, inertia, velocity, spin)
+        look, s = _look(label, color), self._to_add_to()
+        return self._dressed(
+            points.add_ball(s, position, radius, mass, inertia, velocity, spin), look
+        )
+
+    def attach(
+        self, part: Part, position: XY, mass: float = 0, *, label: str = "", color: Any = None
+    ) -> int:
+        """Add a point (m, kg) that is fixed in a ball, a rod or a box, and return its index.
+
+        Pin it for a pivot, tie things to it, or give it a mass. It touches nothing itself.
+
+        >>> world = vn.World()
+        >>> disc = world.ball((4, 3), radius=0.5, inertia="disc")
+        >>> world.pin(world.attach(disc, (4, 3.5)))
+        >>> print(f"{world.forces(disc)['pin'][1]:.2f} N")
+        9.81 N
+        """
+        look, s = _look(label, color), self._to_add_to()
+        s.require_sane()
+        return self._dressed(attachments.add_attachment(s, part, position, mass), look)
 
     def link(
-        self, a: int, b: int, stiffness: float = 1, length: float | None = None,
+        self, a: Part, b: Part, stiffness: float = 1, length: float | None = None,
         *, slack: bool = False, tear: float | None = None, solid: bool = False,
     ) -> int:  # fmt: skip
         """Keep two points `length` (m) apart, by default as they are now. Returns its index.
@@ -246,16 +291,26 @@ class World(Model):
         return links.add_link(self._to_add_to(), a, b, length, style)
 
     def spring(
-        self, a: int, b: int, k: float = 50, length: float | None = None, damping: float = 0
-    ) -> int:
-        """Join two points by a spring of `k` N/m and `damping` N·s/m. Returns its link index."""
-        return links.add_link(self._to_add_to(), a, b, length, links.spring_style(k, damping))
+        self, a: Part, b: Part, k: float = 50, length: float | None = None, damping: float = 0,
+        *, only: str | None = None,
+    ) -> int:  # fmt: skip
+        """Join two points by a spring of `k` N/m and `damping` N·s/m. Returns its link index.
 
-    def string(self, a: int, b: int, over: Any = (), length: float | None = None) -> int:
+        With `only="pull"` it is a bungee cord. With `only="push"` it is a bumper, fixed at a.
+        """
+        return links.add_link(self._to_add_to(), a, b, length, links.spring_style(k, damping, only))
+
+    def string(
+        self, a: Part, b: Part, over: Any = (), length: float | None = None,
+        *, wound: float | None = None,
+    ) -> int:  # fmt: skip
         """Tie a string of no mass from a to b, taut or of `length` (m). Returns its link index.
 
         It runs `over` these in turn: balls, on which it does not slip, and other points or fixed
         discs, on which it slides freely. Name a disc by its centre, which `disc` returns.
+
+        With `wound`, it is wound on the ball at its end, at that radius (m), on the side that it
+        comes from. A negative radius takes the other side. It never runs out.
 
         >>> world = vn.World()
         >>> light, heavy = world.point((3.5, 2)), world.point((4.5, 2), mass=2)
@@ -264,9 +319,40 @@ class World(Model):
         13.08 N
         """
         self._tables.require_sane()
-        return strings.add_string(self._to_add_to(), a, b, over, length)
+        return strings.add_string(self._to_add_to(), a, b, over, length, wound)
 
-    def angle(self, a: int, b: int, c: int, stiffness: float = 1, limits: XY | None = None) -> None:
+    def guide(self, part: Part, positions: Any, friction: float = 0) -> None:
+        """Keep a point on a smooth curve through these `positions` (m), as a bead on a wire.
+
+        The curve may cross itself, and is closed if it ends where it begins. `friction` is μ.
+        """
+        guides.add_guide(self._to_add_to(), part, positions, friction)
+
+    def contact(
+        self, a: Part, b: Part | str | None = None,
+        *, friction: float | None = None, static_friction: float | None = None,
+        bounce: float | None = None, rolling_friction: float | None = None,
+        sticky: bool | None = None,
+    ) -> None:  # fmt: skip
+        """Give a pair of surfaces their own coefficients. b may be "floor" or "walls".
+
+        With no b, they hold for all that a touches. `rolling_friction` × the normal force × a
+        ball's radius is the torque that resists its rolling. What is `sticky` stays on for good.
+
+        >>> world = vn.World()
+        >>> box = world.box((1, 0.2), velocity=(2, 0))
+        >>> world.contact(box, "floor", friction=0.5)
+        >>> print(f"{world.forces(box)['friction'][0]:.3f} N")
+        -4.905 N
+        """
+        surfaces.add_surface(
+            self._to_add_to(), a, b, sticky, friction=friction, static_friction=static_friction,
+            bounce=bounce, rolling_friction=rolling_friction,
+        )  # fmt: skip
+
+    def angle(
+        self, a: Part, b: Part, c: Part, stiffness: float = 1, limits: XY | None = None
+    ) -> None:
         """Keep the angle at `b` as it is now.
 
         With `limits=(least, most)`, c may swing freely about b by that many degrees from here,
@@ -274,58 +360,83 @@ class World(Model):
         """
         angles.add_angle(self._to_add_to(), a, b, c, stiffness, limits)
 
-    def pin(self, point: int, position: XY | None = None) -> None:
+    def pin(self, point: Part, position: XY | None = None) -> None:
         """Fix a point where it is. With `position` (m), its pin moves there in the next step."""
-        s = self._tables
+        s = self._followed()
         i = s.index("point", point)
         place = checks.pair("position", s.positions[i] if position is None else position)
         s.set_anchor(i, place)
         s.set_pinned(i, True)
 
-    def unpin(self, point: int) -> None:
+    def unpin(self, point: Part) -> None:
         """Let a pinned point go."""
         self._tables.set_pinned(self._tables.index("point", point), False)
 
     def disc(
         self, center: XY, radius: float,
         *, friction: float | None = None, static_friction: float | None = None,
+        bounce: float | None = None,
     ) -> XY:  # fmt: skip
-        """Add a fixed disc (m), and return its centre. Its friction is as for a `segment`."""
+        """Add a fixed disc (m), and return its centre. Its surface is as for a `segment`."""
         center = checks.pair("center", center, unit="m")
-        obstacles.add_segment(self._to_add_to(), center, center, radius, friction, static_friction)
+        surface = {"friction": friction, "static_friction": static_friction, "bounce": bounce}
+        obstacles.add_segment(self._to_add_to(), center, center, radius, **surface)
         return center
 
     def segment(
         self, start: XY, end: XY, radius: float = 0.03,
         *, friction: float | None = None, static_friction: float | None = None,
+        bounce: float | None = None,
     ) -> None:  # fmt: skip
         """Add a fixed bar, `radius` (m) thick on each side.
 
         Bars end to end make a smooth track, if each turns by under 30° and they are not too coarse.
         `friction` is Coulomb's μ while sliding, by default the world's `ground_friction`.
-        `static_friction` is μ at rest, by default the same.
+        `static_friction` is μ at rest, by default the same. `bounce` is by default the world's.
         """
-        obstacles.add_segment(self._to_add_to(), start, end, radius, friction, static_friction)
+        surface = {"friction": friction, "static_friction": static_friction, "bounce": bounce}
+        obstacles.add_segment(self._to_add_to(), start, end, radius, **surface)
 
     def add_force(
-        self, force: Callable[[Array, Array, float], Any], name: str | None = None,
-        *, dissipative: bool = False, potential: Callable[[Array], float] | None = None,
+        self, force: XY | Callable[[Array, Array, float], Any], name: str | None = None,
+        *, on: Part | None = None, dissipative: bool = False,
+        potential: Callable[[Array], float] | None = None,
     ) -> None:  # fmt: skip
-        """Add `force(x, v, t)`: from positions and velocities, both (n, 2), to newtons, (n, 2).
+        """Add a force `on` one part: (fx, fy) in newtons, or a function `force(x, v, t)` for that.
 
+        With no part, x and v are those of all the points, (n, 2), and so is the result.
         What it does counts as `work`; or, if it is `dissipative`, what it takes as `thermal`.
-        Or give its `potential(x)`, in joules for all points together, to count that as energy.
+        Or give its `potential(x)`, in joules, to count that as energy.
 
         >>> world = vn.World(walls=False)
         >>> ball = world.point((0, 0), mass=2)
-        >>> world.add_force(lambda x, v, t: -10 * v, name="water")
+        >>> world.add_force(lambda x, v, t: -10 * v, on=ball, name="water")
         >>> world.step(180)
         >>> print(f"{world.velocities[ball, 1]:.3f} m/s")
         -1.962 m/s
         """
-        self._to_add_to().add_force(forces.force(force, name, dissipative, potential))
+        forces.add_force(self._to_add_to(), force, name, on, dissipative, potential)
 
-    def drive(self, point: int, path: Callable[[float], XY]) -> None:
+    def add_torque(
+        self, part: Part, torque: float | Callable[[float, float, float], float],
+        against: Part | None = None, name: str | None = None, *, dissipative: bool = False,
+    ) -> None:  # fmt: skip
+        """Turn a ball, a rod or a box anticlockwise: by N·m, or by `torque(angle, spin, t)`.
+
+        A part that it acts `against` gets the opposite torque, as a car does from its motor. The
+        angle (°) and the spin (°/s) are then measured from that part's.
+
+        >>> world = vn.World()
+        >>> wheel = world.ball((4, 3), radius=1, mass=2, inertia="disc")
+        >>> world.pin(wheel)
+        >>> world.add_torque(wheel, 3)
+        >>> world.step(60)
+        >>> print(f"{world.measure()['work']:.2f} J")
+        4.50 J
+        """
+        forces.add_torque(self._to_add_to(), part, torque, against, name, dissipative)
+
+    def drive(self, point: Part, path: Callable[[float], XY]) -> None:
         """Pin a point to `path(t)`, which gives its (x, y) in metres. `pin` or `unpin` ends that.
 
         >>> world = vn.World()
@@ -344,9 +455,19 @@ class World(Model):
         self._tables.maker = self._busy
         if not self._busy and not self._saved_start.grown:
             start.update(self, grown=True)
-        return self._tables
+        return self._followed() if self._tables.was_read else self._tables
 
-    # Builders. They return a Body, and take its look as keywords: color, width, dots and fill.
+    def _followed(self, lends: bool = False) -> Structure:
+        """The structure, with each body whole again after an edit of its centre or its spin.
+
+        If it `lends` an array, the user may then edit that.
+        """
+        s = self._tables
+        s.follow_edits()
+        s.was_read = lends
+        return s
+
+    # Builders. They return a Body, and take its look as keywords: color, width, dots, fill, label.
 
     @contextlib.contextmanager
     def body(self, **look: Any) -> Iterator[Body]:
@@ -380,7 +501,7 @@ class World(Model):
         return body
 
     def rope(
-        self, start: XY | int, end: XY | int, segments: int = 20, stiffness: float = 1,
+        self, start: XY | Part, end: XY | Part, segments: int = 20, stiffness: float = 1,
         *, length: float | None = None, mass: float = 1, end_mass: float | None = None,
         radius: float = 0, slack: bool = False, tear: float | None = None, solid: bool = False,
         **look: Any,
@@ -428,7 +549,7 @@ class World(Model):
         return body
 
     def rod(
-        self, start: XY | int, end: XY | int, mass: float = 1,
+        self, start: XY | Part, end: XY | Part, mass: float = 1,
         *, velocity: XY = (0, 0), spin: float = 0, solid: bool = True, **look: Any,
     ) -> Body:  # fmt: skip
         """A thin, uniform rod of `mass` (kg) in all. Its points are an end, its centre and an end.
@@ -438,6 +559,7 @@ class World(Model):
         """
         with self._body_of(World.rod, look) as body:
             rigids.add_rod(self._to_add_to(), start, end, mass, velocity, spin, solid)
+        body.is_rigid = True
         return body
 
     def box(
@@ -450,6 +572,7 @@ class World(Model):
         """
         with self._body_of(World.box, look) as body:
             rigids.add_box(self._to_add_to(), center, size, mass, angle, velocity, spin, solid)
+        body.is_rigid = True
         return body
 
     def _body_of(self, builder: Any, look: dict[str, Any]) -> Any:
@@ -465,32 +588,30 @@ class World(Model):
     @property
     def positions(self) -> Array:
         """(n, 2), m. Change it in place or assign to it; each step makes a new array."""
-        return self._tables.positions
+        return self._followed(True).positions
 
     @positions.setter
     def positions(self, value: Any) -> None:
-        self._tables.positions = self._for_each_point("positions", value, FAR)
+        self._followed(True).positions = self._for_each_point("positions", value, FAR)
 
     @property
     def velocities(self) -> Array:
         """(n, 2), m/s. Change it in place or assign to it; each step makes a new array."""
-        return self._tables.velocities
+        return self._followed(True).velocities
 
     @velocities.setter
     def velocities(self, value: Any) -> None:
-        self._tables.velocities = self._for_each_point("velocities", value, MAX_SPEED)
+        self._followed(True).velocities = self._for_each_point("velocities", value, MAX_SPEED)
 
     @property
     def spins(self) -> Array:
-        """Of each ball, °/s anticlockwise; 0 for other points. Change it like `velocities`."""
-        return vars(self).get("spins", self._tables.spins)
+        """°/s anticlockwise, of each ball and each rod's or box's centre. Change it likewise."""
+        return vars(self).get("spins", self._followed(True).spins)
 
     @spins.setter
     def spins(self, value: Any) -> None:
-        s = self._tables
-        if (
-            start.is_students(type(self)) and not s.points["inertia"].any()
-        ):  # it is the class's own name
+        s = self._followed(True)
+        if start.is_students(type(self)) and not s.can_spin().any():  # it is the class's own name
             vars(self)["spins"] = value
         else:
             s.spins = _numbers("spins", value, len(s.spins), -MAX_SPIN, MAX_SPIN)
@@ -526,8 +647,7 @@ class World(Model):
 
     @traced.setter
     def traced(self, points: Any) -> None:
-        given = np.ravel(points).tolist()
-        self._tables.traced = [checks.integer("each of traced", point) for point in given]
+        self._tables.traced = [*_read_parts(points, "traced")]
 
     @Hideable
     def radii(self) -> Array:
@@ -557,7 +677,7 @@ class World(Model):
     @property
     def strains(self) -> Array:
         """How much longer each link is than at rest, as a fraction; 0 if it is cut."""
-        return read_only(links.strains(self._tables))
+        return read_only(links.strains(self._followed()))
 
     @property
     def tensions(self) -> Array:
@@ -568,22 +688,42 @@ class World(Model):
         if self.solver == "classic":  # which has no forces, and so estimates them
             return self._solver_named("classic").tensions(self._tables, self.steps, self.dt)
         frame = self._next_frame(self.dt)
-        return self._solver_named("accurate").solve_forces(self._tables, frame, self.time)[0]
+        return self._solver_named("accurate").solve_forces(self._followed(), frame, self.time)[0]
 
-    def forces(self, point: int) -> dict[str, XY]:
-        """Every force (N) on a point now, by name. They add up to its mass × its acceleration.
+    def forces(self, point: Part) -> dict[str, XY]:
+        """Every force (N) on a part now, by name. They add up to its mass × its acceleration.
 
         >>> world = vn.World()
         >>> forces = world.forces(world.point((4, 0), mass=2))
         >>> print(f"{forces['weight'][1]:.2f} N and {forces['normal'][1]:.2f} N")
         -19.62 N and 19.62 N
         """
-        point = self._tables.index("point", point)
-        return forces.on_point(self._tables, self._all_forces(), point)
+        s, index = self._tables, self._tables.index("point", point)
+        if isinstance(point, Body) or (
+            s.points["inertia"][index] and index in s.attachments["host"]
+        ):
+            return free_body.by_name(World.free_body(self, index))
+        return self._all_forces().on_point(index)
+
+    def free_body(self, part: Part) -> list[Force]:
+        """Each thing that acts on a part now: its `name`, `position` (m) and `vector` (N).
+
+        A motor's has a `torque` (N·m) instead. A point of a rigid body stands for the whole.
+
+        >>> world = vn.World()
+        >>> weight = world.point((4, 2), mass=10)
+        >>> for x in (2, 6):
+        ...     world.pin(hook := world.point((x, 3)))
+        ...     _ = world.string(hook, weight)
+        >>> [(force.name, force.vector.round().tolist()) for force in world.free_body(weight)]
+        [('weight', [0.0, -98.0]), ('tension', [-98.0, 49.0]), ('tension', [98.0, 49.0])]
+        """
+        center = self._tables.part("part", part)
+        return free_body.free_body(self._tables, self._all_forces(), center)
 
     def _all_forces(self) -> Forces:
         solver, frame = self._solver_named(self.solver), self._next_frame(self.dt)
-        return forces.on_all_points(self._tables, solver, frame, self.time, cache(self))
+        return forces.now(self._tables, solver, frame, self.time, cache(self))
 
     def measure(self) -> dict[str, float]:
         """Energies (J), momenta, the worst stretch and tension, and how hard the solver worked.
@@ -591,7 +731,7 @@ class World(Model):
         `energy` + `thermal` + `energy_removed` - `work` stays constant. `compromise` is the share
         of the last frame's substeps in which the solver was out by more than it promises.
         """
-        s, own = self._tables, self.__dict__
+        s, own = self._followed(), self.__dict__
         tensions = self._link_tensions() if len(s.links) else s.tensions
         found = self._solver_named("accurate").survey(s, tensions, own["gravity"])
         added = potentials.stored(s, s.positions) if s.forces else 0.0
@@ -622,13 +762,16 @@ class World(Model):
         self._tables.require_sane()
         self._look_at_new_points()
         solver, frame = self._solver_named("accurate"), self._next_frame(self.dt)
-        sums, found, added, x, v = solver.step_many(self._tables, frame, self.time, wanted[:count])
+        sums, found, added, motion = solver.step_many(
+            self._tables, frame, self.time, wanted[:count]
+        )
+        x, v, turning = motion
         self._note_speed()
         times = np.append(self.time, np.full(sums.shape[1], self.dt)).cumsum()[1:]
         self.time, kept = float(times[-1]), wanted[: len(times)]
         measured = self._measure_scene(x, v, times[kept]) | _named(found, added, *sums[:, kept])
         doubtful = [(time, _inaccurate(self.solver)) for time in times[sums[1] > 0][:1]]
-        return len(times), times[kept], measured, x, v, doubtful
+        return len(times), times[kept], measured, x, v, doubtful, turning
 
     def bounds(self) -> tuple[float, float, float, float]:
         """The part of the plane to show: left, bottom, right, top (m)."""
@@ -639,10 +782,11 @@ class World(Model):
         bounds = shared_bounds() or self.bounds()
         options = drawing.Options(
             bounds, self._floor() if self.walls else None, self.color_by, self.show_grid,
-            self.show_velocity, self._all_forces() if self.show_forces else {}, self._trail,
+            self.show_velocity, self._all_forces() if self.show_forces else None, self._trail,
             self.tensions if self.color_by == "tension" else np.zeros(0), self._notes_strays,
+            self.isolated,
         )  # fmt: skip
-        return drawing.picture(self._tables, options)
+        return drawing.picture(self._followed(), options)
 
     def _floor(self) -> XY:
         """From what x to what x (m) it reaches."""
@@ -653,7 +797,7 @@ class World(Model):
     def nearest(self, position: XY) -> int | None:
         """The point that a pointer here would take, or None if there is none in reach."""
         place = checks.pair("position", position, unit="m")
-        return hand.nearest(self._tables, place, shared_bounds() or self.bounds())
+        return hand.nearest(self._followed(), place, shared_bounds() or self.bounds())
 
     def hover(self, position: XY | None) -> XY | None:
         point = self.nearest(position) if self.held is None and position is not None else self.held
@@ -714,7 +858,23 @@ class World(Model):
             s.set_anchor(point, s.positions[point])
             s.set_pinned(point, not s.pinned[point])
 
-    # For the protocols of saved files, the fit and the recorder
+    # For the protocols of saved files, the fit, the recorder and the view
+
+    def _turning(self) -> Array:
+        s = self._followed()
+        return np.column_stack([s.turns, s.spins])
+
+    def _can_spin(self) -> Array:
+        return self._tables.can_spin()
+
+    def _can_isolate(self) -> bool:
+        return self.show_forces
+
+    def _isolate_at(self, position: XY) -> None:
+        """Or show every part again, if there is none here, or it is isolated already."""
+        point = self.nearest(position)
+        parts = () if point is None else (self._tables.part("point", point),)
+        self.isolated = () if parts == self.isolated else parts
 
     def _check_state(self) -> None:
         self._tables.require_consistent()
@@ -723,6 +883,8 @@ class World(Model):
         self._hand = checks.pair("hand", self._hand)
 
     def _check_savable(self) -> None:
+        self._followed()
+
         def built() -> tuple[Applied, ...]:
             twin = self.copy()
             twin.reset()
@@ -744,6 +906,13 @@ class World(Model):
 
     def _caveat(self) -> str:
         return _inaccurate(self.solver) if self._tables.compromise else ""
+
+
+def _look(label: str, color: Any) -> Body | None:
+    """For a point that is given one."""
+    if label == "" and color is None:
+        return None
+    return Body(range(0), range(0), colors.BLUE if color is None else color, label=label)
 
 
 def _inaccurate(solver: str) -> str:

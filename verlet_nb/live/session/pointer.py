@@ -18,6 +18,7 @@ from ...core.model import Model
 from ...core.picture import Discs, Labels, Lines, Picture, Polygons, Shape, span
 from ...core.state import equal
 from ...lab import units
+from .protocols import IsolatesParts
 
 HINTS = {
     "grab": mark("Drag a point"),
@@ -28,6 +29,7 @@ HINTS = {
 ARROWS = {"ArrowLeft": (-1, 0), "ArrowRight": (1, 0), "ArrowUp": (0, 1), "ArrowDown": (0, -1)}
 KEYS = (*ARROWS, " ", "Enter", "Escape", "Tab")
 STRIDE, FINE_STRIDE = 0.02, 0.002  # of the picture's width, for one key press
+TREMOR = 0.008  # of that width: a press that moves less is a click
 
 
 class Pointer:
@@ -39,6 +41,7 @@ class Pointer:
         self.at: XY | None = None
         self.down = False
         self.keyed = False  # is the keyboard moving it? Then it needs a mark of its own.
+        self._click: XY | None = None  # where a press began that may yet be only a click
         self._stroke: list[XY] = []  # the latest of a swipe, or the ends of the ruler
         self._untouched: start.Start | None = None  # the model's, before a press at time 0
 
@@ -50,7 +53,13 @@ class Pointer:
         self.at, self.down, self.keyed, self._stroke = at, True, False, [at]
         if self.model.time == 0 and not self.has_changed_start():
             self._untouched = start.settled(self.model)
-        if self.tool == "grab":
+        if (
+            self.tool == "grab"
+            and isinstance(self.model, IsolatesParts)
+            and self.model._can_isolate()
+        ):
+            self._click = at
+        elif self.tool == "grab":
             self.model.grab(at)
         elif self.tool == "cut":
             self._cut(at, at)
@@ -59,6 +68,12 @@ class Pointer:
 
     def move(self, at: XY) -> None:
         self.at, self.keyed = at, False
+        if self._click:
+            left, _, right, _ = self.model.bounds()
+            if math.dist(at, self._click) < TREMOR * (right - left):
+                return
+            start_of_drag, self._click = self._click, None
+            self.model.grab(start_of_drag)
         if self.tool == "grab":
             (self.model.drag if self.down else self.model.hover)(at)
         elif self.down and self.tool == "cut":
@@ -77,11 +92,14 @@ class Pointer:
         self.down = self.down and self.model.time >= time
 
     def lift(self) -> None:
-        was_down, self.down = self.down, False
-        if was_down and self.tool == "grab":
+        was_down, click, self.down, self._click = self.down, self._click, False, None
+        if click:
+            self.model._isolate_at(click)
+        elif was_down and self.tool == "grab":
             self.model.release()
 
     def leave(self) -> None:
+        self._click = None
         self.lift()
         was_here, self.at, self.keyed = self.at, None, False
         if was_here and self.tool == "grab":

@@ -26,3 +26,13 @@ class OverrulesSettings(Protocol):
 class HasCaveats(Protocol):
     def _caveat(self) -> str:
         """Words to say that its last frame was less true than is promised; or none."""
+
+
+@runtime_checkable
+class IsolatesParts(Protocol):
+    def _can_isolate(self) -> bool:
+        """Should a click now choose a part, and not take hold of it?"""
+
+    def _isolate_at(self, position: tuple[float, float]) -> None: ...
+
+    def bounds(self) -> tuple[float, float, float, float]: ...

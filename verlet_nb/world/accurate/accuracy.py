@@ -52,7 +52,7 @@ def allowed_error(work: Workspace, kinetic: float, share_of_frame: float) -> flo
     )
     if is_pile(work):  # it sags and rises within the overlap that is allowed
         for row in work.rows[island.joint_rows : island.rows]:
-            allowed += row.force * tol.PILE_VIOLATION * island.scale * (row.kind != FRICTION)
+            allowed += abs(row.force) * tol.PILE_VIOLATION * island.scale * (row.kind != FRICTION)
     return allowed
 
 

@@ -4,9 +4,20 @@ A frame is cut into *parts*, in each of which the forces are held at their value
 They are also sampled at both ends of the frame, to judge whether the parts were short enough.
 """
 
+import math
+
 from ...core.jit import call_back, helper, inlined
 from .. import tolerances as tol
-from .workspace import ASK_FORCES, REFUSE_STRONG, REFUSE_SUDDEN, Workspace
+from .workspace import ASK_FORCES, REFUSE_STRONG, REFUSE_SUDDEN, Progress, Workspace
+
+
+@inlined
+def motion_of(work: Workspace, progress: Progress) -> tuple[float, float, float, float]:
+    """Its x, y, vx and vy now."""
+    i, arm, x, v = progress.point, progress.arm, work.positions, work.velocities
+    if arm > 0:
+        return arm * work.turns[i], 0.0, arm * math.radians(work.spins[i]), 0.0
+    return x[i, 0], x[i, 1], v[i, 0], v[i, 1]
 
 
 @helper
@@ -15,18 +26,17 @@ def ask_forces(work: Workspace, time: float, seconds: float, sample: int, must_d
 
     Keep them as this `sample`. Returns False if one is too strong; if they `must_do`, that raises.
     """
-    asked, n, forces, added = work.asked, len(work.positions), len(work.works), work.added_forces
+    asked, n, forces, added = work.asked, len(work.progress), len(work.works), work.added_forces
     for i, progress in enumerate(work.progress):
-        vx, vy = work.velocities[i, 0], work.velocities[i, 1]
-        asked[i, 0] = work.positions[i, 0] + vx * seconds
-        asked[i, 1] = work.positions[i, 1] + vy * seconds
+        x, y, vx, vy = motion_of(work, progress)
+        asked[i, 0], asked[i, 1] = x + vx * seconds, y + vy * seconds
         asked[n + i, 0] = vx + progress.ax * seconds if seconds else vx
         asked[n + i, 1] = vy + progress.ay * seconds if seconds else vy
         added[i, 0] = added[i, 1] = 0.0
     call_back(work.callback, ASK_FORCES, time, 0)
     for k in range(forces * n):
         fx, fy, i = asked[2 * n + k, 0], asked[2 * n + k, 1], k % n
-        if work.points[i].pinned:  # such as a sun's pull on itself
+        if work.progress[i].pinned:  # such as a sun's pull on itself
             fx = fy = 0.0
         elif not (abs(fx) < tol.STRONGEST and abs(fy) < tol.STRONGEST):
             if must_do:
@@ -40,14 +50,15 @@ def ask_forces(work: Workspace, time: float, seconds: float, sample: int, must_d
 @helper
 def begin_parts(work: Workspace) -> None:
     """After the first sample. The first part is expected to go as these forces alone would."""
-    frame, x, v, added = work.frame, work.positions, work.velocities, work.added_forces
+    frame, added = work.frame, work.added_forces
     for i, progress in enumerate(work.progress):
-        progress.x, progress.y, progress.vx, progress.vy = x[i, 0], x[i, 1], v[i, 0], v[i, 1]
+        progress.x, progress.y, progress.vx, progress.vy = motion_of(work, progress)
         progress.ax = progress.ay = 0.0
-        if not work.points[i].pinned:
-            mass, air = work.points[i].mass, frame.linear_drag
-            progress.ax = added[i, 0] / mass + (frame.wind - air * v[i, 0])
-            progress.ay = added[i, 1] / mass + (-frame.gravity - air * v[i, 1])
+        progress.first_speed = max(abs(progress.vx), abs(progress.vy))
+        if not progress.pinned:
+            mass, air, is_point = progress.mass, frame.linear_drag, progress.arm == 0
+            progress.ax = added[i, 0] / mass + (is_point * frame.wind - air * progress.vx)
+            progress.ay = added[i, 1] / mass + (is_point * -frame.gravity - air * progress.vy)
     for force in range(len(work.works)):
         work.works[force, 0] = work.works[force, 1] = 0.0
 
@@ -55,16 +66,17 @@ def begin_parts(work: Workspace) -> None:
 @helper
 def end_part(work: Workspace, sample: int, h: float) -> None:
     """Count each force's work in a part of h seconds. The next is expected to go likewise."""
-    x, v, n, works = work.positions, work.velocities, len(work.positions), work.works
+    n, works = len(work.progress), work.works
     for i, progress in enumerate(work.progress):
-        dx, dy = x[i, 0] - progress.x, x[i, 1] - progress.y
+        x, y, vx, vy = motion_of(work, progress)
+        dx, dy = x - progress.x, y - progress.y
         for force in range(len(works)):
             k = (sample * len(works) + force) * n + i
             fx, fy = work.samples[k, 0], work.samples[k, 1]
             works[force, 0] += fx * dx + fy * dy
             works[force, 1] += max(abs(fx), abs(fy)) * max(abs(dx), abs(dy))
-        progress.ax, progress.ay = (v[i, 0] - progress.vx) / h, (v[i, 1] - progress.vy) / h
-        progress.x, progress.y, progress.vx, progress.vy = x[i, 0], x[i, 1], v[i, 0], v[i, 1]
+        progress.ax, progress.ay = (vx - progress.vx) / h, (vy - progress.vy) / h
+        progress.x, progress.y, progress.vx, progress.vy = x, y, vx, vy
 
 
 @helper
@@ -90,12 +102,12 @@ def judge_parts(
 
     That is the worst second difference of the accelerations (m/s²), over the world's scale.
     """
-    n, h, scale, worst = len(work.positions), work.frame.dt / parts, scale_for_forces(work), 0.0
+    n, h, scale, worst = len(work.progress), work.frame.dt / parts, scale_for_forces(work), 0.0
     count = len(work.works) * n  # of samples at each time
     for k in range(count):
         extend_ends(work, k, count, parts)
         worst = max(
-            worst, worst_difference(work, k, count, parts) / work.points[k % n].mass / scale
+            worst, worst_difference(work, k, count, parts) / work.progress[k % n].mass / scale
         )
     if worst * h < tol.NO_KICK:
         return True, worst
@@ -149,9 +161,9 @@ def judge_force(
     work: Workspace, k: int, parts: int, scale: float, is_jump: bool
 ) -> tuple[bool, bool]:
     """For one force on one point: does it swing too fast, and does it change too suddenly?"""
-    n, h, samples, start = len(work.positions), work.frame.dt / parts, work.samples, work.backup
-    count, i = len(work.works) * n, k % n
-    mass, largest, sum_x, sum_y, rough = work.points[i].mass * scale, 0.0, 0.0, 0.0, 0
+    n, h, samples = len(work.progress), work.frame.dt / parts, work.samples
+    count, progress = len(work.works) * n, work.progress[k % n]
+    mass, largest, sum_x, sum_y, rough = progress.mass * scale, 0.0, 0.0, 0.0, 0
     for j in range(k, k + (parts + 2) * count, count):
         largest = max(largest, abs(samples[j, 0]), abs(samples[j, 1]))
         sum_x, sum_y = sum_x + samples[j, 0], sum_y + samples[j, 1]
@@ -159,7 +171,7 @@ def judge_force(
     smooth = tol.FORCE_PHASE_SQUARED * largest + mass * tol.NO_KICK / h
     for part in range(parts):
         rough += second_difference(work, k, count, part, parts) > smooth
-    speed = tol.USUAL_SPEED + max(abs(start[2 * (n + i)]), abs(start[2 * (n + i) + 1])) / scale
+    speed = tol.USUAL_SPEED + progress.first_speed / scale
     speed += is_jump * h * max(abs(sum_x), abs(sum_y)) / mass
     kick = worst_difference(work, k, count, parts) / mass * h / 2
     return 2 * rough > parts, kick > tol.KICK_ERROR * speed

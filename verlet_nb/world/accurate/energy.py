@@ -20,14 +20,14 @@ def count_impulses(work: Workspace, h: float, is_impact: bool) -> None:
     The mean of a row's `last_rate` and its new one gives the work. The new one is then noted.
     """
     # An elastic contact makes no heat by itself. What it seems to take is the solver's error.
-    energy, is_elastic = work.energy, work.frame.bounce == 1 and not work.island.has_friction
+    energy, is_smooth = work.energy, not work.island.has_friction
     # So is what a pile takes as it sags. It gives that back when the overlap is mended.
     sagging = tol.SAG_SPEED * work.island.scale if not is_impact and is_pile(work) else -math.inf
     # Iterations leave a large net's strings closing at random, which would add up to false heat.
     is_net = not is_impact and work.method.is_iterative
     for row in work.rows[: work.island.rows]:
         may_move = row.one_sided or row.kind == FRICTION or row.damping > 0 or row.winch_speed != 0
-        if is_impact or may_move:  # a rigid link does no work
+        if is_impact or may_move or row.is_sticky:  # a rigid link does no work
             rate = gap_rate(work, row, h)
             closing, row.last_rate = -(row.last_rate + rate) / 2, rate
             done = -row.impulse * closing
@@ -41,7 +41,9 @@ def count_impulses(work: Workspace, h: float, is_impact: bool) -> None:
                 energy.heat -= done + after - before
             elif is_net and row.kind < FRICTION and row.damping == 0:
                 continue
-            elif row.kind <= FRICTION or (abs(closing) > sagging and not is_elastic):
+            elif row.kind <= FRICTION or (
+                abs(closing) > sagging and not (is_smooth and row.bounce == 1)
+            ):
                 energy.heat -= done
     if work.island.has_moving_pin:
         count_moving_pins(work)
@@ -88,10 +90,11 @@ def count_drag(work: Workspace, h: float, twice_kinetic: float) -> None:
 def steady_work(work: Workspace) -> float:
     """The work (J) that the wind and the added forces would have done from the origin to here."""
     total, frame = 0.0, work.frame
-    if frame.wind or len(work.added_forces):
+    if frame.wind or len(work.added_forces) or work.island.has_load:
         for node in work.nodes[: work.island.nodes]:
             weight = node.mass / (node.slowing * node.slowing) * frame.gravity
             total += node.steady_fx * node.x + (node.steady_fy + weight) * node.y
+            total += node.torque * node.angle
     return total
 
 
@@ -108,7 +111,7 @@ def island_energy(work: Workspace) -> tuple[float, float]:
     for node in work.nodes[: island.nodes]:
         square = node.vx * node.vx + node.vy * node.vy
         kinetic += (node.mass * square + node.inertia * node.spin * node.spin) / 2
-        potential -= node.steady_fx * node.x + node.steady_fy * node.y
+        potential -= node.steady_fx * node.x + node.steady_fy * node.y + node.torque * node.angle
     for spring in work.springs[: island.springs]:
         potential += spring.spring_constant * spring.gap * spring.gap / 2
     if not island.only_rigid_links:

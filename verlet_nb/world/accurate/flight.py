@@ -57,7 +57,7 @@ def added_acceleration(work: Workspace, i: int) -> tuple[float, float]:
 def has_clear_path(work: Workspace, i: int, seconds: float) -> bool:
     """Is this point free, and far from the walls and the obstacles?"""
     frame, x, y = work.frame, work.positions[i, 0], work.positions[i, 1]
-    if work.points[i].pinned or i == frame.held:
+    if work.points[i].pinned or i == frame.held or not work.points[i].is_plain:
         return False
     ax, ay = added_acceleration(work, i)
     path = x, y, x + work.velocities[i, 0] * seconds, y + work.velocities[i, 1] * seconds

@@ -30,7 +30,8 @@ def kick(work: Workspace, ending: float, beginning: float, h: float) -> None:
         apply_quadratic_drag(work, seconds, beginning)
     if island.has_spin:
         for node in work.nodes[: island.nodes]:
-            node.saved_spin, node.spin = node.spin, node.spin * kept
+            gain = node.inv_inertia * (ending * kept + beginning)
+            node.saved_spin, node.spin = node.spin, node.spin * kept + gain * node.torque
     if island.has_moving_pin:
         set_pin_velocities(work, h)
 

@@ -119,7 +119,7 @@ def move_with_forces(work: Workspace, local: Workspace, time: float) -> bool:
 
     Returns False if no number of parts that it can afford is enough.
     """
-    parts, worst, each = work.frame.steps, math.inf, len(work.works) * len(work.positions)
+    parts, worst, each = work.frame.steps, math.inf, len(work.works) * len(work.progress)
     back_up(work, False)
     while True:
         is_last_try = 2 * parts > min(tol.MOST_PARTS, tol.MOST_FORCE_SAMPLES / (each + 1))
@@ -222,6 +222,7 @@ def find_all_reactions(work: Workspace, time: float) -> None:
         look_along_paths(work, time)
         swap_path_velocities(work)
     load_cache(work)
+    work.usage.reactions = 0
     form_islands(work, 0.0, 0.0)
     work.step.least_count = work.frame.steps
     for k, assembly in enumerate(work.assemblies):

@@ -55,13 +55,14 @@ def fastest_and_smallest(work: Workspace, start: float, time_left: float) -> tup
         return 0.0, smallest
     for shape in work.shapes:
         body, smallest = work.points[shape.a], min(smallest, shape.size)
-        first = body.first_point if body.stop_point else shape.a
-        for i in range(first, max(body.stop_point, first + 1)):
+        i = body.first_member if body.first_member >= 0 else int(shape.a)
+        while i >= 0:
             vx, vy = work.velocities[i, 0], work.velocities[i, 1]
             if work.points[i].pinned:
                 vx = pin_velocity(work, i, 0, start, time_left)
                 vy = pin_velocity(work, i, 1, start, time_left)
             fastest_squared = max(fastest_squared, vx * vx + vy * vy)
+            i = work.points[i].next_member if body.first_member >= 0 else -1
     return math.sqrt(fastest_squared), smallest
 
 
@@ -139,9 +140,10 @@ def load_island(work: Workspace, first: int) -> None:
 def clear_island(work: Workspace) -> None:
     island, step = work.island, work.step
     island.nodes, island.springs, island.rows, island.blocks = GROUND + 1, 0, 0, 0
-    island.held = island.first_string = work.nodes[GROUND].point = -1
+    island.held = island.first_string = island.first_guide = work.nodes[GROUND].point = -1
     island.has_moving_pin = island.has_speed_jump = island.has_spin = island.has_rigid_body = False
-    work.nodes[GROUND].slowing = 1.0
+    work.nodes[GROUND].slowing, island.has_load = 1.0, False
+    island.is_elastic = work.frame.bounce == 1
     island.only_rigid_links, island.has_taut_rope, work.method.is_iterative = True, False, False
     island.mass = island.wall_clearance = work.energy.work = work.energy.heat = 0.0
     step.time, step.hit_window, step.deferred_kick = step.interval_start, tol.INSTANT, 0.0
@@ -158,7 +160,7 @@ def load_members(work: Workspace, first: int) -> float:
         assembly = work.assemblies[k]
         for i in work.members[assembly.first_member : assembly.stop_member]:
             point = work.points[i]
-            if point.stop_point:
+            if point.first_member >= 0:
                 load_rigid_body(work, i)
                 continue
             node = load_node(work, i)

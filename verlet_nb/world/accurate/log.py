@@ -5,9 +5,10 @@ from .survey import survey_of
 from .workspace import Workspace
 
 # The first column of each part of a row. Python says which frames are WANTED. Every frame gets its
-# TOTALS. One that is wanted also gets its SURVEY, and its MOTION: positions, and then velocities.
-# Last comes room for the tensions that the next frame is to begin from.
+# TOTALS. One that is wanted also gets its SURVEY, and its MOTION: positions, velocities, turns and
+# spins. Last comes room for the tensions that the next frame is to begin from.
 WANTED, TOTALS, SURVEY, MOTION = 0, 1, 8, 19
+EACH_POINT = 6  # columns of motion
 
 
 @helper
@@ -19,7 +20,7 @@ def log_totals(work: Workspace, k: int) -> None:
     log[k, SURVEY - 4], log[k, SURVEY - 3] = totals.energy_before, totals.energy_after
     log[k, SURVEY - 2], log[k, SURVEY - 1] = totals.work, totals.heat
     for link in range(len(work.tensions)):
-        log[k, MOTION + 4 * len(work.positions) + link] = work.tensions[link]
+        log[k, MOTION + EACH_POINT * len(work.positions) + link] = work.tensions[link]
 
 
 @helper
@@ -35,5 +36,7 @@ def log_motion(work: Workspace, k: int) -> None:
         for axis in range(2):
             log[k, MOTION + 2 * i + axis] = x[i, axis]
             log[k, MOTION + 2 * (n + i) + axis] = v[i, axis]
+        log[k, MOTION + 2 * (2 * n + i)] = work.turns[i]
+        log[k, MOTION + 2 * (2 * n + i) + 1] = work.spins[i]
     for link in range(len(work.tensions)):
-        work.tensions[link] = log[k, MOTION + 4 * n + link]
+        work.tensions[link] = log[k, MOTION + EACH_POINT * n + link]

@@ -5,7 +5,7 @@ import math
 from ...core.jit import helper, inlined, is_interrupted
 from .. import tolerances as tol
 from .pins import place_on_path
-from .workspace import GROUND, INTERRUPTED, Node, Workspace
+from .workspace import GROUND, INTERRUPTED, Node, Point, Workspace
 
 
 @helper
@@ -15,7 +15,7 @@ def new_node(work: Workspace, i: int) -> Node:
     node, point.node, island.nodes = work.nodes[island.nodes], island.nodes, island.nodes + 1
     node.point, node.radius, node.rigid = i, point.radius, GROUND
     node.is_carried = node.collides = False
-    node.spin = node.saved_spin = node.angle = node.inertia = node.inv_inertia = 0.0
+    node.spin = node.saved_spin = node.angle = node.inertia = node.inv_inertia = node.torque = 0.0
     node.sideways_stiffness, node.extent, node.slowing = 0.0, 0.0, 1.0
     return node
 
@@ -26,27 +26,37 @@ def load_node(work: Workspace, i: int) -> Node:
     island, frame, point, node = work.island, work.frame, work.points[i], new_node(work, i)
     node.x, node.y = work.positions[i, 0], work.positions[i, 1]
     node.vx, node.vy = work.velocities[i, 0], work.velocities[i, 1]
-    node.mass, node.collides = 0.0 if point.pinned else point.mass, not point.pinned
+    node.mass, node.collides = 0.0 if point.pinned else point.felt_mass, point.collides
     if i == frame.held:
         island.held = point.node
-    added_fx = added_fy = 0.0
+    added_fx, added_fy, island.has_load = point.fx, point.fy, island.has_load or not point.is_plain
     if len(work.added_forces):
-        added_fx, added_fy = work.added_forces[i, 0], work.added_forces[i, 1]
+        added_fx, added_fy = added_fx + work.added_forces[i, 0], added_fy + work.added_forces[i, 1]
     if point.rigid >= 0:  # see constraints/rigid.py
         node.is_carried = not (point.is_joined or i == frame.held or added_fx or added_fy)
         node.mass = 0.0 if node.is_carried else node.mass / 2
-        node.collides = node.collides and point.local_x != 0  # its centre does not
     if point.inertia > 0:
-        node.inertia, node.inv_inertia, island.has_spin = point.inertia, 1 / point.inertia, True
+        node.inertia = point.inertia / 2 if point.rigid >= 0 else point.inertia
+        node.inv_inertia, node.torque = 1 / node.inertia, added_torque(work, point)
+        island.has_spin = True
         node.spin, node.angle = math.radians(work.spins[i]), work.turns[i]
     node.inv_mass = 1 / node.mass if node.mass else 0.0
     node.fx, node.fy = node.mass * frame.wind, -node.mass * frame.gravity
-    if len(work.added_forces) and node.inv_mass > 0:
+    if node.inv_mass > 0:
         node.fx, node.fy = node.fx + added_fx, node.fy + added_fy
     node.steady_fx, node.steady_fy = node.fx, node.fy
     if point.pinned:
         load_pin(work, node)
     return node
+
+
+@inlined
+def added_torque(work: Workspace, point: Point) -> float:
+    """On a ball or a rigid body, N·m."""
+    work.island.has_load |= not point.is_plain
+    if point.turning < 0 or len(work.added_forces) == 0:
+        return point.torque
+    return point.torque + work.added_forces[point.turning, 0] * work.progress[point.turning].arm
 
 
 @helper
@@ -78,7 +88,11 @@ def store_nodes(work: Workspace) -> None:
     x, v = work.positions, work.velocities
     for node in work.nodes[1 : work.island.nodes]:
         i = node.point
-        if node.extent > 0:  # a rigid body is stored as its points
+        if node.extent > 0:  # a rigid body is stored as its points; its centre shows its turning
+            body = work.points[i]
+            if work.points[body.center].inertia == 0:
+                work.turns[body.center] = node.angle + body.whole_turns
+                work.spins[body.center] = math.degrees(node.spin)
             continue
         if node.inv_mass > 0 or node.is_carried:
             note_travel(work, node)

@@ -9,31 +9,47 @@ import math
 
 from ...core.jit import helper, inlined
 from .. import tolerances as tol
+from ..reactions import (
+    BENDING,
+    HAND,
+    HINGED,
+    INERTIA,
+    INTERNAL,
+    NAME,
+    NORMAL,
+    ON_BODY,
+    POINT,
+    PULL,
+    RUBBING,
+    SOURCE,
+    X,
+    Y,
+)
 from .constraints.contact import choose_friction, is_sliding
+from .constraints.link import bound_damper
 from .constraints.rates import curvature_term, note_rates
-from .constraints.rigid import add_internal_force, share_among_corners
+from .constraints.rigid import internal_force
 from .constraints.rows import set_bounds
 from .hits.jerks import stop_stretching
 from .linear.solve import PSEUDO_TIME, solve
 from .nodes import save_velocities
 from .workspace import (
     ANGLE,
-    BENDING_FORCE,
     DAMPER,
     FRICTION,
-    FRICTION_FORCE,
     GROUND,
-    HAND_FORCE,
     HINGE,
-    INTERNAL_FORCE,
     LINK,
-    NORMAL_FORCE,
+    MORE_REACTIONS,
     STRING,
-    TENSION,
+    STUCK,
     WELD,
+    WIRE,
+    Block,
     Constraint,
+    Node,
     Workspace,
-)  # fmt: skip
+)
 
 
 @helper
@@ -48,8 +64,8 @@ def find_reactions(work: Workspace) -> None:
     for row in work.rows[: work.island.rows]:
         row.force = row.impulse / PSEUDO_TIME
     write_tensions(work)
-    if len(work.named_forces):
-        write_named_forces(work)
+    if len(work.reactions):
+        list_reactions(work)
 
 
 @helper
@@ -73,7 +89,10 @@ def prepare_force(work: Workspace, row: Constraint) -> None:
     if row.damping > 0:  # its force is known
         force = -row.spring_constant * row.gap - row.damping * row.last_rate
         force = max(force, 0.0) if row.one_sided else force
-        row.impulse = row.low = row.high = force * PSEUDO_TIME
+        row.impulse = force * PSEUDO_TIME
+        if row.kind == DAMPER:
+            bound_damper(work, row, PSEUDO_TIME)
+        row.low = row.high = row.impulse
         row.is_free = False
         return
     row.bias = 2 * curvature_term(work, row, 0.0) * PSEUDO_TIME
@@ -106,8 +125,11 @@ def accelerate_freely(work: Workspace) -> float:
         elif path >= 0:  # see `pins.look_along_paths`
             ax, ay = work.paths[1, 2 * path], work.paths[1, 2 * path + 1]
         node.vx, node.vy = ax * PSEUDO_TIME, ay * PSEUDO_TIME
-        node.spin *= -frame.linear_drag * PSEUDO_TIME
-        largest = max(largest, abs(node.vx) + abs(node.vy))
+        driven = node.inv_inertia * node.torque * PSEUDO_TIME
+        node.spin = node.spin * (-frame.linear_drag * PSEUDO_TIME) + driven
+        largest = max(
+            largest, abs(node.vx) + abs(node.vy), abs(driven) * (node.radius + node.extent)
+        )
     return largest
 
 
@@ -129,38 +151,81 @@ def write_tensions(work: Workspace) -> None:
 
 
 @helper
-def write_named_forces(work: Workspace) -> None:
+def list_reactions(work: Workspace) -> None:
     """All but those of links and springs, which follow from their tensions."""
-    island, named = work.island, work.named_forces
+    island, normal = work.island, work.rows[0]
     for row in work.rows[: island.rows]:
-        if row.kind in (LINK, DAMPER):
-            continue
-        column = column_for(row.kind)
-        for block in work.blocks[row.first_block : row.stop_block]:
-            node, fx, fy = work.nodes[block.node], row.force * block.gx, row.force * block.gy
-            if node.extent == 0:
-                named[node.point, column] += fx
-                named[node.point, column + 1] += fy
-            elif row.kind != WELD:
-                share_among_corners(work, node, (block.rx, block.ry), (fx, fy), column)
+        normal = normal if row.kind in (FRICTION, STUCK) else row
+        if row.kind == STRING:
+            list_pulls(work, row)
+        elif row.kind not in (LINK, DAMPER):
+            for block in work.blocks[row.first_block : row.stop_block]:
+                list_block(work, row, block, normal)
     for node in work.nodes[1 : island.nodes]:
         if node.rigid != GROUND:
-            add_internal_force(work, node, PSEUDO_TIME)
+            fx, fy = internal_force(work, node, PSEUDO_TIME)
+            note(work, node, INTERNAL, 0, (0.0, 0.0, fx, fy, 0.0, 0.0, 0.0))
         elif node.slowing > 1:  # a taut rope bears what the added inertia does
             added = (node.mass - work.points[node.point].mass) / PSEUDO_TIME
-            named[node.point, TENSION] -= added * node.vx
-            named[node.point, TENSION + 1] -= added * node.vy
+            pull = 0.0, 0.0, -added * node.vx, -added * node.vy, 0.0, 0.0, 0.0
+            note(work, node, INERTIA, 0, pull)
     if island.held >= 0:
-        point = work.nodes[island.held].point
-        named[point, HAND_FORCE], named[point, HAND_FORCE + 1] = island.hand_fx, island.hand_fy
+        pull = 0.0, 0.0, island.hand_fx, island.hand_fy, 0.0, 0.0, 0.0
+        note(work, work.nodes[island.held], HAND, 0, pull)
 
 
-@inlined
-def column_for(kind: int) -> int:
-    if kind in (HINGE, STRING):
-        return TENSION
-    if kind == WELD:
-        return INTERNAL_FORCE
-    if kind == ANGLE:
-        return BENDING_FORCE
-    return FRICTION_FORCE if kind == FRICTION else NORMAL_FORCE
+@helper
+def list_pulls(work: Workspace, span: Constraint) -> None:
+    """Each leg pulls at both its ends, where it leaves their rims."""
+    k = span.waypoint
+    while True:
+        here = work.waypoints[k]
+        there, ux, uy = work.waypoints[here.next], here.leg_x, here.leg_y
+        for end, force in ((here, span.force), (there, -span.force)):
+            pull = end.radius * uy, -end.radius * ux, force * ux, force * uy, 0.0, 0.0, 0.0
+            if end.node != GROUND:
+                note(work, work.nodes[end.node], PULL, k, pull)
+        if there.ends_span:
+            return
+        k = here.next
+
+
+@helper
+def list_block(work: Workspace, row: Constraint, block: Block, normal: Constraint) -> None:
+    """`normal` is the first row of the contact, if it is part of one."""
+    node, gx, gy, rx, ry = work.nodes[block.node], block.gx, block.gy, block.rx, block.ry
+    name, source, nx, ny = NORMAL if row.kind == normal.kind else RUBBING, 0, 0.0, 0.0
+    if row.kind in (HINGE, ANGLE, WELD):
+        name, source = INTERNAL if row.kind == WELD else HINGED, row.joint
+        name = BENDING if row.kind == ANGLE else name
+    else:
+        other = work.nodes[normal.b if block.node == normal.a else normal.a]
+        source = normal.scenery if normal.scenery else work.points[other.point].center
+        nx, ny = normal.nx, normal.ny
+    across, lever = nx * gy - ny * gx, block.g_angle - (rx * gy - ry * gx)
+    if name == RUBBING and across != 0:  # along the normal, as far as gives it its lever arm
+        rx, ry, lever = rx + nx * lever / across, ry + ny * lever / across, 0.0
+    elif name == NORMAL and node.inertia > 0 and source != WIRE:  # on a ball's rim
+        rx, ry = rx - node.radius * gx, ry - node.radius * gy
+    if row.kind != WELD or node.extent == 0:
+        force = rx, ry, row.force * gx, row.force * gy, row.force * lever, nx, ny
+        note(work, node, name, source, force)
+
+
+@helper
+def note(work: Workspace, node: Node, name: int, source: int, force: tuple[float, ...]) -> None:
+    """`force` has the columns from X on, but its place is measured from the node."""
+    usage, listed = work.usage, work.reactions
+    if usage.reactions == len(listed):
+        usage.stop_reason = MORE_REACTIONS
+    elif force[2] != 0 or force[3] != 0 or force[4] != 0:
+        k, usage.reactions = usage.reactions, usage.reactions + 1
+        listed[k, POINT] = float(work.points[node.point].center if node.extent else node.point)
+        listed[k, ON_BODY], listed[k, NAME] = 1.0 if node.extent else 0.0, float(name)
+        for column in range(len(force)):
+            listed[k, X + column] = force[column]
+        listed[k, SOURCE], listed[k, X], listed[k, Y] = (
+            float(source),
+            node.x + force[0],
+            node.y + force[1],
+        )

@@ -34,6 +34,8 @@ def can_play_billiards(work: Workspace) -> bool:
     island, frame = work.island, work.frame
     if frame.linear_drag or frame.drag or len(work.added_forces) or island.held >= 0:
         return False
+    if island.has_load or island.first_guide >= 0:
+        return False
     if island.rows or island.springs or island.first_string >= 0 or island.has_rigid_body:
         return False
     for node in work.nodes[1 : island.nodes]:
@@ -67,7 +69,7 @@ def is_in_open_space(work: Workspace) -> bool:
     island = work.island
     if len(work.pieces) or island.first_pair >= 0 or island.rows != island.permanent_rows:
         return False
-    has_geometry = island.first_string >= 0 or island.has_rigid_body  # that moves with it
+    has_geometry = max(island.first_string, island.first_guide) >= 0 or island.has_rigid_body
     return work.shortcuts.open_space and not has_geometry and is_far_from_walls(work)
 
 
@@ -101,7 +103,7 @@ def can_merge_kicks(work: Workspace, stop: float) -> bool:
     """
     if not (work.shortcuts.merged_kicks and work.step.time < stop):
         return False
-    is_lossy_pile = work.island.joint_rows == 0 and is_pile(work) and work.frame.bounce < 1
+    is_lossy_pile = work.island.joint_rows == 0 and is_pile(work) and not work.island.is_elastic
     return has_bare_links(work) or is_lossy_pile
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from ...core import jit
 from ...core.checks import Array
 from ...core.language import mark, tr
-from .. import forces
+from .. import reactions
 from .. import tolerances as tol
 from ..frame import Frame
 from ..structure import Structure
@@ -55,7 +55,7 @@ class Request(NamedTuple):
     anchors: Array
     old_lengths: Array
     lengths: Array
-    named_forces: Array = NONE
+    reactions: Array = NONE
     log: Array = NONE
 
 
@@ -69,6 +69,7 @@ class AccurateSolver:
         self.obstacles: Array | None = None  # that `pieces` were made of
         self.tables: tuple[Any, ...] = ()  # what `frames.run` takes, as far as `saved_cache`
         self.rows = self.entries = self.pairs = 0  # how many of each they hold
+        self.listed = tol.SPARE_ROWS  # rows for reactions
         self.frame: Frame | None = None  # that `settings` were made of
         self.logged = 0  # frames, in the last call of the loop
         self.functions: UserFunctions | None = None
@@ -102,6 +103,8 @@ class AccurateSolver:
         request = Request(s.anchors.copy() if s.driven else s.anchors, s.wound, lengths, log=rows)
         motion, totals = self.run(frames.MOVE, time, request, self.motion_of(s))
         motion.store(s)
+        if s.has_bodies:
+            s.note_motion()
         s.anchors = request.anchors
         return totals
 
@@ -110,18 +113,18 @@ class AccurateSolver:
 
     def step_many(
         self, s: Structure, frame: Frame, time: float, wanted: Array
-    ) -> tuple[Array, tuple[Array, ...], Array | float, Array, Array]:
+    ) -> tuple[Array, tuple[Array, ...], Array | float, Array]:
         """Move on by up to as many frames as `wanted` has, in which nothing but motion happens.
 
         Returns a column for each frame: its substeps, compromise, thermal, work, energy_removed and
-        hits. Then for those that are wanted: the survey, the energy of the added potentials, the
-        positions and the velocities.
+        hits. Then for those that are wanted: the survey, the energy of the added potentials, and
+        the motion: positions, velocities, and each point's turn and spin.
         """
         self.prepare(s, frame)
         n, count = len(s.points), frames.BUDGET // (frame.steps * (len(s.points) + 2)) + 1
         is_paced = self.functions or jit.compiling()
         count, began = min(count, self.at_once) if is_paced else count, clock.perf_counter()
-        rows = np.zeros((min(len(wanted), count), log.MOTION + 4 * n + len(s.links)))
+        rows = np.zeros((min(len(wanted), count), log.MOTION + log.EACH_POINT * n + len(s.links)))
         rows[:, log.WANTED] = wanted[: len(rows)]
         self.move(s, time, s.wound, rows)
         self.at_once = 1 + int(self.logged * PATIENCE / (clock.perf_counter() - began + TICK))
@@ -132,12 +135,12 @@ class AccurateSolver:
         substeps, inaccurate, hits, *joules = rows[:, log.TOTALS : log.SURVEY].T
         substeps, rows = np.maximum(substeps, 1), rows[kept]
         s.substeps, s.compromise = int(substeps[-1]), float(inaccurate[-1] / substeps[-1])
-        x, v = rows[:, log.MOTION : log.MOTION + 4 * n].reshape(len(rows), 2, n, 2).swapaxes(0, 1)
+        motion = rows[:, log.MOTION : log.MOTION + log.EACH_POINT * n].reshape(len(rows), 3, n, 2)
         hits = s.hits + hits.cumsum()
         s.hits = int(hits[-1])
         sums = np.array([substeps, inaccurate / substeps, *s.count_frames(*joules), hits])
         stored = added[kept, 1] if s.forces else 0.0
-        return sums, tuple(rows[:, log.SURVEY : log.MOTION].T), stored, x, v
+        return sums, tuple(rows[:, log.SURVEY : log.MOTION].T), stored, motion.swapaxes(0, 1)
 
     def run(
         self, task: int, time: float, request: Request, motion: Motion
@@ -175,6 +178,8 @@ class AccurateSolver:
             self.is_running = False
         if outcome[0] in (w.MORE_ROWS, w.MORE_ENTRIES, w.MORE_PAIRS):
             self.make_room(outcome[0])
+        elif outcome[0] == w.MORE_REACTIONS:
+            self.listed *= 4
         elif outcome[0] == w.MORE_SAMPLES and own:
             own.samples = np.zeros((2 * len(own.samples), 2))
         elif outcome[0] == w.HEAPED and task != frames.FIND_FORCES:
@@ -197,9 +202,9 @@ class AccurateSolver:
         return wind_links(self.plan.joints, self.plan.points["scale"], s.wound, s.lengths, dt)
 
     def solve_forces(
-        self, s: Structure, frame: Frame, time: float, by_name: bool = False
+        self, s: Structure, frame: Frame, time: float, listed: bool = False
     ) -> tuple[Array, Array]:
-        """The tensions now; and if they are wanted, the other forces by name."""
+        """The tensions now; and if they are wanted, the other forces, as in ../reactions.py."""
         # If an added force is asking, or an edit has left a NaN, the last frame's have to do.
         solvable, x = not self.is_running and s.is_sane(), s.positions
         self.replan(s)
@@ -207,7 +212,7 @@ class AccurateSolver:
             self.prepare(s, frame)
         while True:
             tensions, lengths = s.tensions * self.acting, self.wind(s, 0)[0]
-            named = np.zeros((len(x), 2 * len(w.FORCE_NAMES))) if by_name else NONE
+            named = np.zeros((self.listed, reactions.COLUMNS)) if listed else NONE
             v = s.velocities.copy() if s.driven else s.velocities
             arrays = x, v, tensions, s.jerks, s.spins, s.turns, s.wraps
             request = Request(x, lengths, lengths, named)
@@ -216,14 +221,12 @@ class AccurateSolver:
                 and self.call(frames.FIND_FORCES, time, 0.0, s.memories, arrays + request)[0]
             )
             if stop_reason in (0, w.HEAPED):  # the next step says what is wrong
-                return tensions, named
+                return tensions, named[named.any(axis=1)] if listed else named
 
-    def reactions(self, s: Structure, frame: Frame, time: float, known: Array) -> forces.Forces:
+    def reactions(self, s: Structure, frame: Frame, time: float, known: Array) -> Array:
         """The forces of links, contacts and the hand."""
-        tensions, columns = self.solve_forces(s, frame, time, True)
-        named = {name: columns[:, 2 * k : 2 * k + 2] for k, name in enumerate(w.FORCE_NAMES)}
-        pulls = forces.of_links(s, tensions)
-        return pulls | named | {"tension": pulls["tension"] + named["tension"]}
+        tensions, listed = self.solve_forces(s, frame, time, True)
+        return np.vstack([reactions.of_links(s, tensions), listed])
 
     def pose(self, s: Structure, frame: Frame) -> None:
         """Bring the held point or pin to the hand, with no time passing. What moves is at rest."""
@@ -241,6 +244,7 @@ class AccurateSolver:
         moved = np.hypot(*(posed.positions - s.positions).T) > tol.POSE_MOVE * stride
         s.velocities[moved], s.spins[moved] = 0, 0
         s.positions, s.turns, s.wraps = posed.positions, posed.turns, posed.wraps
+        s.note_motion()
 
     def survey(self, s: Structure, tensions: Array, gravity: float) -> tuple[float, ...]:
         """What `survey.survey_of` gives. It serves for either solver."""
@@ -251,7 +255,7 @@ class AccurateSolver:
     def replan(self, s: Structure) -> None:
         if self.revision is not s.revision:
             self.plan, self.tables = make_plan(s), ()
-            self.turns = bool(len(s.pulleys) or s.points["inertia"].any())
+            self.turns = bool(len(s.pulleys) or s.can_spin().any())
             self.acting = 1.0 * acting_links(s)
             self.revision = s.revision
 

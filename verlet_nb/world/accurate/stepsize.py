@@ -121,7 +121,7 @@ def accept_substep(work: Workspace, h: float, wanted: float) -> None:
     # Each stop costs as much as the island is large. So a crowd plays a hit a little early, if
     # that saves one: see `is_due`. A pile that loses energy in its hits always does.
     crowding = step.cut_short * (work.island.nodes + tol.SUBSTEP_OVERHEAD) / tol.CROWDED
-    share = 1.0 if is_pile(work) and work.frame.bounce < 1 else crowding * crowding
+    share = 1.0 if is_pile(work) and not work.island.is_elastic else crowding * crowding
     step.hit_window = max(tol.INSTANT, step.longest * min(1.0, share))
 
 

@@ -34,12 +34,14 @@ def energies_of(
         if joint.spring_constant > 0 or (with_stretch and joint.kind == LINK):
             x, y = positions[joint.b, 0], positions[joint.b, 1]
             ux, uy = positions[joint.a, 0] - x, positions[joint.a, 1] - y
+            is_bumper_or_cord = joint.kind == SPRING and joint.side != 0
             if joint.kind == ANGLE:
                 vx, vy = positions[joint.c, 0] - x, positions[joint.c, 1] - y
                 excess = joint.side * joint_offset(joint, ux, uy, vx, vy) - joint.play
             else:
                 excess = direction(ux, uy)[2] - lengths[joint.link]
-            excess = max(excess, 0.0) if joint.one_sided else excess
+                excess *= joint.side if is_bumper_or_cord else 1.0
+            excess = max(excess, 0.0) if joint.one_sided or is_bumper_or_cord else excess
             elastic += joint.spring_constant * excess * excess / 2
             if joint.kind == LINK and lengths[joint.link] > 0:
                 stretch = max(stretch, abs(excess) / lengths[joint.link])
@@ -55,11 +57,11 @@ def total_energy(work: Workspace) -> float:
 
 @helper
 def momenta(
-    points: Column[Point], x: Vectors, v: Vectors, spins: Floats, first: int, stop: int
+    points: Column[Point], x: Vectors, v: Vectors, spins: Floats
 ) -> tuple[float, float, float, float, float, float, float]:
-    """Of these points: energy of spin, momentum, angular momentum, mass, and its moment."""
+    """The balls' energy of spin; and the momentum, angular momentum, mass, and its moment."""
     spinning = px = py = angular = mass = mx = my = 0.0
-    for i in range(first, stop):
+    for i in range(len(x)):
         point, spin = points[i], math.radians(spins[i])
         m = point.mass if has_mass(point) else 0.0
         spinning += point.inertia * spin * spin / 2
@@ -67,6 +69,21 @@ def momenta(
         px, py = px + m * v[i, 0], py + m * v[i, 1]
         mass, mx, my = mass + m, mx + m * x[i, 0], my + m * x[i, 1]
     return spinning, px, py, angular, mass, mx, my
+
+
+@helper
+def energy_about_center(points: Column[Point], v: Vectors, first: int) -> float:
+    """Of a rigid body's points, as seen from their centre of mass (J)."""
+    mass = px = py = energy = 0.0
+    i = first
+    while i >= 0:
+        m = points[i].mass
+        mass, px, py, i = mass + m, px + m * v[i, 0], py + m * v[i, 1], points[i].next_member
+    i = first
+    while i >= 0:
+        ux, uy = v[i, 0] - px / mass, v[i, 1] - py / mass
+        energy, i = energy + points[i].mass * (ux * ux + uy * uy) / 2, points[i].next_member
+    return energy
 
 
 @helper
@@ -79,13 +96,9 @@ def survey_of(
     for joint in joints:
         pulls = joint.kind in (SPRING, LINK, STRING)
         tension = max(tension, tensions[joint.link] if pulls else 0.0)
-    rotational, px, py, angular, mass, mx, my = momenta(points, x, v, spins, 0, len(x))
+    rotational, px, py, angular, mass, mx, my = momenta(points, x, v, spins)
     for body in points[len(x) :]:
-        first, stop = body.first_point, body.stop_point
-        _, qx, qy, _, m, _, _ = momenta(points, x, v, spins, first, stop)
-        for i in range(first, stop):
-            ux, uy = v[i, 0] - qx / m, v[i, 1] - qy / m
-            rotational += points[i].mass * (ux * ux + uy * uy) / 2
+        rotational += energy_about_center(points, v, body.first_member)
     cx, cy = (mx / mass, my / mass) if mass > 0 else (0.0, 0.0)
     energies = energies_of(points, joints, x, v, spins, lengths, gravity, True)
     return energies + (tension, rotational, px, py, angular, cx, cy)  # noqa: RUF005

@@ -22,6 +22,11 @@ WALL, OBSTACLE = 8, 9  # a point on the floor or a wall; on an obstacle
 ROUND = 10  # a point on a disc, on another point, or on the corner of a box
 PEG = 11  # a link on a fixed disc, or on the end of a fixed segment
 FACE, SIDE = 12, 13  # something on the face of a box; on the side of a solid link
+STUCK = 14  # in place of friction, where a contact is sticky: it neither slides nor turns
+GUIDE = 15  # a point on its curve. This is a joint, but its rows are among those of contacts.
+
+# Fixed scenery, counting down: the floor and the two walls; any guide; each track of obstacles
+FIRST_WALL, WIRE, FIRST_TRACK = -1, -4, -5
 
 # The kinds of shape, the simplest first. A PARTICLE is a point with no radius and no link. Only
 # a solid link meets the CORNER of a rod or a box.
@@ -30,13 +35,10 @@ DISC, PARTICLE, LINK_END, CORNER, SOLID_LINK, BOX = range(6)
 GROUND = 0  # the node that stands for the floor, the walls and every obstacle
 # Why the loop may stop, so that its work must be done again: a table is too small; something went
 # farther than the candidate pairs allow for; many shapes lie in one place; the user wants to stop.
-MORE_ROWS, MORE_ENTRIES, MORE_PAIRS, MORE_SAMPLES, MORE_REACH, HEAPED, INTERRUPTED = range(1, 8)
+MORE_ROWS, MORE_ENTRIES, MORE_PAIRS, MORE_SAMPLES, MORE_REACH, MORE_REACTIONS = range(1, 7)
+HEAPED, INTERRUPTED = 7, 8
 # What the loop may call back to Python for: see user_functions.py.
 ASK_FORCES, ASK_PATHS, ASK_NEXT_PLACES, COUNT_FRAME, REFUSE_STRONG, REFUSE_SUDDEN = range(6)
-
-# The forces that `named_forces` holds, and the first of each one's two columns
-FORCE_NAMES = ("normal", "friction", "bending", "hand", "tension", "internal")
-NORMAL_FORCE, FRICTION_FORCE, BENDING_FORCE, HAND_FORCE, TENSION, INTERNAL_FORCE = range(0, 12, 2)
 
 
 # The plan
@@ -47,7 +49,17 @@ class Point(Row):
 
     mass: float  # kg
     radius: float  # m
+    felt_mass: float  # kg: see `attachments.felt_masses`
     inertia: float  # kg·m², of a ball
+    fx: float  # N of constant added force
+    fy: float
+    torque: float  # N·m, likewise
+    turning: int  # its row of `progress`, if a function gives it a torque
+    is_plain: bool  # has it none of those four, and is it not sticky? It may then fly freely.
+    collides: bool  # with walls and obstacles? Of a rod or a box, only the corners do.
+    center: int  # the point at the centre of its part
+    first_rule: int  # of that part, if this is its centre
+    stop_rule: int
     pinned: bool
     scale: float  # of its assembly; or its own, if it is fixed
     has_shape: bool
@@ -55,8 +67,9 @@ class Point(Row):
     rigid: int  # the rigid body that it is part of
     local_x: float  # m from that body's centre, along its sides
     local_y: float
-    first_point: Index  # of a rigid body; the range is empty for any other
-    stop_point: Index
+    first_member: int  # of a rigid body's points; none for any other
+    next_member: int
+    whole_turns: float  # radians by which a rod's or a box's turn is beyond its node's angle
     shape: int  # of a solid rigid body
     assembly: int  # none if it neither moves nor spins
     path: int  # that drives it
@@ -65,7 +78,7 @@ class Point(Row):
 
 
 class Joint(Row):
-    """A spring, a link, a damper, a weld, one limit of an angle, or one waypoint of a string."""
+    """A spring, a link, a damper, a weld, a guide, an angle's limit, or a string's waypoint."""
 
     kind: int
     a: Index  # its points
@@ -74,12 +87,44 @@ class Joint(Row):
     link: int  # among the Structure's links
     chain: int  # of links: see linear/chains.py
     waypoint: int
-    one_sided: bool  # is it a slack link, or an angle's limit?
+    one_sided: bool  # is it a slack link, an angle's limit, or a guide with two ends?
     spring_constant: float  # N/m, or N·m per radian; a rigid joint has none, and 0 here
     damping: float  # N·s/m, of a damper
     rest: float  # radians, of an angle
     play: float  # radians that it is free to turn from there
-    side: float  # 1 if that limit is anticlockwise, or -1
+    side: float  # 1 if that limit is anticlockwise, or -1. 1 if a spring only pulls, or -1.
+    beside: float  # N/m of the spring that a damper belongs to
+    first_piece: int  # of a guide's curve
+    stop_piece: int
+    length: float  # m, of that
+    friction: float
+    next_guide: int  # in its island
+
+
+class CurvePiece(Row):
+    """Part of a guide: x = x0 + x1·t + x2·t² + x3·t³, at t metres past its start. So is y."""
+
+    start: float
+    x0: float
+    x1: float
+    x2: float
+    x3: float
+    y0: float
+    y1: float
+    y2: float
+    y3: float
+
+
+class Rule(Row):
+    """What `contact` has said of a part and an `other`: see kinds/surfaces.py."""
+
+    other: int
+    rank: int  # a higher one overrules a lower
+    friction: float
+    static_friction: float
+    bounce: float
+    rolling_friction: float
+    sticky: float
 
 
 class Assembly(Row):
@@ -101,7 +146,7 @@ class Assembly(Row):
 class Waypoint(Row):
     """An end of a string, or a pulley. kinds/strings.py explains the geometry."""
 
-    pulley: int  # among the Structure's; none for an end
+    pulley: int  # among the Structure's; none for an end, unless it is wound on a ball
     link: Index
     last: Index  # of its string
     fixed: bool  # is it a fixed disc?
@@ -151,8 +196,16 @@ class Shape(Row):
 
 
 class Progress(Row):
-    """A point, for added_forces.py."""
+    """A point, for added_forces.py. After all those come the parts that functions turn.
 
+    Such a part counts as a point on a line, at x = `arm` × its angle.
+    """
+
+    point: int
+    arm: float  # m: its radius of gyration; 0 for a real point
+    mass: float  # kg
+    pinned: bool
+    first_speed: float  # m/s along an axis, when the frame began
     x: float  # m, at the start of the present part of the frame
     y: float
     vx: float  # m/s, likewise
@@ -231,7 +284,7 @@ class Node(Row):
     local_y: float
     slowing: float  # its point's speed over its own: 1, but for taut.py
     rigid: int  # the node of the rigid body that it is part of; else the GROUND
-    spare: float  # see above
+    torque: float  # N·m that is added
     is_carried: bool  # does that body just carry it along? It then has no rows.
     collides: bool  # with walls and obstacles?
     point: int
@@ -271,6 +324,7 @@ class Spring(Row):
     ny: float
     gap: float  # m by which it is too short
     force: float  # N of tension
+    side: float  # as in its Joint
 
 
 class Constraint(Row):
@@ -291,6 +345,7 @@ class Constraint(Row):
     will_hit: bool  # does this contact approach so fast that its touch will be a hit?
     in_impact: bool  # does it take part in the next inelastic solve?
     is_smooth_in_hits: bool  # does this friction act only in lasting contact?
+    is_sticky: bool  # is it a contact that sticks, or has stuck?
     cached: int  # its place in the warm-start cache; none for a link, which has its tension
     nx: float  # n
     ny: float
@@ -307,6 +362,7 @@ class Constraint(Row):
     multiplier: float  # the share of its correction that passes to the link before, in a chain
     force: float  # N, in the last half kick; a hit has no force
     last_rate: float  # m/s, as `note_rates` or `count_impulses` last found it
+    bounce: float  # its coefficient of restitution
     lever_a: float  # m: its gradient with respect to the angle of a
     lever_b: float
     mu: float  # the coefficient of friction that is in use
@@ -322,6 +378,8 @@ class Constraint(Row):
     joint: int  # what it was made from: a joint,
     waypoint: int  # a string's waypoint,
     piece: int  # or a piece of an obstacle
+    scenery: int  # that a contact touches; 0 if it is between two parts
+    rows_back: int  # from a friction to its contact: 1, or 2 for rolling friction
     core_distance: float  # m between the cores of a contact's two shapes
     tilt: float  # radians that a solid link turns, for each metre that its far end moves along n
     elastic_impulse: float  # in the present hit, if that were elastic
@@ -444,6 +502,7 @@ class Island(Row):
     blocks: int
     first_pair: int
     first_string: int  # by its first waypoint
+    first_guide: int  # by its joint
     only_rigid_links: bool  # are all its joints rigid two-sided links, with no winch or moving pin?
     is_soft_net: bool  # see `shortcuts.can_sweep_once`
     has_taut_rope: bool  # see taut.py
@@ -452,6 +511,8 @@ class Island(Row):
     has_spin: bool  # has it a ball or a rigid body?
     has_rigid_body: bool
     has_friction: bool
+    has_load: bool  # has it a point that is not plain?
+    is_elastic: bool  # has the World, or any of its contacts, a bounce of 1?
     held: int  # the node in the hand
     hand_fx: float  # N
     hand_fy: float
@@ -534,6 +595,7 @@ class Usage(Row):
     path_steps: int  # between the samples in `paths`; 0 unless those are of this frame
     cached: int
     saved: int  # rows of `saved_cache`
+    reactions: int
     heaped: int  # pairs whose shapes lie deep in each other
     stop_reason: int  # MORE_ROWS or the like; 0 for none
     unpolled: int  # rounds × nodes since the last look for an interrupt
@@ -599,6 +661,8 @@ class Workspace(NamedTuple):
     waypoints: Column[Waypoint]
     shapes: Column[Shape]
     excluded_pairs: Column[int]  # sorted keys of the shapes that a joint holds too near to collide
+    rules: Column[Rule]
+    curves: Column[CurvePiece]
     pieces: Column[Piece]
 
     # Room to work in
@@ -630,10 +694,10 @@ class Workspace(NamedTuple):
     lengths: Floats  # and after it
 
     # These are empty unless they are needed.
-    named_forces: Vectors  # N on each point, from reactions.py: two columns for each of FORCE_NAMES
+    reactions: Vectors  # a row for each force on each node: see reactions.py
     log: Vectors  # a row for each of many frames: see log.py
-    added_forces: Vectors  # N on each point, of all together
-    asked: Vectors  # for each point: x to ask about; then v; then each added force's answer
+    added_forces: Vectors  # N on each row of `progress`, of all together
+    asked: Vectors  # for each of those: x to ask about; then v; then each added force's answer
     works: Vectors  # J of each added force in this frame; and the same with no regard to direction
     backup: Floats  # of the motion, from the frame's start: first positions, and then velocities
     paths: Vectors  # x and y of each driven pin, at equal times

@@ -8,7 +8,7 @@ from ...core import checks
 from ...core.checks import XY, brief
 from ...core.language import mark, tr
 from ..geometry import opening
-from ..parts import Kind, Parts
+from ..parts import Kind, Part, Parts
 from ..rebuild import Rebuild
 from ..tables import Row, table
 from .links import check_joints
@@ -26,7 +26,7 @@ class Angle(Row):
     added: bool
 
 
-def add_angle(s: Parts, a: int, b: int, c: int, stiffness: float, limits: XY | None) -> None:
+def add_angle(s: Parts, a: Part, b: Part, c: Part, stiffness: float, limits: XY | None) -> None:
     a, b, c = s.distinct("an angle", a=a, b=b, c=c)
     stiffness = checks.number("stiffness", stiffness, 0, 1)
     low, high = (0, 0) if limits is None else checks.pair("limits", limits, -180, 180, "°")

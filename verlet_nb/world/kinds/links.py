@@ -10,8 +10,8 @@ from ...core import checks, colors
 from ...core.checks import FAR, TINY, XY, Array, require_within
 from ...core.language import mark, tr
 from ...core.picture import Lines, Shape
-from ..geometry import components, crossed
-from ..parts import Body, Kind, Parts
+from ..geometry import as_complex, components, crossed
+from ..parts import Body, Kind, Part, Parts
 from ..rebuild import Rebuild
 from ..tables import Row, table
 from . import strings
@@ -38,6 +38,7 @@ class Link(Row):
     damping: float  # N·s/m, likewise
     tear: float  # the strain at which it breaks; 0 for never
     slack: bool  # it only pulls
+    pushes: bool  # it is a spring that only pushes
     solid: bool  # other things cannot pass through it
     string: bool  # it runs from a to b over its pulleys, if it has any
     measured: bool  # its length was not given, but is the distance between its points
@@ -53,8 +54,11 @@ def link_style(stiffness: Any, slack: Any = False, tear: Any = None, solid: Any 
     }
 
 
-def spring_style(k: Any, damping: Any) -> Style:
+def spring_style(k: Any, damping: Any, only: Any) -> Style:
+    only = only if only is None else checks.choice("only", only, ("pull", "push"))
     return {
+        "slack": only == "pull",
+        "pushes": only == "push",
         "k": checks.number("k", k, TINY, 1e9, "N/m"),
         "damping": checks.number("damping", damping, 0, 1e9, "N·s/m"),
     }
@@ -67,7 +71,7 @@ def add_links(s: Parts, a: Any, b: Any, style: Style, length: Any = None) -> ran
     return s.add_links(table(Link, len(a), a=a, b=b, length=length, measured=measured, **style))
 
 
-def add_link(s: Parts, a: int, b: int, length: float | None, style: Style) -> int:
+def add_link(s: Parts, a: Part, b: Part, length: float | None, style: Style) -> int:
     a, b = s.distinct("a link", a=a, b=b)
     if length is not None:
         length = checks.number("length", length, 0, FAR, "m")
@@ -171,6 +175,12 @@ def draw(
         # Turns that are too close together would look like a band.
         usual = np.median(s.lengths[links[sprung]]) or np.median(np.hypot(*np.diff(ends, axis=1).T))
         turns = int(np.clip(usual / (2.5 * unit), 1, 7))
+        is_loose = np.hypot(*(ends[:, 1] - ends[:, 0]).T) < s.lengths[links[sprung]]
+        is_loose &= rows["slack"][links[sprung]]
+        if is_loose.any():  # a cord that only pulls
+            yield strings.draw(s, body, links[sprung][is_loose], None, unit, colors.GREY)
+        yield from _plates(s, links[sprung], ends, unit)
+        ends = ends[~is_loose]
         yield Lines(_coils(ends, min(1.2 * unit, usual / 4), turns), colors.GREY, 0.6 * width)
         links = links[~sprung]
     if len(tied := links[rows["string"][links]]):
@@ -187,6 +197,16 @@ def draw(
     yield Lines(positions.take(path, 0), color, width, counts=counts)
 
 
+def _plates(s: Parts, links: Array, ends: Array, unit: float) -> Iterator[Shape]:
+    """A spring that only pushes ends in a plate. This moves its second end in `ends` to there."""
+    if (pushes := s.links["pushes"][links]).any():
+        p, q = (as_complex(ends.reshape(-1, 2))[k::2] for k in (0, 1))
+        way = np.exp(1j * np.angle(q - p))
+        q += way * np.minimum(s.lengths[links] - np.abs(q - p), 0) * pushes
+        plates = (q[:, None] + 2j * unit * np.outer(way, (-1, 1)))[pushes]
+        yield Lines(plates.view(float).reshape(-1, 2, 2), colors.GREY, 0.5 * unit)
+
+
 def _coils(ends: Array, half_width: float, turns: int) -> Array:
     """A zigzag for each pair of ends."""
     along = np.concatenate([[0], np.linspace(0.1, 0.9, 2 * turns + 2), [1]])
@@ -196,4 +216,9 @@ def _coils(ends: Array, half_width: float, turns: int) -> Array:
     return np.stack([zigzag.real, zigzag.imag], axis=-1)
 
 
-KIND = Kind("links", Link, STATE, check, put_back)
+def beyond_classic(s: Parts) -> str:
+    is_one_sided = (s.links["k"] > 0) & (s.links["slack"] | s.links["pushes"]) & ~s.cut
+    return tr("springs that only pull or push") * bool(is_one_sided.any())
+
+
+KIND = Kind("links", Link, STATE, check, put_back, beyond_classic)

@@ -8,9 +8,10 @@ import numpy as np
 from ...core import checks, colors
 from ...core.checks import FAR, TINY, XY, require_within
 from ...core.picture import Discs, Lines, Shape
-from ..parts import MAX_FRICTION, Kind, Parts
+from ..parts import Kind, Parts
 from ..rebuild import Rebuild
 from ..tables import Row, table
+from .surfaces import MOST, coefficients
 
 
 class Obstacle(Row):
@@ -23,27 +24,20 @@ class Obstacle(Row):
     radius: float
     friction: float  # kinetic; -1 for the world's
     static_friction: float  # -1 for the same as that
+    bounce: float  # -1 for the world's
     added: bool
 
 
-def add_segment(
-    s: Parts, start: XY, end: XY, radius: float, friction: Any, static_friction: Any
-) -> None:
+def add_segment(s: Parts, start: XY, end: XY, radius: float, **given: Any) -> None:
     (px, py), (qx, qy) = checks.pair("start", start), checks.pair("end", end)
     radius = checks.number("radius", radius, TINY, FAR, "m")
-    kinetic, static = (
-        -1 if value is None else checks.number(name, value, 0, MAX_FRICTION)
-        for name, value in (("friction", friction), ("static_friction", static_friction))
-    )
-    if 0 <= static < kinetic:
-        raise ValueError(f"static_friction must be at least friction, {kinetic:g}, not {static:g}")
-    surface = {"radius": radius, "friction": kinetic, "static_friction": static}
+    surface = {"radius": radius} | coefficients(**given)
     s.add("obstacles", table(Obstacle, 1, px=px, py=py, qx=qx, qy=qy, **surface))
 
 
 def check(s: Parts) -> None:
-    for column in ("friction", "static_friction"):
-        require_within(f"an obstacle's {column}", s.obstacles[column], -1, MAX_FRICTION)
+    for column in ("friction", "static_friction", "bounce"):
+        require_within(f"an obstacle's {column}", s.obstacles[column], -1, MOST[column])
 
 
 def put_back(rebuild: Rebuild) -> None:

@@ -24,7 +24,7 @@ STATE = {
     "anchors": np.zeros((0, 2)),  # where each point's pin is, if it has one
     "pinned": np.zeros(0, bool),
     "spins": np.zeros(0),  # °/s
-    "turns": np.zeros(0),  # radians through which each ball has turned; never edited
+    "turns": np.zeros(0),  # radians of each point that can spin, with whole turns; never edited
 }
 
 
@@ -68,18 +68,18 @@ def add_ball(
 
 def check(s: Parts) -> None:
     require_within("an inertia", s.points["inertia"], 0, 1e9 * (s.points["radius"].any()))
-    require_within("a mass", s.points["mass"], TINY, MAX_MASS)
+    require_within("a mass", s.points["mass"], 0, MAX_MASS)
+    is_attached = np.isin(np.arange(len(s.points)), s.attachments["point"])
+    require_within("a mass", s.points["mass"][~is_attached], TINY, MAX_MASS)
     require_within("a radius", s.points["radius"], 0, FAR)
-    check_spins(s)
 
 
 def check_spins(s: Parts) -> None:
-    is_ball = s.points["inertia"] > 0
-    for i in np.flatnonzero(~(np.abs(s.spins) <= HUGE * is_ball))[:1]:
+    spins = s.can_spin()
+    for i in np.flatnonzero(~(np.abs(s.spins) <= HUGE * spins))[:1]:
         remedy = f"give it a finite value within ±{MAX_SPIN:g}, or reset()"
-        if not is_ball[i]:
-            remedy = "only a ball spins, so set it to 0. Give a rod or a box its spin= when "
-            remedy += "you make it, or set the velocities of its points"
+        if not spins[i]:
+            remedy = "only a ball, or the center of a rod or a box, has a spin, so set it to 0"
         raise ValueError(f"spins[{i}] is {s.spins[i]}: {remedy}")
 
 
@@ -90,15 +90,16 @@ def put_back(rebuild: Rebuild) -> None:
     rebuild.points[added] = new.add_points(rows, places, speeds)
     for name in STATE:
         rebuild.put_back_array(name, rebuild.points, [drive.point for drive in rebuild.drives])
-    new.spins *= new.points["inertia"] > 0
 
 
 def warn_if_outside(s: Parts, left: float, right: float) -> None:
     """Of the floor, or of the walls at these x (m). A solver will move such a point inside."""
     (x, y), margin = s.positions.T, 1e-4 * min(right - left, 1.0)
-    for i in np.flatnonzero(
-        ((y < -margin) | (x < left - margin) | (x > right + margin)) & ~s.pinned
-    )[:1]:
+    is_free = ~s.pinned
+    is_free[s.attachments["point"]] = False  # it touches nothing
+    for i in np.flatnonzero(((y < -margin) | (x < left - margin) | (x > right + margin)) & is_free)[
+        :1
+    ]:
         notices.say(tr(OUTSIDE, number=i, x=x[i], y=y[i]))
 
 
@@ -106,21 +107,23 @@ def beyond_classic(s: Parts) -> str:
     return tr("balls") if s.points["inertia"].any() else ""
 
 
-def draw(s: Parts, body: Body, points: Array, unit: float) -> Shape:
+def draw(s: Parts, body: Body, points: Array, unit: float, shown: Array) -> Shape:
     """`points` has a row for each of some bodies that are all like this one."""
     radii, masses = s.points["radius"][points], s.points["mass"][points]
     usual: Array | float | None = body.dots
     if usual is None:  # heavier points look bigger, and a crowd is left out
-        heft = np.clip(np.cbrt(masses / masses.min(axis=1, keepdims=True)), 1, 3)
+        counts = (masses > 0) & ~s.pinned[points]  # a pin's mass has no effect
+        least = np.where(counts, masses, np.inf).min(axis=1, keepdims=True)
+        heft = np.clip(np.cbrt(masses * counts / least), 1, 3)
         count = points.shape[1]
         usual = unit * heft * (1.1 if count < 8 else 0.6) * ((count <= 60) | (heft > 1))
-    radii = np.where((radii > 0) & (body.dots is None), radii, usual)
+    radii = np.where((radii > 0) & (body.dots is None), radii, usual) * shown[points]
     return Discs(s.positions[points[radii > 0]], radii[radii > 0], body.color)
 
 
-def draw_spokes(s: Parts, unit: float) -> Iterator[Shape]:
+def draw_spokes(s: Parts, unit: float, shown: Array) -> Iterator[Shape]:
     """A line on each ball, which shows its turning; and the hole in a hoop."""
-    if len(balls := np.flatnonzero(s.points["inertia"])):
+    if len(balls := np.flatnonzero(s.points["inertia"] * shown)):
         radii, turns, middles = s.points["radius"][balls], s.turns[balls], s.positions[balls]
         rims = middles + 0.9 * radii[:, None] * np.column_stack([np.cos(turns), np.sin(turns)])
         hoops = s.points["inertia"][balls] == 1

@@ -120,11 +120,12 @@ def cell_of(place: float) -> int:
 
 @inlined
 def set_bounding_box(work: Workspace, shape: Shape, margin: float) -> None:
-    x, body = work.positions, work.points[shape.a]
-    i, j = (body.first_point, body.first_point) if shape.kind == BOX else (shape.a, shape.b)
+    x, first = work.positions, max(work.points[shape.a].first_member, 0)
+    i, j = (first, first) if shape.kind == BOX else (int(shape.a), int(shape.b))
+    corners = 0 if shape.kind != BOX else 3 if shape.is_thin else 4  # a rod's points are in line
     left, right = min(x[i, 0], x[j, 0]), max(x[i, 0], x[j, 0])
     bottom, top = min(x[i, 1], x[j, 1]), max(x[i, 1], x[j, 1])
-    for i in range(body.first_point, body.stop_point):
+    for i in range(first, first + corners):
         left, right = min(left, x[i, 0]), max(right, x[i, 0])
         bottom, top = min(bottom, x[i, 1]), max(top, x[i, 1])
     margin += shape.radius

@@ -5,17 +5,30 @@ import math
 from ....core.jit import Column, helper, inlined
 from ... import tolerances as tol
 from ...geometry import direction
-from ...obstacles import beside, box_round, face, frictions, gap_to, next_peg, next_piece, peg_of
+from ...obstacles import beside, box_round, face, gap_to, next_peg, next_piece, peg_of
 from ...tracks import Piece
 from ..constraints.contact import FLAT, NO_ARMS, add_contact, skin
+from ..constraints.guide import add_guide_rows
 from ..constraints.rates import gap_rate
 from ..constraints.rigid import place_carried_points
 from ..constraints.string import add_string_rows
+from ..constraints.surfaces import law_of, usual_law
 from ..linear.method import choose_method, is_pile
 from ..nodes import farthest_move
 from ..shortcuts import can_reuse_contacts, is_far_from_walls
 from ..warm_start import key_of
-from ..workspace import FRICTION, GROUND, LINK, OBSTACLE, PEG, WALL, Constraint, Node, Workspace
+from ..workspace import (
+    FIRST_WALL,
+    FRICTION,
+    GROUND,
+    LINK,
+    OBSTACLE,
+    PEG,
+    WALL,
+    Constraint,
+    Node,
+    Workspace,
+)
 from .solids import box_touches_pegs, pair_touches
 
 
@@ -37,10 +50,13 @@ def find_contacts(work: Workspace, margin: float) -> None:
     island = work.island
     island.rows, island.blocks = island.permanent_rows, island.permanent_blocks
     island.has_friction, island.travel, island.sides = False, 0.0, 0
+    island.is_elastic = work.frame.bounce == 1
     if island.has_rigid_body:
         place_carried_points(work, 0.0)
     if island.first_string >= 0:
         add_string_rows(work)
+    if island.first_guide >= 0:
+        add_guide_rows(work, margin)
     if not is_far_from_walls(work):
         nodes_touch_walls(work, margin)
     if len(work.pieces):
@@ -93,8 +109,8 @@ def node_touches_walls(work: Workspace, i: int, margin: float) -> float:
         for k, (nx, ny) in enumerate(((0.0, 1.0), (1.0, 0.0), (-1.0, 0.0))):
             if distances[k] - node.radius < near:
                 key, normal = (node.point, key_of(WALL, k)), (nx, ny, distances[k] - node.radius)
-                nodes, mu = (i, GROUND, GROUND), (frame.mu, frame.mu)
-                add_contact(work, WALL, key, nodes, normal, FLAT, mu, NO_ARMS)
+                nodes, law = (i, GROUND, GROUND), usual_law(work, FIRST_WALL - k)
+                add_contact(work, WALL, key, nodes, normal, FLAT, law, NO_ARMS)
     return room
 
 
@@ -114,8 +130,8 @@ def node_touches_obstacles(work: Workspace, i: int, margin: float) -> None:
             last_nx, last_ny, last_track = nx, ny, track
             key, nodes = (node.point, key_of(OBSTACLE, track)), (i, GROUND, GROUND)
             normal, surface = (nx, ny, distance - node.radius), (half_curvature, 0.0, 0.0)
-            mu = frictions(pieces[k], work.frame.mu)
-            add_contact(work, OBSTACLE, key, nodes, normal, surface, mu, NO_ARMS).piece = k
+            law = law_of(work, pieces[k])
+            add_contact(work, OBSTACLE, key, nodes, normal, surface, law, NO_ARMS).piece = k
         k = next_piece(pieces, k + 1, box)
 
 
@@ -132,9 +148,9 @@ def link_touches_pegs(work: Workspace, i: int, j: int, joint: int, margin: float
         side, gap = math.copysign(1.0, offset), abs(offset) - peg_reach(piece, a, b)
         if 0 < along < 1 and gap < near and not hangs_from(pieces, peg, a, b):
             key = a.point, key_of(PEG, 2 * joint * len(pieces) + peg)
-            normal, mu = (side * nx, side * ny, gap), frictions(piece, work.frame.mu)
+            normal, law = (side * nx, side * ny, gap), law_of(work, piece)
             surface = side * 0.5 / direction(b.x - a.x, b.y - a.y)[2], 0.0, along
-            add_contact(work, PEG, key, (i, j, GROUND), normal, surface, mu, NO_ARMS)
+            add_contact(work, PEG, key, (i, j, GROUND), normal, surface, law, NO_ARMS)
         peg = next_peg(pieces, peg + 1, box)
 
 

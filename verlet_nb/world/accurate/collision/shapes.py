@@ -39,6 +39,8 @@ def make_shapes(s: Parts, points: Array) -> tuple[Array, Array]:
     ends = np.flatnonzero((radii == 0) & (shortest < np.inf) & ~in_box)
     owner = np.where(in_box, points["shape"][points["rigid"]], points["shape"])
     owner[np.append(discs, ends)] = len(boxes) + np.arange(len(discs) + len(ends))
+    fixed = s.attachments["point"]  # such a point has no shape, but its host's stands for it
+    in_box[fixed], owner[fixed] = False, owner[s.attachments["host"]]
     corners = np.flatnonzero(in_box & (points["local_x"] != 0) & solid.any())
     is_lone = (radii[:n] == 0) & (points["rigid"][:n] < 0) & ~points["is_joined"][:n]
     particles = np.flatnonzero(is_lone)

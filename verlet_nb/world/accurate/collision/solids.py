@@ -9,8 +9,9 @@ import math
 from ....core.jit import helper, inlined
 from ... import tolerances as tol
 from ...geometry import direction
-from ...obstacles import beside, box_round, frictions, next_peg, peg_of
+from ...obstacles import beside, box_round, next_peg, peg_of
 from ..constraints.contact import FLAT, add_contact, skin
+from ..constraints.surfaces import law_of, usual_law
 from ..warm_start import key_of
 from ..workspace import (
     BOX,
@@ -78,8 +79,8 @@ def point_touches_shape(work: Workspace, pair: Pair, near: float) -> tuple[float
     if gap < near and needs_row:
         half_curvature = 0.5 / max(distance, reach, tol.NO_DISTANCE) if kind == ROUND else 0.0
         key, nodes = (a.point, key_of(ROUND, pair.other)), (pair.a, pair.b, far_end)
-        mu, arms = (work.frame.mu, work.frame.mu), (0.0, 0.0, bx, by, distance - a.radius)
-        add_contact(work, kind, key, nodes, (nx, ny, gap), (half_curvature, tilt, along), mu, arms)
+        law, arms = usual_law(work, 0), (0.0, 0.0, bx, by, distance - a.radius)
+        add_contact(work, kind, key, nodes, (nx, ny, gap), (half_curvature, tilt, along), law, arms)
     return gap, reach + min(other.half_width, other.half_height)
 
 
@@ -146,7 +147,7 @@ def boxes_touch(work: Workspace, pair: Pair, near: float) -> tuple[float, float]
     along, out, half_along, half_out = incident_edge(p, size, q, face)
     if abs(along) - abs(half_along) > half_length - min(tol.FLUSH * scale, half_length / 2):
         return gap, 0.0
-    first, (qx, qy), mu = work.island.rows, center_of(q), (work.frame.mu, work.frame.mu)
+    first, (qx, qy), law = work.island.rows, center_of(q), usual_law(work, 0)
     for k in range(2):
         end = math.copysign(1.0, half_along) * (1 if (k == 1) != swapped else -1)
         place = min(max(along + end * half_along, -half_length), half_length)
@@ -155,8 +156,8 @@ def boxes_touch(work: Workspace, pair: Pair, near: float) -> tuple[float, float]
         x, y = qx + depth * nx - place * ny, qy + depth * ny + place * nx
         arms = x + height * nx - p.x, y + height * ny - p.y, x - q.x, y - q.y, height
         key = work.nodes[pair.a].point, key_of(FACE + k, pair.other)
-        add_contact(work, FACE, key, (a, b, GROUND), (nx, ny, height), FLAT, mu, arms)
-    if not work.usage.stop_reason:  # or there may have been no room for the rows
+        add_contact(work, FACE, key, (a, b, GROUND), (nx, ny, height), FLAT, law, arms)
+    if not (work.usage.stop_reason or work.rows[first].is_sticky):  # or the rows may not pair up
         match_cached_forces(work, first, (work.island.rows - first) // 2)
     return gap, thickness
 
@@ -208,9 +209,9 @@ def box_touches_pegs(work: Workspace, i: int, margin: float) -> None:
         (nx, ny, distance), (bx, by), is_face = from_box(body, shape, x, y)
         gap = distance - piece.radius
         if gap < near and is_face and not is_pinned_in(work, body, x, y, piece.radius):
-            key, mu = (body.point, key_of(ROUND, -1 - peg)), frictions(piece, work.frame.mu)
+            key, law = (body.point, key_of(ROUND, -1 - peg)), law_of(work, piece)
             nodes, arms = (GROUND, i, GROUND), (0.0, 0.0, bx, by, 0.0)
-            row = add_contact(work, FACE, key, nodes, (nx, ny, gap), FLAT, mu, arms)
+            row = add_contact(work, FACE, key, nodes, (nx, ny, gap), FLAT, law, arms)
             row.core_distance = distance
         peg = next_peg(pieces, peg + 1, box)
 
@@ -218,9 +219,10 @@ def box_touches_pegs(work: Workspace, i: int, margin: float) -> None:
 @helper
 def is_pinned_in(work: Workspace, body: Node, x: float, y: float, radius: float) -> bool:
     """Has a rigid body a pin in the peg at (x, y)? The peg then cannot stop it."""
-    own = work.points[body.point]
-    for i in range(own.first_point, own.stop_point):
+    i = work.points[body.point].first_member
+    while i >= 0:
         dx, dy = work.positions[i, 0] - x, work.positions[i, 1] - y
         if work.points[i].pinned and dx * dx + dy * dy < radius * radius * (1 + tol.ON_RIM):
             return True
+        i = work.points[i].next_member
     return False

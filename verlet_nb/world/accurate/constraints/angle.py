@@ -6,8 +6,9 @@ from ....core.checks import Array
 from ....core.jit import helper, inlined
 from ... import tolerances as tol
 from ...geometry import joint_offset
+from ...kinds.attachments import felt_masses
 from ...parts import Parts
-from ...tables import table
+from ...tables import edited, table
 from ..nodes import node_of
 from ..workspace import ANGLE, Constraint, Joint, Node, Workspace
 from .link import squared_frequency
@@ -22,7 +23,8 @@ def plan_angles(s: Parts) -> Array:
     made = made[~(s.pinned[made["a"]] & s.pinned[made["b"]] & s.pinned[made["c"]])]
     sides = np.repeat([1, -1], [len(made), int(np.count_nonzero(made["play"]))])
     made = np.concatenate([made, made[made["play"] > 0]])
-    a, b, c = (s.points[made[end]] for end in "abc")
+    points = edited(s.points, slice(None), mass=felt_masses(s))
+    a, b, c = (points[made[end]] for end in "abc")
     arm_a, arm_c = (np.hypot(p["x"] - b["x"], p["y"] - b["y"]) + tol.NO_DISTANCE for p in (a, c))
     inv_inertia = 1 / (a["mass"] * arm_a**2) + 1 / (c["mass"] * arm_c**2)
     inv_inertia += (1 / arm_a + 1 / arm_c) ** 2 / b["mass"]

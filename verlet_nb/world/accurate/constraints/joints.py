@@ -4,17 +4,19 @@ from ....core.checks import Array
 from ....core.jit import helper
 from ...parts import Parts
 from ..nodes import node_of
-from ..workspace import ANGLE, HINGE, LINK, SPRING, STRING, WELD, Workspace
+from ..workspace import ANGLE, GUIDE, HINGE, LINK, SPRING, STRING, WELD, Workspace
 from .angle import add_angle, measure_angle, plan_angles
+from .guide import add_guide, plan_guides
 from .link import add_link, add_spring, measure_hinge, measure_link, plan_links, plan_springs
 from .rigid import add_weld, measure_weld, plan_welds
 from .string import add_waypoint, plan_strings, store_wraps
 
 
-def plan_joints(s: Parts, moves: Array) -> tuple[list[Array], Array]:
-    """A table of Joints for each kind; and the Waypoints. `moves` says which points can."""
-    strings, waypoints = plan_strings(s, moves)
-    return [*plan_springs(s), plan_links(s), plan_angles(s), strings, plan_welds(s)], waypoints
+def plan_joints(s: Parts, points: Array, moves: Array) -> tuple[list[Array], Array, Array]:
+    """A table of Joints for each kind; the Waypoints; the curves. `moves` says which points can."""
+    (strings, waypoints), (guides, curves) = plan_strings(s, moves), plan_guides(s)
+    joints = [*plan_springs(s), plan_links(s), plan_angles(s), strings, plan_welds(points), guides]
+    return joints, waypoints, curves
 
 
 @helper
@@ -30,6 +32,8 @@ def add_joint(work: Workspace, j: int) -> None:
         add_weld(work, j, a, b)
     elif joint.kind == ANGLE:
         add_angle(work, j, a, b)
+    elif joint.kind == GUIDE:
+        add_guide(work, j)
     else:
         add_link(work, j, a, b)
 

@@ -12,6 +12,7 @@ from ....core.checks import Array
 from ....core.jit import Column, helper, inlined
 from ... import tolerances as tol
 from ...geometry import direction
+from ...kinds.attachments import felt_masses
 from ...parts import Parts
 from ...tables import table
 from ..linear.chains import find_chains
@@ -32,6 +33,7 @@ def plan_springs(s: Parts) -> list[Array]:
             link = np.flatnonzero(acting_links(s) & (s.links[column] > 0))
             made = s.links[link]
             own = {"a": made["a"], "b": made["b"], "c": made["a"], name: made[column]}
+            own |= {"side": 1.0 * made["slack"] - made["pushes"], "beside": made["k"]}
             found.append(table(Joint, len(link), kind=kind, link=link, chain=-1, **own))
     return found
 
@@ -39,7 +41,7 @@ def plan_springs(s: Parts) -> list[Array]:
 def plan_links(s: Parts) -> Array:
     """Their Joints, chain by chain."""
     link, a, b, chain = find_chains(s, np.flatnonzero(acting_links(s) & (s.links["stiffness"] > 0)))
-    made, masses = s.links[link], s.points["mass"]
+    made, masses = s.links[link], felt_masses(s)
     stiffness = np.minimum(made["stiffness"], np.where(made["tear"] > 0, tol.TEARABLE, 1))
     k = squared_frequency(stiffness) / (1 / masses[a] + 1 / masses[b])
     own = {"a": a, "b": b, "c": a, "spring_constant": k, "one_sided": made["slack"]}
@@ -94,7 +96,7 @@ def add_link(work: Workspace, j: int, a: int, b: int) -> None:
 def add_spring(work: Workspace, j: int, a: int, b: int) -> None:
     island, joint = work.island, work.joints[j]
     spring, island.springs = work.springs[island.springs], island.springs + 1
-    spring.a, spring.b, spring.joint = a, b, j
+    spring.a, spring.b, spring.joint, spring.side = a, b, j, joint.side
     spring.spring_constant, spring.length = (
         joint.spring_constant * island.spring_scale,
         work.lengths[joint.link],
@@ -125,4 +127,18 @@ def measure_hinge(nodes: Column[Node], row: Constraint) -> None:
 def measure_spring(spring: Spring, a: Node, b: Node) -> None:
     spring.nx, spring.ny, length = direction(b.x - a.x, b.y - a.y)
     spring.gap = spring.length - length
+    if spring.side * spring.gap > 0:  # it acts only on the other side of its length
+        spring.gap = 0.0
     spring.force = -spring.spring_constant * spring.gap
+
+
+@helper
+def bound_damper(work: Workspace, row: Constraint, duration: float) -> None:
+    """That of a one-sided spring acts only with the spring, and at most cancels its force."""
+    joint = work.joints[row.joint]
+    if joint.side != 0:
+        most = max(-joint.side * row.gap, 0.0) * joint.beside * duration
+        onward = tol.UNBOUNDED if most > 0 else 0.0
+        row.low, row.high = (-most, onward) if joint.side > 0 else (-onward, most)
+        row.impulse = min(max(row.impulse, row.low), row.high)
+        row.is_free = row.low < row.impulse < row.high

@@ -3,8 +3,10 @@
 from ....core.jit import helper, inlined
 from ... import tolerances as tol
 from ..collision.narrow_phase import follow_track
-from ..workspace import FRICTION, OBSTACLE, Constraint, Workspace
+from ..workspace import DAMPER, FRICTION, GUIDE, OBSTACLE, Constraint, Workspace
 from .contact import choose_friction
+from .guide import follow_guide
+from .link import bound_damper
 from .rows import set_bounds
 
 
@@ -39,6 +41,8 @@ def prepare_joints(work: Workspace, duration: float, h: float, for_positions: bo
         if row.damping > 0:
             prepare_soft_joint(row, duration)
         set_bounds(row, for_positions or row.force > 0 or row.damping > 0 or not row.one_sided)
+        if row.kind == DAMPER:
+            bound_damper(work, row, duration)
 
 
 @inlined
@@ -64,9 +68,14 @@ def prepare_contacts(work: Workspace, duration: float, h: float, for_positions: 
         if row.kind == FRICTION:
             choose_friction(work, row)
         else:
-            set_bounds(row, not row.will_hit if for_positions else row.force > 0)
+            is_held = row.force > 0 or not row.one_sided
+            set_bounds(row, not row.will_hit if for_positions else is_held)
         may_close = row.gap / h if for_positions and row.gap > tol.TOUCH * scale else 0.0
+        if for_positions and not row.one_sided:  # a guide, or what has stuck
+            may_close = row.gap * method.stabilisation_rate
         # Its compliance acts only on a change of its force, so that nothing creeps.
         row.bias = may_close - row.compliance * row.impulse
         if for_positions and row.kind == OBSTACLE and row.is_central and not row.will_hit:
             follow_track(work, row, h)
+        elif row.kind == GUIDE:
+            follow_guide(work, row, h if for_positions else 0.0)

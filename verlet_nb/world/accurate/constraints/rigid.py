@@ -2,6 +2,9 @@
 
 That node holds the mass of the points, and *carries* them along. A point that has a force or a
 joint of its own keeps half its mass instead, and is *welded* to the body by two rows.
+
+A ball that has attached points gets such a node too. The ball's own node is welded to it, and
+keeps half its inertia as well, so a third row makes the two turn alike.
 """
 
 import math
@@ -11,45 +14,58 @@ import numpy as np
 from ....core.checks import Array
 from ....core.jit import helper, inlined
 from ... import tolerances as tol
+from ...kinds.attachments import centers_of_bodies
 from ...kinds.rigids import points_of
 from ...parts import Parts
 from ...tables import table
-from ..nodes import new_node, node_of
-from ..workspace import INTERNAL_FORCE, WELD, Constraint, Joint, Node, Workspace
+from ..nodes import added_torque, new_node, node_of
+from ..workspace import WELD, Constraint, Joint, Node, Workspace
 from .rows import new_cached_joint_row
 
 
 def plan_rigid_bodies(s: Parts, points: Array, masses: Array) -> None:
     """Fill in the plan's `points`, and give each body the mass of its pinned points."""
-    if len(s.rigids):
-        n, (members, rows, places) = len(s.points), points_of(s.rigids)
-        points["rigid"][members] = n + rows
-        points["local_x"][members], points["local_y"][members] = places.T
-        points["first_point"][n:] = s.rigids["a"]
-        points["stop_point"][n:] = s.rigids["a"] + np.bincount(rows)
+    if s.has_bodies:
+        n, fixed, centers = len(s.points), s.attachments, centers_of_bodies(s)
+        (own, _, places), balls = points_of(s.rigids), centers[len(s.rigids) :]
+        members = np.concatenate([own, balls, fixed["point"]])
+        points["center"][n:], number = centers, np.zeros(n, np.intp)
+        number[centers] = range(len(centers))
+        rows = number[points["center"][members]]
+        points["rigid"][members], points["is_joined"][balls] = n + rows, True
+        points["local_x"][own], points["local_y"][own] = places.T
+        points["local_x"][fixed["point"]] = fixed["x"]
+        points["local_y"][fixed["point"]] = fixed["y"]
+        points["collides"][np.append(own[places[:, 0] == 0], fixed["point"])] = False
         masses[n:] = np.bincount(rows, (s.points["mass"] * s.pinned)[members])
+        order = np.argsort(rows, kind="stable")
+        members, is_first = members[order], np.diff(rows[order], prepend=-1) > 0
+        points["first_member"][n:] = members[is_first]
+        points["next_member"][members[:-1]] = np.where(is_first[1:], -1, members[1:])
 
 
-def plan_welds(s: Parts) -> Array:
-    if not len(s.rigids):
-        return table(Joint, 0)
-    members, rows, _ = points_of(s.rigids)
-    body = len(s.points) + rows
-    return table(Joint, len(rows), kind=WELD, a=body, b=members, c=members, chain=-1)
+def plan_welds(points: Array) -> Array:
+    members = np.flatnonzero(points["rigid"] >= 0)
+    body = points["rigid"][members]
+    return table(Joint, len(members), kind=WELD, a=body, b=members, c=members, chain=-1)
 
 
 @helper
 def load_rigid_body(work: Workspace, i: int) -> None:
     """Give it a node, with the rigid motion that is nearest to that of its points."""
     own, frame = work.points[i], work.frame
-    for k in range(own.first_point, own.stop_point):
+    k = own.first_member
+    while k >= 0:
         node_of(work, k)
+        k = work.points[k].next_member
     body = new_node(work, i)
     fit_translation(work, body)
     fit_rotation(work, body)
     body.inv_mass, body.inv_inertia = 1 / body.mass, 1 / body.inertia
     body.fx = body.steady_fx = body.mass * frame.wind
     body.fy = body.steady_fy = -body.mass * frame.gravity
+    body.torque = added_torque(work, own)
+    own.whole_turns = math.tau * math.floor((work.turns[own.center] - body.angle) / math.tau + 0.5)
     work.island.has_spin = work.island.has_rigid_body = True
 
 
@@ -64,10 +80,12 @@ def fit_translation(work: Workspace, body: Node) -> None:
     """It is at the centre of the mass that it holds, which need not be the centre of its box."""
     own, x, v = work.points[body.point], work.positions, work.velocities
     mass = cx = cy = vx = vy = local_x = local_y = 0.0
-    for i in range(own.first_point, own.stop_point):
+    i = own.first_member
+    while i >= 0:
         point, m = work.points[i], carried_mass(work, i)
         cx, cy, vx, vy = cx + m * x[i, 0], cy + m * x[i, 1], vx + m * v[i, 0], vy + m * v[i, 1]
         mass, local_x, local_y = mass + m, local_x + m * point.local_x, local_y + m * point.local_y
+        i = point.next_member
     body.mass, body.x, body.y, body.vx, body.vy = mass, cx / mass, cy / mass, vx / mass, vy / mass
     body.center_x, body.center_y = -(local_x / mass), -(local_y / mass)
 
@@ -76,7 +94,8 @@ def fit_translation(work: Workspace, body: Node) -> None:
 def fit_rotation(work: Workspace, body: Node) -> None:
     own, x, v = work.points[body.point], work.positions, work.velocities
     cos = sin = inertia = momentum = twice_kinetic = 0.0
-    for i in range(own.first_point, own.stop_point):
+    i = own.first_member
+    while i >= 0:
         point, m = work.points[i], carried_mass(work, i)
         node, lx, ly = work.nodes[point.node], point.local_x, point.local_y
         lx, ly = lx + body.center_x, ly + body.center_y
@@ -85,8 +104,13 @@ def fit_rotation(work: Workspace, body: Node) -> None:
         cos, sin = cos + m * (lx * dx + ly * dy), sin + m * (lx * dy - ly * dx)
         inertia, momentum = inertia + m * (lx * lx + ly * ly), momentum + m * (dx * uy - dy * ux)
         twice_kinetic += m * (ux * ux + uy * uy)
-        body.extent = max(body.extent, math.sqrt(lx * lx + ly * ly))
-    body.angle, body.spin, body.inertia = math.atan2(sin, cos), momentum / inertia, inertia
+        body.extent = max(body.extent, math.sqrt(lx * lx + ly * ly), point.radius)
+        i = point.next_member
+    ball = work.nodes[work.points[own.center].node]  # if it is none, it has no inertia
+    inertia, momentum = inertia + ball.inertia, momentum + ball.inertia * ball.spin
+    twice_kinetic += ball.inertia * ball.spin * ball.spin
+    body.angle = ball.angle if ball.inertia > 0 else math.atan2(sin, cos)
+    body.spin, body.inertia = momentum / inertia, inertia
     lost = (twice_kinetic - momentum * body.spin) / 2  # if one point alone was given a push
     if lost > tol.FIT_ROUND_OFF * twice_kinetic + tol.NO_SPECIFIC_ENERGY * body.mass:
         work.energy.heat += lost
@@ -97,12 +121,24 @@ def add_weld(work: Workspace, j: int, body: int, point: int) -> None:
     if not work.nodes[point].is_carried:
         for axis in range(2):
             new_cached_joint_row(work, j, WELD, body, point, axis)
+    if work.nodes[point].inertia > 0:
+        row = new_cached_joint_row(work, j, WELD, body, point, 2)
+        row.nx = row.ny = 0.0  # it acts along no axis
+        for block, sign in (
+            (work.blocks[row.first_block], 1),
+            (work.blocks[row.stop_block - 1], -1),
+        ):
+            block.gx, block.gy, block.g_angle = 0.0, 0.0, sign * work.nodes[point].radius
 
 
 @helper
 def measure_weld(work: Workspace, row: Constraint) -> None:
     """A weld's gap is how far its place on the body is beyond its point, along one axis."""
     body, node, block = work.nodes[row.a], work.nodes[row.b], work.blocks[row.first_block]
+    if row.nx == row.ny:  # or how far the body's rim has turned beyond the ball's
+        row.gap = row.rest + node.radius * (body.angle - node.angle)
+        row.inv_effective_mass = (body.inv_inertia + node.inv_inertia) * node.radius * node.radius
+        return
     cos, sin = math.cos(body.angle), math.sin(body.angle)
     rx, ry = node.local_x * cos - node.local_y * sin, node.local_x * sin + node.local_y * cos
     lever = rx * row.ny - ry * row.nx
@@ -149,24 +185,7 @@ def add_rigid_rates(
 
 
 @helper
-def share_among_corners(
-    work: Workspace, body: Node, arm: tuple[float, float], force: tuple[float, float], column: int
-) -> None:
-    """Name a force on a body as forces on its corners, with the same sum and the same torque."""
-    own, named = work.points[body.point], work.named_forces
-    u = arm[0] * body.cos + arm[1] * body.sin - body.center_x
-    v = arm[1] * body.cos - arm[0] * body.sin - body.center_y
-    for i in range(own.first_point, own.stop_point):
-        point = work.points[i]
-        share = (1 + u / point.local_x) / 2 if point.local_x != 0 else 0.0
-        share *= (1 + v / point.local_y) / 2 if point.local_y != 0 else 1.0
-        for axis in range(2):
-            named[i, column + axis] += share * force[axis]
-            named[i, INTERNAL_FORCE + axis] -= share * force[axis]
-
-
-@helper
-def add_internal_force(work: Workspace, node: Node, seconds: float) -> None:
+def internal_force(work: Workspace, node: Node, seconds: float) -> tuple[float, float]:
     """The force that moves a point's carried mass. Its body got its velocity in these `seconds`."""
     i, body, frame = node.point, work.nodes[node.rigid], work.frame
     ax = ay = 0.0
@@ -175,5 +194,5 @@ def add_internal_force(work: Workspace, node: Node, seconds: float) -> None:
         ax = (body.vx - body.spin * ry) / seconds - centripetal * rx
         ay = (body.vy + body.spin * rx) / seconds - centripetal * ry
     m, vx, vy = carried_mass(work, i), work.velocities[i, 0], work.velocities[i, 1]
-    work.named_forces[i, INTERNAL_FORCE] += m * (ax - frame.wind + frame.linear_drag * vx)
-    work.named_forces[i, INTERNAL_FORCE + 1] += m * (ay + frame.gravity + frame.linear_drag * vy)
+    air = frame.linear_drag
+    return m * (ax - frame.wind + air * vx), m * (ay + frame.gravity + air * vy)

@@ -30,7 +30,8 @@ def new_row(work: Workspace, kind: int, a: int, b: int) -> Constraint:
     row.first_block = row.stop_block = island.blocks
     row.spring_constant = row.damping = row.winch_speed = 0.0
     row.gap = row.half_curvature = row.inv_effective_mass = 0.0
-    row.chain_goes_on = row.will_hit = row.is_two_body = False
+    row.chain_goes_on = row.will_hit = row.is_two_body = row.is_sticky = False
+    row.bounce = work.frame.bounce
     return row
 
 

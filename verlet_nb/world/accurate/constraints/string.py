@@ -15,7 +15,7 @@ from ...geometry import direction, tangent
 from ...parts import Parts
 from ...tables import table
 from ..warm_start import key_of, warm_start
-from ..workspace import GROUND, ROUND, STRING, Constraint, Joint, Waypoint, Workspace
+from ..workspace import FIRST_TRACK, GROUND, ROUND, STRING, Constraint, Joint, Waypoint, Workspace
 from .rows import add_block, new_row, set_bounds
 
 
@@ -24,10 +24,12 @@ def plan_strings(s: Parts, moves: Array) -> tuple[Array, Array]:
     if not len(strings := np.flatnonzero(s.links["string"] & ~s.cut)):
         return table(Joint, 0), table(Waypoint, 0)
     pulleys = np.flatnonzero(~s.cut[s.pulleys["link"]])
-    made, ends, none = s.pulleys[pulleys], s.ends()[strings], np.full(len(strings), -1)
-    link = np.concatenate([strings, made["link"], strings])
-    point = np.concatenate([ends[:, 0], made["point"], ends[:, 1]])
-    waypoints = table(Waypoint, len(link), link=link, pulley=np.concatenate([none, pulleys, none]))
+    made = s.pulleys[pulleys]
+    tied = np.setdiff1d(strings, made["link"][made["wound"]])  # any other ends on its last pulley
+    link = np.concatenate([strings, made["link"], tied])
+    point = np.concatenate([s.links["a"][strings], made["point"], s.links["b"][tied]])
+    waypoints = table(Waypoint, len(link), link=link, pulley=-1)
+    waypoints["pulley"][len(strings) : len(strings) + len(pulleys)] = pulleys
     for name in ("x", "y", "radius", "sense"):
         waypoints[name][waypoints["pulley"] >= 0] = made[name]
     is_ball = (point >= 0) & (s.points["inertia"][point] > 0)
@@ -71,6 +73,9 @@ def store_wraps(work: Workspace) -> None:
         for here in work.waypoints[k + 1 : first.last]:
             wraps[here.pulley, 0], wraps[here.pulley, 1] = here.heading_in, here.heading_out
             wraps[here.pulley, 2] = here.mark - first.mark
+        last = work.waypoints[first.last]
+        if last.pulley >= 0:
+            wraps[last.pulley, 0] = wraps[last.pulley, 1] = last.heading_in
         k = first.next_string
 
 
@@ -85,7 +90,7 @@ def add_string_rows(work: Workspace) -> None:
         while k != last:
             k = add_span(work, first, k)
         k = first
-        while k != last and last > first + 1:
+        while k != last and work.waypoints[first + 1].pulley >= 0:
             add_end_stop(work, first, k)
             k = work.waypoints[k].next
         first = work.waypoints[first].next_string
@@ -101,6 +106,7 @@ def set_winch(work: Workspace, first: Waypoint, last: Waypoint) -> None:
     first.winch_speed, last.winch_speed = (0.0, speed) if at_last else (speed, 0.0)
     first.mark = -first.winch_speed * (step.time - step.interval_start)
     last.mark = old_length + speed * step.time + first.mark
+    last.mark += work.wraps[last.pulley, 2] if last.pulley >= 0 else 0.0
 
 
 @helper
@@ -190,6 +196,7 @@ def add_end_stop(work: Workspace, first: int, k: int) -> None:
         add_block(work, row, there.node, nx, ny, 0.0, 0.0, 0.0)
         add_block(work, row, here.node, -nx, -ny, 0.0, 0.0, 0.0)
         row.nx, row.ny, row.gap = nx, ny, distance - abs(wider) - here.end_gap
+        row.scenery = FIRST_TRACK if here.fixed or there.fixed else 0
         row.is_central, row.half_curvature = True, 0.5 / max(distance, here.end_gap)
         finish_row(work, row, first, k)
 

@@ -13,10 +13,10 @@ from ..workspace import FRICTION, Constraint, Workspace
 @helper
 def find_hits(work: Workspace) -> bool:
     """Mark the contacts that will hit. Returns whether any is due now. Call `note_rates` first."""
-    due, work.step.expects_hit, is_elastic = False, False, work.frame.bounce == 1
+    due, work.step.expects_hit = False, False
     for row in work.rows[work.island.joint_rows : work.island.rows]:
-        row.will_hit = is_fast(work, row, -row.last_rate)
-        if is_elastic and row.kind != FRICTION and row.force == 0 and not row.will_hit:
+        row.will_hit = is_fast(work, row, row.last_rate)
+        if row.bounce == 1 and row.kind != FRICTION and row.force == 0 and not row.will_hit:
             # It may yet turn round within the substep, and then not even a slow touch may be lost.
             is_open = row.gap > tol.TOUCH * work.island.scale
             row.will_hit = is_open or row.last_rate > least_hit(work, row)
@@ -26,8 +26,12 @@ def find_hits(work: Workspace) -> bool:
 
 
 @inlined
-def is_fast(work: Workspace, row: Constraint, closing: float) -> bool:
-    """Will a contact that closes at this speed (m/s) arrive as a hit?"""
+def is_fast(work: Workspace, row: Constraint, rate: float) -> bool:
+    """Will a contact whose gap grows at this rate (m/s) arrive as a hit?
+
+    A guide, or a contact that has stuck, must stop a motion either way.
+    """
+    closing = -rate if row.one_sided else abs(rate)
     if closing <= tol.LEAST_HIT * work.island.scale or row.kind == FRICTION:
         return False
     least = least_hit(work, row)
@@ -49,21 +53,21 @@ def least_hit(work: Workspace, row: Constraint) -> float:
     on_a = abs(a.inv_mass * (row.nx * a.fx + row.ny * a.fy))  # m/s²
     on_b = abs(b.inv_mass * (row.nx * b.fx + row.ny * b.fy))
     in_pile = a.inv_mass * (abs(a.fx) + abs(a.fy)) if is_pile(work) else 0.0  # it presses all ways
-    pressing, dying = max(on_a, on_b, in_pile), min(1.0, 2 * (1 - work.frame.bounce))
+    pressing, dying = max(on_a, on_b, in_pile), min(1.0, 2 * (1 - row.bounce))
     ending = tol.PRESSING_SUBSTEPS * dying * pressing * work.step.longest
     error = (tol.STILL if is_approximate(work) else tol.LEAST_HIT) * scale
-    error += (
-        tol.ELASTIC_HIT_SHARE if work.frame.bounce == 1 else tol.HIT_SHARE
-    ) * work.island.speed
+    error += (tol.ELASTIC_HIT_SHARE if row.bounce == 1 else tol.HIT_SHARE) * work.island.speed
     return error + max(ending, math.sqrt(2 * pressing * tol.TOUCH * scale))
 
 
 @inlined
 def is_due(work: Workspace, row: Constraint) -> bool:
     """Is this a hit that happens now?"""
-    scale = work.island.scale
-    early = min(-row.last_rate * work.step.hit_window, tol.EARLIEST_HIT * scale)
-    return row.will_hit and row.last_rate < 0 and row.gap <= tol.TOUCH * scale + early
+    if not (row.will_hit and row.one_sided):
+        return row.will_hit
+    scale, window = work.island.scale, 0.0 if row.is_sticky else work.step.hit_window
+    early = min(-row.last_rate * window, tol.EARLIEST_HIT * scale)
+    return row.last_rate < 0 and row.gap <= tol.TOUCH * scale + early
 
 
 @inlined
@@ -74,17 +78,23 @@ def is_closed(work: Workspace, row: Constraint) -> bool:
 
 
 @helper
-def group_rows(work: Workspace) -> None:
+def group_rows(work: Workspace) -> float:
     """Sort the closed rows and the due hits into groups that share moving nodes.
 
     One due hit of each group gets `first_in_group`. Friction goes with its contact, unlisted.
+    Returns the least bounce of the hits. Contacts with another wait for their own turn, unless
+    they bear a load.
     """
-    rows, groups = work.rows[: work.island.rows], work.groups
+    rows, groups, bounce = work.rows[: work.island.rows], work.groups, 1.0
+    for row in rows[work.island.joint_rows :]:
+        bounce = min(bounce, row.bounce) if is_due(work, row) else bounce
     for block in work.blocks[: work.island.blocks]:
         groups[block.node].parent, groups[block.node].first_row = block.node, -1
     for row in rows:
         row.first_in_group = -1
         row.in_impact = row.kind != FRICTION and (is_closed(work, row) or is_due(work, row))
+        if row.in_impact and row.bounce != bounce and row.one_sided and row.kind > FRICTION:
+            row.in_impact = row.force > 0 and not row.will_hit
         if row.in_impact:
             root = root_of(work, row)
             for block in work.blocks[row.first_block : row.stop_block]:
@@ -95,9 +105,10 @@ def group_rows(work: Workspace) -> None:
             group = groups[root_of(work, rows[r])]
             rows[r].next_in_group, group.first_row = group.first_row, r
     for row in rows[work.island.joint_rows :]:
-        if is_due(work, row) and root_of(work, row) >= 0:
+        if row.in_impact and is_due(work, row) and root_of(work, row) >= 0:
             group = groups[root_of(work, row)]
             row.first_in_group, group.first_row = group.first_row, -1
+    return bounce
 
 
 @helper

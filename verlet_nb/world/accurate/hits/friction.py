@@ -109,11 +109,12 @@ def add_friction_afterwards(work: Workspace, local: Workspace, first: int) -> No
         if row.kind == FRICTION:
             choose_friction(local, row)
         else:  # it has had this impulse, which bounds its friction
-            row.impulse = row.low = work.rows[row.original].smooth_impulse
+            row.impulse = row.smooth_impulse = work.rows[row.original].smooth_impulse
+            row.low = row.impulse if row.one_sided else row.low
     gauss_seidel(local, 0.0, rate_tolerance(local), tol.FRICTION_SWEEPS)
     for row in local.rows[local.island.joint_rows : local.island.rows]:
         if row.kind != FRICTION:
-            row.impulse -= row.low
+            row.impulse -= row.smooth_impulse
     count_impulses(local, 0.0, True)
 
 

@@ -31,31 +31,31 @@ from .local import (
 @helper
 def resolve_hits(work: Workspace, local: Workspace) -> None:
     """Resolve the hits that are due now, and any that those make due. Call `find_hits` first."""
-    island, bounce, energy_left, is_due_now = work.island, work.frame.bounce, 1.0, True
+    island, bounce, energy_left, is_due_now = work.island, -1.0, 1.0, True
     for _ in range(tol.MOST_PILE_IMPACTS if is_pile(work) else tol.MOST_IMPACTS_AT_ONCE):
         if not is_due_now or work.step.stalling >= tol.MOST_STALLING:
             return
-        group_rows(work)
+        last, bounce = bounce, group_rows(work)
         for row in work.rows[island.joint_rows : island.rows]:
             if row.first_in_group >= 0:
-                resolve_impact(work, local, row.first_in_group)
+                resolve_impact(work, local, row.first_in_group, bounce)
         note_rates(work, 0)
         is_due_now, island.wall_clearance = find_hits(work), 0.0
-        energy_left *= bounce * bounce
+        energy_left = (energy_left if bounce == last else 1.0) * (bounce * bounce)
         chatters = bounce < 1 and work.step.stalling > tol.CHATTER * island.rows
         if chatters or (is_pile(work) and energy_left < tol.COLLAPSED):
             # Inelastic collapse: these hits would never end, and their limit is not to part.
+            is_due_now = False
             for row in work.rows[island.joint_rows : island.rows]:
-                row.will_hit = row.will_hit and not is_due(work, row)
-            return
+                row.will_hit = row.will_hit and not (is_due(work, row) and row.bounce == bounce)
+                is_due_now |= is_due(work, row)
     # Any that is still due ends the next substep at once.
 
 
 @helper
-def resolve_impact(work: Workspace, local: Workspace, first: int) -> None:
+def resolve_impact(work: Workspace, local: Workspace, first: int, bounce: float) -> None:
     """All the hits of the group that begins at this row."""
-    bounce = work.frame.bounce
-    contacts, most = begin_impact(work, first)
+    contacts, most = begin_impact(work, first, bounce)
     is_caught = False
     if bounce == 0:
         work.totals.hits += choose_approaching(work, first)
@@ -83,7 +83,7 @@ def resolve_impact(work: Workspace, local: Workspace, first: int) -> None:
 
 
 @helper
-def begin_impact(work: Workspace, first: int) -> tuple[int, int]:
+def begin_impact(work: Workspace, first: int, bounce: float) -> tuple[int, int]:
     """Save the group's velocities. Returns its contacts, and the most reflections that it may need.
 
     A blow needs one for each row that it crosses, and π·√(mass ratio) for a light body that is
@@ -103,7 +103,7 @@ def begin_impact(work: Workspace, first: int) -> tuple[int, int]:
             contacts + (r >= work.island.joint_rows),
         )
         r = row.next_in_group
-    crossings = tol.ELASTIC_CROSSINGS if work.frame.bounce == 1 else tol.CROSSINGS
+    crossings = tol.ELASTIC_CROSSINGS if bounce == 1 else tol.CROSSINGS
     needed = rows + int(math.pi * math.sqrt(lightest / heaviest))
     return contacts, crossings * needed + tol.SPARE_REFLECTION_WORK // rows
 
@@ -154,9 +154,9 @@ def choose_approaching(work: Workspace, first: int) -> int:
     while r >= 0:
         row = work.rows[r]
         if r >= work.island.joint_rows:
-            is_hit = is_fast(work, row, -gap_rate(work, row, 0.0))
+            is_hit = is_fast(work, row, gap_rate(work, row, 0.0))
             is_fixed = row.a == GROUND or row.b == GROUND or row.kind == PEG
-            row.in_impact = is_hit or (is_fixed and row.force > 0)
+            row.in_impact = is_hit or (is_fixed and row.force > 0) or not row.one_sided
             if is_hit and (row.a != last_a or row.b != last_b):
                 hits, last_a, last_b = hits + 1, row.a, row.b
         r = row.next_in_group
@@ -174,9 +174,9 @@ def choose_all(work: Workspace, first: int) -> None:
 def has_friction(work: Workspace, local: Workspace) -> bool:
     """Does any contact that is pressed in this hit slide, before it or after it?"""
     for row in local.rows[local.island.joint_rows : local.island.rows]:
-        if row.impulse > 0 and rubs_in_impact(work, row.original):
+        if row.impulse != 0 and rubs_in_impact(work, row.original):
             friction = work.rows[row.original + 1]
             sliding = max(abs(friction.last_rate), abs(gap_rate(work, friction, 0.0)))
-            if sliding > tol.RATE_ERROR * row.impulse * row.inv_effective_mass:  # or round-off
+            if sliding > tol.RATE_ERROR * abs(row.impulse) * row.inv_effective_mass:  # or round-off
                 return True
     return False

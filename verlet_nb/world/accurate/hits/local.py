@@ -59,7 +59,8 @@ def copy_row(work: Workspace, local: Workspace, r: int) -> None:
     copy.nx, copy.ny, copy.lever_a, copy.lever_b = row.nx, row.ny, row.lever_a, row.lever_b
     copy.is_central, copy.is_two_body = row.is_central, row.is_two_body
     copy.one_sided, copy.chain_goes_on = row.one_sided, row.chain_goes_on
-    copy.kinetic_mu, copy.static_mu = row.kinetic_mu, row.static_mu
+    copy.kinetic_mu, copy.static_mu, copy.rows_back = row.kinetic_mu, row.static_mu, 1
+    copy.bounce = row.bounce
     copy.winch_speed, copy.last_rate = row.winch_speed, gap_rate(work, row, 0.0)
     ask_for_rate(copy, -row.winch_speed)
 

@@ -1,4 +1,4 @@
-"""Coulomb's law as bounds: a friction's impulse is at most μ times that of the row before it."""
+"""Coulomb's law as bounds: a friction's impulse is at most μ times that of its contact."""
 
 import math
 
@@ -9,6 +9,12 @@ from ..constraints.rows import apply_impulse
 from ..workspace import FRICTION, Constraint, Workspace
 
 
+@inlined
+def normal_impulse(work: Workspace, r: int) -> float:
+    """Of the contact that friction r belongs to. A guide's may have either sign."""
+    return abs(work.rows[r - work.rows[r].rows_back].impulse)
+
+
 @helper
 def begin_friction(work: Workspace, approximate: bool) -> None:
     """Before a solve. What slides begins at its bound, against the motion."""
@@ -16,7 +22,7 @@ def begin_friction(work: Workspace, approximate: bool) -> None:
     for r in range(work.island.joint_rows, work.island.rows):
         row = rows[r]
         if row.kind == FRICTION:
-            limit = row.mu * rows[r - 1].impulse
+            limit = row.mu * normal_impulse(work, r)
             row.low, row.high = -limit, limit
             # Sweeps leave all contacts sliding a little, and find the bound by themselves.
             if is_sliding(work, row) and not approximate:
@@ -36,13 +42,13 @@ def update_friction(work: Workspace, tolerance: float, rounds: int, worst_error:
         if row.kind != FRICTION:
             continue
         if bounds_move:
-            limit = row.mu * rows[r - 1].impulse
+            limit = row.mu * normal_impulse(work, r)
             if rounds >= tol.UNDAMPED_FRICTION_ROUNDS:  # it could swing to and fro
                 limit = (limit + row.high) / 2
             move_bounds(work, row, limit, tolerance)
         elif worst_error <= tolerance and row.mu > row.kinetic_mu and abs(row.error) > slip:
             row.mu, has_slipped = row.kinetic_mu, has_slipped or row.high > 0  # static did not hold
-            move_bounds(work, row, row.mu * rows[r - 1].impulse, tolerance)
+            move_bounds(work, row, row.mu * normal_impulse(work, r), tolerance)
     return bounds_move or has_slipped
 
 
@@ -53,7 +59,7 @@ def update_idle_bounds(work: Workspace, tolerance: float) -> bool:
     for r in range(work.island.joint_rows, work.island.rows):
         row = rows[r]
         if row.kind == FRICTION:
-            limit = row.mu * rows[r - 1].impulse
+            limit = row.mu * normal_impulse(work, r)
             largest = max(largest, limit)
             if abs(row.impulse) > limit or (not row.is_free and abs(row.error) > tolerance):
                 furthest = max(furthest, abs(limit - row.high))
@@ -74,6 +80,6 @@ def move_bounds(work: Workspace, row: Constraint, limit: float, tolerance: float
 
 
 @inlined
-def friction_limit(wanted: float, normal_impulse: float, mu: float, kinetic_mu: float) -> float:
+def friction_limit(wanted: float, normal: float, mu: float, kinetic_mu: float) -> float:
     """In a sweep: static friction if that is enough for the `wanted` impulse, and else kinetic."""
-    return (mu if abs(wanted) <= mu * normal_impulse else kinetic_mu) * normal_impulse
+    return (mu if abs(wanted) <= mu * normal else kinetic_mu) * normal

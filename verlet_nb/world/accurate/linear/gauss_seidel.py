@@ -9,7 +9,7 @@ from ..constraints.rates import central_rate, gap_rate
 from ..constraints.rows import apply_impulse
 from ..workspace import FRICTION, LINK, Constraint, Workspace
 from .contacts import onward, pack_contacts, sweep_contacts, unpack_contacts
-from .friction import friction_limit
+from .friction import friction_limit, normal_impulse
 from .method import is_pile
 
 
@@ -69,7 +69,7 @@ def sweep_rows(work: Workspace, stop: int, h: float, must_measure: bool) -> tupl
 def solve_row(work: Workspace, r: int, h: float) -> float:
     """Returns by how much that changes its rate."""
     row = work.rows[r]
-    most = work.rows[r - 1].impulse if row.kind == FRICTION else row.high
+    most = normal_impulse(work, r) if row.kind == FRICTION else row.high
     if most == 0 and row.impulse == 0:
         return 0.0
     error = gap_rate(work, row, h) + row.bias + row.compliance * row.impulse
