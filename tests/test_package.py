@@ -13,6 +13,7 @@ from verlet_nb.core import jit
 from verlet_nb.scenes.catalog import SCENES
 
 from .models import ROOT
+from .world.setups import ONLY_ACCURATE
 
 needs_numba = pytest.mark.skipif(not jit.wanted(), reason="needs Numba")
 
@@ -38,7 +39,7 @@ def test_a_view_is_shown_without_loading_matplotlib_or_numba():
 @needs_numba
 @pytest.mark.parametrize("scene", SCENES.values())
 def test_the_same_bits_with_and_without_numba(scene):
-    has_classic = "solver" in scene.parameters and scene not in (vn.Atwood, vn.Carts, vn.Rolling)
+    has_classic = "solver" in scene.parameters and scene not in ONLY_ACCURATE
     for settings in ({}, {"solver": "classic"} if has_classic else {"dt": 0.1}):
         fast = vn.record(scene(**settings), 0.7, positions=True)
         with jit.uncompiled():

@@ -42,7 +42,7 @@ def test_a_loaded_model_continues_bit_for_bit(scene, path):
 
 def test_there_is_a_version_1_file_of_each_simulation_that_it_had():
     newer = {"Incline", "Atwood", "StandingWave", "Carts", "Cradle", "Rolling", "Gas", "Orbit"}
-    assert {path.stem for path in FIXTURES} == BUILT_IN.keys() - newer
+    assert {path.stem for path in FIXTURES} == BUILT_IN.keys() - newer - {"Seesaw", "YoYo"}
 
 
 @pytest.mark.parametrize("fixture", FIXTURES, ids=lambda path: path.stem)
@@ -61,6 +61,9 @@ def test_version_1_files_open_whole(fixture):
                     assert twin.pinned.tolist() == values["array"]
                 else:
                     assert values == table.get(column, again["state"].get(column)), (kind, column)
+        elif name == "bodies":
+            for was, now in zip(value, again["state"][name], strict=True):
+                assert was["body"].items() <= now["body"].items()
         elif name not in ("_by_hand", "_placed"):  # the cases below show what Reset does with them
             assert value == again["state"][RENAMED_1.get(name, name.lstrip("_"))], name
     model.step(5)
@@ -156,17 +159,26 @@ def test_released_files_open_go_on_and_reset_as_they_did(fixture, resaved, path)
             assert seen[name] == value, (stage, name)
 
 
+def holds(new, old):
+    """Has `new` all that `old` has? A table or a body may have gained entries."""
+    if isinstance(old, dict):
+        new, old = (dict(each.get("dict", each)) for each in (new, old))
+        if "rigids" in old:  # the centre of a rod or a box has gained its angle and its spin
+            rows = (old["rigids"]["table"][name]["array"] for name in ("a", "height"))
+            for first, height in zip(*rows):
+                for name in ("spins", "turns"):
+                    new[name]["array"][first + (4 if height else 1)] = 0.0
+        return all(name in new and holds(new[name], value) for name, value in old.items())
+    if isinstance(old, list):
+        return len(new) == len(old) and all(map(holds, new, old))
+    return new == old
+
+
 @pytest.mark.parametrize("fixture", sorted(DATA.glob("version-3/**/*.json")), ids=lambda p: p.stem)
 def test_version_3_files_lose_no_value(fixture):
     saved, again = json.loads(fixture.read_bytes()), json.loads(fingerprint(opened(fixture)))
-    for section in ("parameters", "state", "attributes"):
-        assert saved[section].items() <= again[section].items(), section
-    for name, old in saved["start"].items():
-        new = again["start"][name]
-        if isinstance(old, dict):
-            assert dict(old["dict"]).items() <= dict(new["dict"]).items(), name
-        else:
-            assert old == new, name
+    for section in ("parameters", "state", "attributes", "start"):
+        assert holds(again[section], saved[section]), section
 
 
 def test_an_older_file_names_what_it_takes_for_the_user_s_change():

@@ -183,7 +183,7 @@ def playground(seed, size=1.0):
     return world
 
 
-ONLY_ACCURATE = (vn.Atwood, vn.Carts, vn.Rolling)
+ONLY_ACCURATE = (vn.Atwood, vn.Carts, vn.Rolling, vn.Seesaw, vn.YoYo)
 SCENES_AND_SOLVERS = [
     (scene, solver)
     for scene in SCENES.values()

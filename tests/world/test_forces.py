@@ -259,7 +259,8 @@ def test_a_wrong_force_is_named_and_its_step_is_undone(solver, wrong, words):
 @pytest.mark.parametrize(
     ("slip", "words"),
     [
-        ("world.add_force((0, 5))", r"function of \(x, v, t\), not \(0, 5\)"),
+        ("world.add_force((0, 5))", r"needs a part: add_force\(\(0, 5\), on="),
+        ("world.add_force(5)", r"function of \(x, v, t\), not 5"),
         ("world.add_force(lambda x: x)", r"function of \(x, v, t\), not of \(x\)"),
         ("world.add_force(lambda x, v, t: x, name=3)", "name must be"),
         ("world.drive(7, lambda t: (0, 0))", "not 7"),

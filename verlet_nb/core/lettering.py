@@ -1,12 +1,14 @@
 """Set a picture's labels, for every painter: inside the picture, and clear of each other."""
 
 import functools
+import itertools
 import unicodedata
 from typing import NamedTuple
 
 from .picture import Labels, Picture, Shape, span
 
 MOST = 60  # labels that look for a free place; more are only kept inside
+CORNERS = 12  # labels at whose corners one may also be put, if no edge will do
 LINE = 1.15  # of the lettering's height
 SHARES = {"left": 0, "center": 0.5, "right": 1}  # of a label's width that is left of its position
 Box = tuple[float, float, float, float]
@@ -104,10 +106,15 @@ def _placed(lines: list[Line], bounds: tuple[float, ...], taken: list[Box]) -> l
 
     move = inside(0, 0)
     if not is_free(*move):  # so try against each edge of each other label
-        moves = [(0.0, dy) for box in taken for dy in (box[3] - bottom, box[1] - top)]
-        moves += [(dx, 0.0) for box in taken for dx in (box[2] - left + gap, box[0] - right - gap)]
-        nearest = sorted((inside(*each) for each in moves), key=lambda m: abs(m[0]) + abs(m[1]))
-        move = next((each for each in nearest if is_free(*each)), move)
+        dys = [dy for box in taken for dy in (box[3] - bottom, box[1] - top)]
+        dxs = [dx for box in taken for dx in (box[2] - left + gap, box[0] - right - gap)]
+        straight = [*((0.0, dy) for dy in dys), *((dx, 0.0) for dx in dxs)]
+        diagonal = itertools.product(dxs[-2 * CORNERS :], dys[-2 * CORNERS :])
+        for moves in (straight, diagonal):
+            nearest = sorted((inside(*m) for m in moves), key=lambda m: abs(m[0]) + abs(m[1]))
+            if free := next((each for each in nearest if is_free(*each)), None):
+                move = free
+                break
     return [line._replace(x=line.x + move[0], y=line.y + move[1]) for line in lines]
 
 

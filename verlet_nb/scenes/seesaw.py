@@ -30,7 +30,7 @@ class Seesaw(World):
     bounce = 0.0
     left_mass: float = _mass(20, "The mass on the left")
     left_distance: float = _distance(2, "From the pivot to the mass on the left")
-    right_mass: float = _mass(30, "The mass on the right")
+    right_mass: float = _mass(25, "The mass on the right")
     right_distance: float = _distance(1.25, "From the pivot to the mass on the right")
     plank_mass: float = _mass(10, "The mass of the plank")
     offset: float = param(

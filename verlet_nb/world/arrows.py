@@ -100,7 +100,7 @@ def _force_arrows(found: list[Force], few: bool, labeller: Labeller, top: float)
         if few and sizes.min() < SHORTEST * unit:
             arrows *= np.maximum(SHORTEST * unit / sizes, 1)[:, None]
             place = bounds[2] - 2.5 * unit, top - 3.2 * unit
-            yield Labels(place, tr("the shortest arrows are enlarged"), colors.GREY, align="right")
+            yield Labels(place, tr("small forces enlarged"), colors.GREY, align="right")
         for name in dict.fromkeys(force.name for force in pushes):
             own = [force.name == name for force in pushes]
             yield Arrows(tails[own], arrows[own], tones[name], width)

@@ -58,7 +58,7 @@ class Applied(NamedTuple):
             raise type(error)(f"{where}: {error}") from None
 
 
-@dataclasses.dataclass(slots=True, repr=False)
+@dataclasses.dataclass(slots=True)
 class Body(Shared):
     """The points and links that one builder made, and their look, which you may change."""
 
@@ -68,8 +68,8 @@ class Body(Shared):
     width: float | None = None  # of its links, m; None suits the picture and 0 hides them
     dots: float | None = None  # the radius drawn for its points, m; likewise
     fill: Any = None  # a colour for the area inside its points
-    label: str = ""  # its name in the picture
-    is_rigid: bool = False  # is it a rod or a box?
+    label: str = dataclasses.field(default="", repr=False)  # its name in the picture
+    is_rigid: bool = dataclasses.field(default=False, repr=False)  # is it a rod or a box?
 
     @property
     def center(self) -> int:
@@ -77,9 +77,6 @@ class Body(Shared):
         if not self.is_rigid:
             raise AttributeError("only a rod or a box has a center. Use one of this body's points.")
         return self.points[1 if len(self.points) == 3 else 4]
-
-    def __repr__(self) -> str:
-        return f"Body(points={self.points}, links={self.links})"
 
     def __setattr__(self, name: str, value: Any) -> None:
         if name == "color" or (name == "fill" and value is not None):

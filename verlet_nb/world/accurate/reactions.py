@@ -217,7 +217,7 @@ def note(work: Workspace, node: Node, name: int, source: int, force: tuple[float
     """`force` has the columns from X on, but its place is measured from the node."""
     usage, listed = work.usage, work.reactions
     if usage.reactions == len(listed):
-        usage.stop_reason = MORE_REACTIONS
+        usage.stop_reason = usage.stop_reason if usage.stop_reason else MORE_REACTIONS
     elif force[2] != 0 or force[3] != 0 or force[4] != 0:
         k, usage.reactions = usage.reactions, usage.reactions + 1
         listed[k, POINT] = float(work.points[node.point].center if node.extent else node.point)

@@ -68,7 +68,7 @@ def prepare_contacts(work: Workspace, duration: float, h: float, for_positions: 
         if row.kind == FRICTION:
             choose_friction(work, row)
         else:
-            is_held = row.force > 0 or not row.one_sided
+            is_held = row.force > 0 if row.one_sided else row.force != 0
             set_bounds(row, not row.will_hit if for_positions else is_held)
         may_close = row.gap / h if for_positions and row.gap > tol.TOUCH * scale else 0.0
         if for_positions and not row.one_sided:  # a guide, or what has stuck
