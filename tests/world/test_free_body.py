@@ -96,7 +96,10 @@ def test_the_picture_has_just_those_arrows_each_with_its_value(problem):
 
 
 def random_world(random):
-    """Parts of every kind that touch, pull and turn each other. Also each one's mass and inertia."""
+    """Parts of every kind that touch, pull and turn each other; and their masses and inertias.
+
+    Nothing can lie on a rod that lies flat: how the two would share a load is not determined.
+    """
     world = vn.World(friction=random.uniform(0, 1), wind=random.uniform(-2, 2), bounce=0)
     world.segment((0, 0.8), (4, 0.1), friction=0.3)
     parts, inertias = [], []
@@ -108,7 +111,7 @@ def random_world(random):
             part, square = world.ball((x, y), 0.3, mass, "disc"), 0.045
             world.contact(part, rolling_friction=random.uniform(0, 0.1))
         else:
-            part, square = world.rod((x - 0.4, y), (x + 0.4, y), mass), 0.64 / 12
+            part, square = world.rod((x - 0.4, y), (x + 0.4, y), mass, solid=False), 0.64 / 12
         parts.append(part), inertias.append((mass, mass * square))
 
     def on(k):

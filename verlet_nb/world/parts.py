@@ -261,7 +261,8 @@ class Parts:
     def can_spin(self) -> Array:
         """For each point: is it a ball, or the centre of a rod or a box?"""
         spins = self.points["inertia"] > 0
-        spins[self.rigids["a"] + np.where(self.rigids["height"] > 0, 4, 1)] = True
+        if len(self.rigids):
+            spins[self.rigids["a"] + np.where(self.rigids["height"] > 0, 4, 1)] = True
         return spins
 
     def turning_part(self, name: str, value: Any, verb: str) -> int:

@@ -3,6 +3,7 @@
 from ....core.jit import helper, inlined
 from ... import tolerances as tol
 from ..collision.narrow_phase import follow_track
+from ..linear.method import is_pile
 from ..workspace import DAMPER, FRICTION, GUIDE, OBSTACLE, Constraint, Workspace
 from .contact import choose_friction
 from .guide import follow_guide
@@ -71,8 +72,8 @@ def prepare_contacts(work: Workspace, duration: float, h: float, for_positions: 
             is_held = row.force > 0 if row.one_sided else row.force != 0
             set_bounds(row, not row.will_hit if for_positions else is_held)
         may_close = row.gap / h if for_positions and row.gap > tol.TOUCH * scale else 0.0
-        if for_positions and not row.one_sided:  # a guide, or what has stuck
-            may_close = row.gap * method.stabilisation_rate
+        if for_positions and not row.one_sided:  # a guide, or what has stuck. A pile is projected.
+            may_close = 0.0 if is_pile(work) else row.gap * method.stabilisation_rate
         # Its compliance acts only on a change of its force, so that nothing creeps.
         row.bias = may_close - row.compliance * row.impulse
         if for_positions and row.kind == OBSTACLE and row.is_central and not row.will_hit:

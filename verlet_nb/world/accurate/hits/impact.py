@@ -146,15 +146,16 @@ def reflect_all(work: Workspace, local: Workspace, first: int, most: int) -> boo
 
 @helper
 def choose_approaching(work: Workspace, first: int) -> int:
-    """The joints, the contacts that hit, and what rests on something fixed. Returns the hits.
+    """The joints, the contacts that hit, and what is stuck or rests on something fixed.
 
-    Two corners of a box that land together are one hit.
+    Returns the hits. Two corners of a box that land together are one hit.
     """
     r, hits, last_a, last_b = first, 0, -1, -1
     while r >= 0:
         row = work.rows[r]
         if r >= work.island.joint_rows:
             is_hit = is_fast(work, row, gap_rate(work, row, 0.0))
+            is_hit &= row.one_sided or (row.will_hit and row.force == 0)  # as it sticks
             is_fixed = row.a == GROUND or row.b == GROUND or row.kind == PEG
             row.in_impact = is_hit or (is_fixed and row.force > 0) or not row.one_sided
             if is_hit and (row.a != last_a or row.b != last_b):
