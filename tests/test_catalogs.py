@@ -20,6 +20,7 @@ FIXED = {
     "formulas": lambda text: re.findall(FORMULA, re.sub(r"\\text\{[^}]*\}", "", text)),
     "decimals": lambda text: re.findall(r"\d+\.\d+", text),
     "headings and rows": lambda text: re.findall(r"^(?:#+ |- |\|)", text, re.M),
+    "tags": lambda text: re.findall(r"^> |</?(?:details|summary)>", text),
     "bold": lambda text: re.findall(r"\*\*", text),
 }
 

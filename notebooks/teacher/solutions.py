@@ -351,3 +351,39 @@ world = vn.World(ground_friction=0.2)
 world.ball((0.5, 0.3), radius=0.3, inertia="sphere", velocity=(3.5, 0), spin=2000)
 print(f"It rolls back at {-vn.record(world, 3)['momentum_x'][-1]:.2f} m/s.")
 vn.View(world, graph="momentum_x", controls=["ground_friction", "bounce"])
+
+
+# %% cable_tension
+def cable_tension(mass, angle, g):
+    return mass * g / (2 * np.sin(np.radians(angle)))
+
+
+course.check(cable_tension)
+
+
+# %% balance_distance
+def balance_distance(m1, d1, m2):
+    return m1 * d1 / m2
+
+
+course.check(balance_distance)
+
+
+# %% right_support
+def right_support(plank_mass, box_mass, x, length, g):
+    clockwise = plank_mass * g * length / 2 + box_mass * g * x
+    return clockwise / length
+
+
+course.check(right_support)
+
+# %% ladder
+# The torques about the foot show that the wall pushes with m g / (2 tan θ).
+# Friction must balance that force, and is at most μ m g. So the mass cancels.
+print(f"The ladder slips below {np.degrees(np.arctan(1 / (2 * 0.4))):.1f}°.")
+angle = 52
+room = vn.World(show_forces=True, ground_friction=0.4)
+room.segment((1.9, 0), (1.9, 4.5), radius=0.1, friction=0)
+foot, top = (2 + 4 * np.cos(np.radians(angle)), 0), (2, 4 * np.sin(np.radians(angle)))
+ladder = room.rod(foot, top, mass=10, color="peru")
+vn.View(room, controls=[])

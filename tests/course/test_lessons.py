@@ -86,6 +86,14 @@ CLAIMS = [
         ("it makes no thermal energy here", "has made 0.000 J"),
         ("makes it come back", "rolls back at 0.49 m/s"),
     ],
+    [
+        ("The tension is 143 N", r"20°, the tension is 143 N(.|\n)*formula gives 143 N"),
+        ("29 times the weight", r"At 1°, the tension is 28[01]\d N"),
+        ("until the seesaw stays level", r"1\.6 m, the seesaw turns by 0°.\n.*24°.\n.*1\.60 m"),
+        ("Four forces act on the plank", r"weight +-196\.2 .*\n(normal .*\n){3}Your formula"),
+        ("The left support pushes harder", r"539\.[56] N × +0\.0 m.*\n.* 245\.[23] N × +4\.0"),
+        ("Both sums are zero", r"= +-392\.4 .*\n.*= +0\.0 .*\n.*= +981\.0 .*\n.*= +-588\.6"),
+    ],
 ]
 
 
@@ -179,6 +187,44 @@ def test_lesson_3_s_tension():
     angle, speed = np.radians(run["angle"]), 2 * np.radians(run["angular_velocity"])
     tension = 3 * 9.81 * np.cos(angle) + 3 * speed**2 / 2
     assert run["tension"][1:] == pytest.approx(tension[1:], rel=5e-3)
+
+
+def built_in_lesson_11(start, first_line):
+    """The variables of the cell that starts so, once a student has changed its first line."""
+    (source,) = (c for c in sources(read(lessons.names()[11]), "code") if c.startswith(start))
+    names = {"np": np, "vn": vn}
+    exec("\n".join([first_line, *source.splitlines()[1:-1]]), names)  # the last line is the view
+    return names
+
+
+@pytest.mark.parametrize(
+    ("start", "first_line", "world", "stays"),
+    [
+        ("x = 1", "x = 4.6", "world", True),
+        ("x = 1", "x = 4.7", "world", False),
+        ("angle = 65", "angle = 51.4", "room", True),
+        ("angle = 65", "angle = 51.2", "room", False),
+    ],
+)
+def test_lesson_11_s_plank_tips_and_its_ladder_slips(start, first_line, world, stays):
+    model = built_in_lesson_11(start, first_line)[world]
+    before = model.positions.copy()
+    model.step(180)
+    moved = np.abs(model.positions - before).max()
+    assert moved < 1e-3 if stays else moved > 0.1
+
+
+def test_lesson_11_s_seesaw_and_yo_yo():
+    assert vn.record(vn.Seesaw(), 2)["angle"][-1] > 10  # anticlockwise, so the left side is down
+    assert abs(vn.record(vn.Seesaw(offset=0.5, right_distance=1.4), 5)["angle"]).max() < 0.01
+    for axle, acceleration in ((0.1, 0.727), (0.5, 6.54)):
+        speed = vn.record(vn.YoYo(axle=axle), 0.5)["speed"][-1]
+        assert speed / 0.5 == pytest.approx(acceleration, abs=5e-4)
+
+
+def test_lesson_11_hides_an_answer_for_each_prediction():
+    prose = "".join(sources(read(lessons.names()[11]), "markdown"))
+    assert re.findall("Predict:|<details>", prose) == ["Predict:", "<details>"] * 7
 
 
 @pytest.mark.parametrize("name", lessons.names())

@@ -276,8 +276,34 @@ def filming() -> list[Shape]:
     ]  # fmt: skip
 
 
+def cables() -> list[Shape]:
+    lamp, right, left = np.array((5, 2.4)), np.array((2.2, 1)), np.array((-2.2, 1))
+    return [
+        Lines([lamp + 1.5 * left, lamp, lamp + 1.5 * right], FAINT, 0.04),
+        arrow(lamp, lamp + (2.2, 0), GREY), arrow(lamp + (2.2, 0), lamp + right, GREY),
+        arrow(lamp, lamp + left, RED), arrow(lamp, lamp + right, RED), arrow(lamp, lamp - (0, 2)),
+        Lines(arc(lamp, 1, 0, 24.4), INK), Discs(lamp, 0.14), say(6.25, 2.66, "θ"),
+        say(3.9, 3.25, "T", RED), say(6.1, 3.25, "T", RED), say(6.2, 2.1, "T cos θ", GREY),
+        say(7.4, 2.85, "T sin θ", GREY, "left"), say(5.2, 0.7, "weight mg", INK, "left"),
+    ]  # fmt: skip
+
+
+def plank() -> list[Shape]:
+    arms = {"x": (3.5, 1.1), "L / 2": (5, 0.65), "L": (8, 0.2)}  # where each ends
+    return [
+        Lines([(1, 2.7), (9, 2.7)], FAINT, 0.12), Lines([(2, 0.2), (2, 2.7)], GREY, dashed=True),
+        arrow((2, 2.7), (2, 3.9), BLUE), arrow((8, 2.7), (8, 3.25), BLUE), Discs((2, 2.7), 0.1),
+        arrow((3.5, 2.7), (3.5, 1.39), BLUE), arrow((5, 2.7), (5, 2.26)),
+        say(2.2, 3.6, "N₁", BLUE, "left"), say(8.2, 3.15, "N₂", BLUE, "left"),
+        say(3.65, 1.8, "mg", BLUE, "left"), say(5.15, 2.25, "Mg", INK, "left"),
+        say(1.8, 2.35, "pivot", INK, "right"), say(1.8, 0.65, "lever arms", GREY, "right"),
+        *(arrow((2, y), (x, y), GREY) for x, y in arms.values()),
+        *(say(x + 0.15, y, name, GREY, "left") for name, (x, y) in arms.items()),
+    ]  # fmt: skip
+
+
 DRAWN = (
     rope, verlet, kicks, bounds, relax, pick, brake, pendulum, shadow, follow, bend, release, drop,
-    merge, grid, model, slope, filming,
+    merge, grid, model, slope, filming, cables, plank,
 )  # fmt: skip
 DIAGRAMS = {function.__name__: function for function in DRAWN}

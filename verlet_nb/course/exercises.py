@@ -36,6 +36,7 @@ def _together(m1: float, u1: float, m2: float, u2: float) -> float:
 
 LINKS = [(xy(0, 0), xy(3, 4), 4), (xy(1, 2), xy(1.5, 2), 1.5), (xy(2, 1), xy(-1, 3), 0.7)]
 DT_SQUARED = "The acceleration is multiplied by dt squared, not by dt: check the units."
+NEEDS_G = "That is in kilograms. A weight is the mass times g."
 
 # fmt: off
 EXERCISES = {
@@ -253,6 +254,43 @@ EXERCISES = {
         (lambda a, k, g: g * sin(radians(a)), "That is for sliding. Rotation takes energy too."),
         (lambda a, k, g: g * sin(radians(a)) * (1 + k), "More inertia gives less acceleration."),
         (lambda a, k, g: g * sin(radians(a)) + k, "Brackets: divide by the whole of (1 + k)."),
+    ]),
+    # Statics and torque
+    "cable_tension": Key(
+        [(10, 20, 9.81), (3, 60, 1.62), (0.5, 35, 3.71)],
+        lambda mass, angle, g: mass * g / (2 * sin(radians(angle))), [
+        (lambda m, a, g: m * g, "That is the weight. The tension depends on the angle too."),
+        (lambda m, a, g: m * g / 2, "That is only the upward component of the tension."),
+        (lambda m, a, g: m * g / sin(radians(a)), "Two cables share the weight: divide by 2."),
+        (lambda m, a, g: m * g / (2 * sin(a)), "The angle is in degrees: use np.radians."),
+        (lambda m, a, g: m * g / (2 * cos(radians(a))),
+            "The angle is measured from the horizontal, so the upward component needs the sine."),
+        (lambda m, a, g: m * g / 2 * sin(radians(a)),
+            "That multiplies by the sine. Divide by the whole of (2 * sine), with brackets."),
+        (lambda m, a, g: m / (2 * sin(radians(a))), NEEDS_G),
+    ]),
+    "balance_distance": Key(
+        [(20, 2, 25), (30, 0.5, 10), (4, 1.5, 7)], lambda m1, d1, m2: m1 * d1 / m2, [
+        (lambda m1, d1, m2: m2 * d1 / m1, "Swap the masses: the heavier one is nearer the pivot."),
+        (lambda m1, d1, m2: m1 * d1, "That must equal m2 times the distance. Divide by m2."),
+        (lambda m1, d1, m2: m1 * d1 * 9.81 / m2, "Both torques contain g, so g cancels."),
+        (lambda m1, d1, m2: -m1 * d1 / m2, "A distance has no sign: leave out the minus."),
+    ]),
+    "right_support": Key(
+        [(20, 60, 1, 4, 9.81), (5, 2, 2.5, 3, 1.62), (12, 30, 0.5, 5, 3.71)],
+        lambda plank_mass, box_mass, x, length, g: g * (plank_mass / 2 + box_mass * x / length), [
+        (lambda p, b, x, n, g: g * b * x / n, "The weight of the plank has a torque too."),
+        (lambda p, b, x, n, g: g * (p + b * x / n),
+            "The weight of the plank acts at its middle, so its lever arm is length / 2."),
+        (lambda p, b, x, n, g: g * (p / 2 + b * (n - x) / n),
+            "That is the force of the left support. The lever arm of the box is x."),
+        (lambda p, b, x, n, g: g * (p + b) / 2,
+            "The supports share the weight equally only if the box is in the middle."),
+        (lambda p, b, x, n, g: g * (p * n / 2 + b * x),
+            "That is the clockwise torque. Divide by the lever arm of the right support."),
+        (lambda p, b, x, n, g: g * (p * n / 2 + b * x / n),
+            "Brackets: divide the sum of both torques by the length."),
+        (lambda p, b, x, n, g: p / 2 + b * x / n, NEEDS_G),
     ]),
 }
 # fmt: on

@@ -19,6 +19,7 @@ LESSONS = [
     "00_start_here", "01_verlet_integration", "02_constraints", "03_pendulum_lab",
     "04_joint_chain", "05_cut_the_rope", "06_raindrops", "07_build_your_own",
     "08_forces_and_resonance", "09_measure_a_pendulum", "10_collisions_and_rolling",
+    "11_statics_and_torque",
 ]  # fmt: skip
 
 
