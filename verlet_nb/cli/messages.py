@@ -58,7 +58,7 @@ def template() -> Catalog:
         for message in _marked(path):
             catalog.add(message, locations=[(path.relative_to(PACKAGE).as_posix(), 0)])
     for title, scene in SCENES.items():
-        note("scenes", title)
+        catalog.add(title, locations=[("scenes", 0)])  # `note` would find no word in "Yo-yo"
         note("scenes", (inspect.getdoc(scene) or "").splitlines()[0])
     for kind, name, about in _names():
         words = re.sub(r"(?<= )\d+\b", "{number}", name.replace("_", " "))
