@@ -23,7 +23,7 @@ def examples():
     return [
         vn.Model(), vn.World(), *(cls() for cls in BUILT_IN.values() if cls is not vn.World),
         *(cls() for cls in SIMPLE),
-        rope.bodies[0], rope.parameters["gravity"], rope.picture(), *shapes, vn.Image([[0]]),
+        vn.World().box(at), rope.parameters["gravity"], rope.picture(), *shapes, vn.Image([[0]]),
         vn.record(rope, 0), vn.sweep(rope, 0, gravity=[1]), vn.View(rope), vn.gallery(),
         fitted, course.Exercise(abs, [1]),
     ]  # fmt: skip

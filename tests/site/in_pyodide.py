@@ -81,6 +81,8 @@ def check_a_force_of_the_user():
     rope.add_force(lambda x, v, t: rope.masses[:, None] * (0, rope.gravity))
     table = vn.sweep(rope, 0.1, gravity=[1], segments=[3], reduce=lambda run: run["kinetic"][-1])
     assert table["result"][0] < 1e-9, table
+    rope.add_torque(wheel := rope.ball((6, 4)), lambda angle, spin, t: 0.004)
+    assert abs(vn.record(rope, 0.1, points=[wheel])[f"point_{wheel}_spin"][-1] - 5.7) < 0.1
     rope.add_force(lambda x, v, t: 0 * x if t < 0.05 else {}["late"])
     with TestCase().assertRaisesRegex(Exception, "late"):
         rope.step(10)

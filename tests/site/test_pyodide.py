@@ -12,7 +12,7 @@ from verlet_nb.cli.site import packages
 from verlet_nb.scenes import catalog
 
 from ..models import IN_CI
-from ..world import bodies
+from ..world import bodies, textbook
 from . import runtime
 from .in_pyodide import FRAMES
 
@@ -34,6 +34,7 @@ MODELS = {name: catalog.named(name) for name in catalog.NAMES if name != "World"
     "boxes": lambda: bodies.pile(6),
     "classic": lambda: vn.Cloth(solver="classic"),
 }
+MODELS |= {problem.__name__: lambda p=problem: p()[0] for problem in textbook.PROBLEMS}
 
 
 @pytest.fixture(scope="module")

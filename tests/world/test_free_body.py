@@ -80,7 +80,7 @@ def test_the_picture_has_just_those_arrows_each_with_its_value(problem):
     pushes = [force for force in forces if force.vector.any()]
     assert (
         len(strokes) == len(pushes)
-        and np.hypot(*(strokes[:, 1] - strokes[:, 0]).T).min() > picture.width / 30
+        and np.hypot(*(strokes[:, 1] - strokes[:, 0]).T).min() > picture.width / 35
     )
     for force in pushes:
         at = strokes[np.isclose(strokes[:, 0], force.position).all(axis=1)]
@@ -287,9 +287,8 @@ SLIPS = {
 def test_slips_are_named_and_change_nothing(code, words):
     world = vn.World()
     point, ball, box = world.point((1, 1)), world.ball((2, 2)), world.box((4, 1))
-    names = dict(
-        vn=vn, world=world, point=point, ball=ball, box=box, rope=world.rope((6, 1), (7, 1))
-    )
+    names = {"vn": vn, "world": world, "point": point, "ball": ball, "box": box}
+    names["rope"] = world.rope((6, 1), (7, 1))
     count = world._tables.count()
     with pytest.raises((ValueError, TypeError, AttributeError), match=words):
         exec(code, names)

@@ -263,6 +263,16 @@ def test_clay_hangs_from_a_ceiling_and_a_wall():
     assert after(world, 2).positions == close(stuck, rel=1e-8) and stuck[:, 1].min() > 2.8
 
 
+def test_a_pile_with_all_kinds_of_surface_keeps_its_books():
+    world, random = vn.World(size=(3, 5)), np.random.default_rng(0)
+    laws = [{"sticky": True}, {"bounce": 0.9}, {"bounce": 0}, {"rolling_friction": 0.05}, {}]
+    for k in range(40):
+        ball = world.ball((0.33 * (k % 8 + 1) + random.uniform(0, 0.02), 0.4 * (k // 8 + 1)), 0.15)
+        world.contact(ball, friction=0.3, **laws[k % 5])
+    run = vn.record(world, 3)
+    assert abs(run["energy_removed"][-1]) < 0.005 * run["thermal"][-1] and run["kinetic"][-1] < 0.1
+
+
 def test_who_decides_a_coefficient():
     world = vn.World(ground_friction=0.1)
     world.segment((0, 1), (8, 1), friction=0.2)

@@ -116,7 +116,7 @@ def suggest(wrong: Any, options: Iterable[Any]) -> str:
     words = {option.lower(): option for option in options if isinstance(option, str)}
     if close := difflib.get_close_matches(str(wrong)[:100].lower(), words, n=1):
         return f"Did you mean {words[close[0]]!r}?"
-    listed = textwrap.shorten(", ".join(map(repr, options)), 330, placeholder=" and more")
+    listed = textwrap.shorten(", ".join(map(repr, options)), 310, placeholder=" and more")
     return f"Choose from: {listed}." if options else "There are none."
 
 

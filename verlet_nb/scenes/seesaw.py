@@ -28,6 +28,7 @@ class Seesaw(World):
 
     show_forces = True
     bounce = 0.0
+    ground_friction = 0.0  # or an end that has landed would keep a sideways force
     left_mass: float = _mass(20, "The mass on the left")
     left_distance: float = _distance(2, "From the pivot to the mass on the left")
     right_mass: float = _mass(25, "The mass on the right")

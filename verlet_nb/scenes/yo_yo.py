@@ -11,7 +11,7 @@ from ..world.kinds.points import INERTIAS
 from ..world.world import World
 from .exact import with_exact
 
-X, TOP, START, RADIUS = 4, 4.7, 3.6, 0.5  # m
+X, TOP, START, RADIUS = 4, 4.5, 3.5, 0.5  # m
 
 
 class YoYo(World):
@@ -20,7 +20,7 @@ class YoYo(World):
     show_forces = True
     bounce = 0.0
     axle: float = param(
-        0.1, 0.05, 0.5, unit="m", valid=(1e-3, RADIUS), rebuild=True,
+        0.1, 0.05, 0.4, unit="m", valid=(1e-3, RADIUS), rebuild=True,
         help="The radius r of the axle. The yo-yo's own radius R is 0.5 m.",
     )  # fmt: skip
     inertia: str = param("disc", choices=tuple(INERTIAS), rebuild=True, help="The yo-yo's shape")

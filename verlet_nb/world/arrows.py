@@ -17,7 +17,8 @@ from .structure import Structure
 
 MAX_ARROWS = 40  # parts that get them
 MAX_NAMED, MAX_NAMED_ALONE = 10, 40  # arrows that each get a label; and so many on isolated parts
-SHORTEST = 4  # hundredths of the picture's width, for an arrow with a label
+# In hundredths of the picture's width. A shorter arrow is enlarged, but stays in order of size.
+SHORTEST, LEAST = 4.5, 3
 TONES = {
     "weight": colors.INK, "tension": "#b0185c", "spring": "#b0185c", "normal": colors.BLUE,
     "contact": colors.BLUE, "friction": colors.BROWN, "drag": "#00727a", "wind": colors.GREY,
@@ -98,7 +99,7 @@ def _force_arrows(found: list[Force], few: bool, labeller: Labeller, top: float)
         tails, arrows, newtons = _to_scale(pushes, length, bounds)
         sizes = np.hypot(*arrows.T)
         if few and sizes.min() < SHORTEST * unit:
-            arrows *= np.maximum(SHORTEST * unit / sizes, 1)[:, None]
+            arrows *= np.maximum(LEAST * unit / sizes + 1 - LEAST / SHORTEST, 1)[:, None]
             place = bounds[2] - 2.5 * unit, top - 3.2 * unit
             yield Labels(place, tr("small forces enlarged"), colors.GREY, align="right")
         for name in dict.fromkeys(force.name for force in pushes):

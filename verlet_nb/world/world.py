@@ -716,7 +716,7 @@ class World(Model):
         ...     world.pin(hook := world.point((x, 3)))
         ...     _ = world.string(hook, weight)
         >>> [(force.name, force.vector.round().tolist()) for force in world.free_body(weight)]
-        [('weight', [0.0, -98.0]), ('tension', [-98.0, 49.0]), ('tension', [98.0, 49.0])]
+        [('weight', [0.0, -98.0]), ('tension', [98.0, 49.0]), ('tension', [-98.0, 49.0])]
         """
         center = self._tables.part("part", part)
         return free_body.free_body(self._tables, self._all_forces(), center)

@@ -264,5 +264,11 @@ def draw(
     return Lines(np.concatenate(lines), color, body.width or 0.35 * unit, counts=[*map(len, lines)])
 
 
-# Its pulleys are put back with its link.
-KIND = Kind("pulleys", Pulley, STATE, check, lambda rebuild: None, beyond_classic)
+def put_back(rebuild: Rebuild) -> None:
+    """The user's own come back with their links. A built one stays as a paused drag wound it."""
+    was, now, new = (s.wraps for s in (rebuild.was, rebuild.now, rebuild.new))
+    if np.array_equal(was, new[: len(was)]) and not np.array_equal(was, now[: len(was)]):
+        rebuild.new.wraps = np.vstack([now[: len(was)], new[len(was) :]])
+
+
+KIND = Kind("pulleys", Pulley, STATE, check, put_back, beyond_classic)
