@@ -84,6 +84,7 @@ class Structure(Parts, IndexedParts):
     def take_changes(self, was: "Structure", now: "Structure", merge: ThreeWayMerge) -> bool:
         self.stop_sharing()
         self.maker, self.revision = "", object()
+        self.turns = self.turns.copy()  # what `build` made shares it
         renumbered = Rebuild(was, now, self, merge).put_back(KINDS)
         self.note_motion()
         return renumbered

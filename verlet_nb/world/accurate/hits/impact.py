@@ -76,7 +76,8 @@ def resolve_impact(work: Workspace, local: Workspace, first: int, bounce: float)
             add_friction_afterwards(work, local, first)
         else:
             replay_with_friction(work, local, first)
-    if is_caught and not is_pile(local) and choose_approaching(work, first):
+    is_pushed = island.has_moving_pin or island.has_speed_jump
+    if is_caught and is_pushed and not is_pile(local) and choose_approaching(work, first):
         work.step.stalling = tol.MOST_STALLING  # a moving pin crushes it
     for block in local.blocks[: local.island.blocks]:
         note_travel(work, work.nodes[block.node])
