@@ -17,7 +17,7 @@ def test_copying_never_overwrites_a_student_s_work(tmp_path, capsys):
     second.unlink()
     assert cli.main([str(folder), "--copy-only"]) == 0
     assert first.read_text() == "my work" and second.exists()
-    assert "1 copied, 10 already there" in capsys.readouterr().out
+    assert "1 copied, 11 already there" in capsys.readouterr().out
 
 
 def test_solutions_go_in_a_folder_of_their_own(tmp_path):

@@ -30,7 +30,7 @@ def test_an_install_opens_the_first_lesson(browser, tmp_path, source):
     pip("install", "--target", site, package)
     environment = {"PYTHONPATH": str(site), "VERLET_NB_NUMBA": "0"}  # as with no `fast` extra
     with Server(tmp_path, env=environment) as server:
-        assert len(list(server.folder.glob("*.ipynb"))) == 11
+        assert len(list(server.folder.glob("*.ipynb"))) == 12
         with Notebook(server, browser, "00_start_here.ipynb") as notebook:
             (opener,) = tmp_path.glob("_RUNTIME/jpserver-file-to-run-*-open.html")
             assert "lab/tree/00_start_here.ipynb" in opener.read_text()  # what a browser is sent to

@@ -13,7 +13,7 @@ def files() -> dict[Path, bytes]:
     return {
         path: source
         for path, source in sources.items()
-        if path.name == "tolerances.py"
+        if path.name in ("tolerances.py", "reactions.py")
         or path.parent.name == "jit"
         or any(mark in source for mark in MARKS)
     }
