@@ -318,3 +318,20 @@ def test_it_is_short_and_true_and_goes_on_alike_however_it_is_kept(problem, tmp_
         assert np.array_equal(after(twin, 1).positions, run.positions[-1])
     (row,) = vn.sweep(world, 1, positions=True, gravity=[G]).runs
     assert np.array_equal(row.positions[-1], run.positions[-1])
+
+
+def test_a_bead_that_is_nearly_on_its_wire_is_put_on_it():
+    world = vn.World()
+    box = world.box((1, 1.02))
+    world.guide(box, [(0, 1), (4, 1)])
+    assert world.positions[box.points, 1] == close([0.8, 0.8, 1.2, 1.2, 1], rel=1e-9)
+    assert not vn.record(world, 0.2)["compromise"].any()
+
+
+def test_a_string_that_is_wound_in_mid_motion_fits_after_a_reset():
+    world = space()
+    wheel = world.ball((4, 3), 0.5, spin=200)
+    after(world, 1).pin(top := world.point((4.1, 4.5)))
+    world.string(top, wheel, wound=0.1)
+    world.reset()
+    assert world.strains[0] == close(0, abs=1e-9)

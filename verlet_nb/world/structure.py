@@ -12,7 +12,7 @@ from ..core.changes import ThreeWayMerge
 from ..core.checks import Array, brief, require_within
 from ..core.jit import Column, Pairs, kernel
 from ..core.state import IndexedParts
-from .kinds import KINDS, attachments, points, rigids
+from .kinds import KINDS, attachments, points, rigids, strings
 from .parts import HUGE, MAX_SPEED, Body, Parts
 from .rebuild import Rebuild
 
@@ -76,6 +76,7 @@ class Structure(Parts, IndexedParts):
         twin.bodies += later.bodies[len(self.bodies) :]
         twin.forces, twin.load_names, twin.maker = later.forces, later.load_names, ""
         twin.note_motion()
+        strings.lay_again(twin, len(self.pulleys))
         for drive in later.active_drives():
             if not drive.maker and drive not in self.active_drives():
                 twin.add_drive(drive, twin.positions[drive.point])

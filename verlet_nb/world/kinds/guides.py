@@ -19,7 +19,7 @@ from ..tables import Row, table
 
 MOST_KNOTS = 10_000  # of one guide
 SAME_PLACE = 1e-6  # of a curve's length: so near, its two ends are one, and so are two knots
-REACH = 0.01  # of a curve's length: how far from it a point may be given
+REACH = 0.01  # of a curve's length: from so far, a point is put on it
 SWEEPS = 60  # of Jacobi's method for the spline: each at least halves the error
 DRAWN = 200  # places on a curve, at least
 
@@ -50,6 +50,8 @@ def add_guide(s: Parts, part: Any, positions: Any, friction: float) -> None:
             f"point {point} must start on its guide, but is {far:.3g} m from it. The nearest "
             f"place is ({nearest.real:.4g}, {nearest.imag:.4g})."
         )
+    s.positions[point] = nearest.real, nearest.imag
+    s.was_read = True  # so that the rest of its body follows
     s.add("knots", table(Knot, len(knots), x=knots.real, y=knots.imag))
     s.add("guides", table(Guide, 1, point=point, count=len(knots), friction=friction))
 
@@ -95,9 +97,13 @@ def places_on(curve: tuple[Array, ...], least: int) -> Array:
 
 
 def _nearest(curve: tuple[Array, ...], place: complex) -> tuple[complex, float]:
-    """The place on it that is nearest, near enough; and its length."""
-    places = places_on(curve, 10 * DRAWN)
-    return places[np.abs(places - place).argmin()], curve[0][-1]
+    """The place on it that is nearest, or this very one if that is as near; and its length."""
+    places, length = places_on(curve, MOST_KNOTS), curve[0][-1]
+    chords = np.diff(places)
+    shares = ((place - places[:-1]) * chords.conj()).real / (np.abs(chords) ** 2 + 1e-300)
+    feet = places[:-1] + chords * shares.clip(0, 1)
+    nearest = feet[np.abs(feet - place).argmin()]
+    return place if abs(nearest - place) < SAME_PLACE * length else nearest, length
 
 
 def knots_of(s: Parts) -> list[Array]:

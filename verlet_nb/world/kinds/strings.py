@@ -264,6 +264,13 @@ def draw(
     return Lines(np.concatenate(lines), color, body.width or 0.35 * unit, counts=[*map(len, lines)])
 
 
+def lay_again(s: Parts, first: int) -> None:
+    """From this pulley on: strings that were tied in mid-motion, when their balls had turned."""
+    for link in np.unique(s.pulleys["link"][first:]).tolist():
+        own = pulleys_of(s, link)
+        s.wraps[own] = lay(s, s.ends()[link], s.pulleys[own])[0]
+
+
 def put_back(rebuild: Rebuild) -> None:
     """The user's own come back with their links. A built one stays as a paused drag wound it."""
     was, now, new = (s.wraps for s in (rebuild.was, rebuild.now, rebuild.new))
