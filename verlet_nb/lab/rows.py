@@ -5,14 +5,14 @@ import copy
 import math
 import re
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
 from ..core import checks
 from ..core.checks import Array, brief
 from ..core.model import Model
-from ..world.parts import Body, center_of
+from ..world.parts import point_for
 from .protocols import ManyFrames, Spinning
 
 AXES = "x", "y", "vx", "vy", "angle", "spin"
@@ -49,7 +49,7 @@ def points_of(model: Model, points: Any) -> list[int]:
     A rod or a box stands for its centre.
     """
     listed = list(points) if isinstance(points, Iterable) else [points]
-    listed = [center_of("a point", each) if isinstance(each, Body) else each for each in listed]
+    listed = [point_for("a point", each) for each in listed]
     count = len(getattr(model, "positions", ())) if listed else 0
     if listed and not count:
         raise ValueError(f"a point's coordinates come from `positions`, and {model!r} has none")
@@ -122,8 +122,8 @@ class Rows:
             x = np.reshape(getattr(model, "positions", ()), (-1, 2))
             values = values | coordinates(x, beside_positions(model, "velocities"), self.points)
             self.spinning = spinning(model, self.points)
-            if self.spinning and isinstance(model, Spinning):
-                values |= turnings(model._turning(), self.spinning)
+            if self.spinning:
+                values |= turnings(cast(Spinning, model)._turning(), self.spinning)
         if tuple(values) != self.names:
             values = self._widen(values)
         if self.count == len(self.data):

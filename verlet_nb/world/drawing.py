@@ -113,8 +113,7 @@ def _bodies(s: Structure, options: Options, unit: float, shown: Array) -> Iterat
     is_loose[rigids.points_of(s.rigids)[0] if len(s.rigids) else []] = False
     yield from attachments.draw(s, unit) if is_whole else ()
     yield from rigids.draw(s, groups, unit, shown)
-    is_attached = np.zeros(len(s.points), bool)
-    is_attached[s.attachments["point"]] = True
+    has_dot = shown & ~s.is_attached()
     runs = _alike(
         s, [(body, own if body.dots else own[is_loose[own]], joins) for body, own, joins in groups]
     )
@@ -125,7 +124,7 @@ def _bodies(s: Structure, options: Options, unit: float, shown: Array) -> Iterat
             yield from links.draw(s, body, joins, shades, unit)
     for body, dotted, _ in runs:
         if len(dotted[0]):
-            yield points.draw(s, body, np.array(dotted), unit, shown & ~is_attached)
+            yield points.draw(s, body, np.array(dotted), unit, has_dot)
     yield from points.draw_spokes(s, unit, shown)
     if options.forces:  # pale, like a box, so that the arrows on it can be seen
         large = shown & (s.points["radius"] > 2.5 * unit) & (s.points["inertia"] > 0)

@@ -44,7 +44,7 @@ class Forces:
         }
         inertias = s.points["inertia"] * s.points["mass"] * s.points["radius"] ** 2
         self.spin_drag = -air * inertias * np.radians(s.spins)  # N·m, on each ball
-        self.is_attached = np.isin(np.arange(len(masses)), s.attachments["point"])
+        self.is_attached = s.is_attached()
         self._loads: dict[int, list[tuple[str, int, complex, float]]] = defaultdict(list)
         for name, point, push, torque in (*constant, *((n, i, 0j, t) for n, i, t in torques)):
             self._loads[point].append((name, point, push, torque))

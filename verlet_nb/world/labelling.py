@@ -10,6 +10,7 @@ from ..core.lettering import MOST, width_of
 from ..core.picture import Labels, Lines, Shape
 from .geometry import as_complex
 from .kinds import rigids
+from .parts import centers_of
 from .structure import Structure
 
 Bounds = tuple[float, float, float, float]
@@ -36,7 +37,7 @@ class Labeller:
         s, z = self.s, as_complex(self.s.positions)
         rows, dots = s.rigids[:MOST_AVOIDED], np.flatnonzero(s.centers() == np.arange(len(z)))
         corners = rigids.outlines(s, rows)
-        dots = np.setdiff1d(dots, rigids.centers_of(s.rigids))[:MOST_AVOIDED]
+        dots = np.setdiff1d(dots, centers_of(s.rigids))[:MOST_AVOIDED]
         radii = np.maximum(s.points["radius"][dots], 1.2 * self.unit)
         rims = z[dots, None] + np.outer(radii, np.exp(2j * np.pi * SAMPLES))
         outlines = np.append(_along(corners, np.roll(corners, 1, axis=1)), rims)

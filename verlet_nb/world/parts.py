@@ -225,10 +225,9 @@ class Parts:
     def index(self, name: str, value: Any) -> int:
         """`value` as the index of a point, from 0. A rod or a box stands for its centre."""
         count = len(self.points)
-        if isinstance(value, Body):
-            value = center_of(name, value)
-            if not self.is_rigid_center(value):
-                raise ValueError(f"{name} is a rod or a box of another world")
+        is_body, value = isinstance(value, Body), point_for(name, value)
+        if is_body and not self.is_rigid_center(value):
+            raise ValueError(f"{name} is a rod or a box of another world")
         if count == 0:
             raise ValueError(f"{name} cannot be {brief(value)}: add points first, with point()")
         return checks.integer(f"{name}, the index of a point,", value, -count, count - 1) % count
@@ -256,14 +255,20 @@ class Parts:
 
     def is_rigid_center(self, point: int) -> bool:
         k = int(np.searchsorted(self.rigids["a"], point, "right")) - 1
-        return k >= 0 and point == self.rigids["a"][k] + (4 if self.rigids["height"][k] else 1)
+        return k >= 0 and point == centers_of(self.rigids[k])
 
     def can_spin(self) -> Array:
         """For each point: is it a ball, or the centre of a rod or a box?"""
         spins = self.points["inertia"] > 0
         if len(self.rigids):
-            spins[self.rigids["a"] + np.where(self.rigids["height"] > 0, 4, 1)] = True
+            spins[centers_of(self.rigids)] = True
         return spins
+
+    def is_attached(self) -> Array:
+        """For each point: is it fixed in a ball, a rod or a box by `attach`?"""
+        found = np.zeros(len(self.points), bool)
+        found[self.attachments["point"]] = True
+        return found
 
     def turning_part(self, name: str, value: Any, verb: str) -> int:
         part = self.part(name, value)
@@ -292,13 +297,21 @@ class Parts:
         return None, complex(*checks.pair(name, end, unit="m"))
 
 
-def center_of(name: str, body: Body) -> int:
-    if not body.is_rigid:
+def centers_of(rigids: Array) -> Array:
+    """The point at the centre of each: the last of a box's five, or the second of a rod's three."""
+    return rigids["a"] + np.where(rigids["height"] > 0, 4, 1)
+
+
+def point_for(name: str, part: Any) -> Any:
+    """The centre of a rod or a box. What is no Body is left for the caller to check."""
+    if not isinstance(part, Body):
+        return part
+    if not part.is_rigid:
         raise TypeError(
             f"{name} must be a point, a rod or a box, and this body is none. Give one of its "
             "points, such as body.points[0]."
         )
-    return body.center
+    return part.center
 
 
 def require_room(kind: str, total: int) -> None:

@@ -27,7 +27,7 @@ from .forces import Forces
 from .frame import Frame, frame_for
 from .free_body import Force
 from .kinds import angles, attachments, guides, links, obstacles, points, rigids, strings, surfaces
-from .parts import LOOK, MAX_SPEED, MAX_SPIN, Applied, Body, Part, center_of
+from .parts import LOOK, MAX_SPEED, MAX_SPIN, Applied, Body, Part, point_for
 from .structure import SAVED, Structure
 
 SOLVERS = {"accurate": AccurateSolver, "classic": ClassicSolver}
@@ -51,10 +51,7 @@ class Hideable:
 def _read_parts(given: Any, what: str = "isolated") -> tuple[int, ...]:
     """One part or a list, as indices."""
     parts, name = np.ravel(np.array(given, object)).tolist(), f"each of {what}"
-    return tuple(
-        checks.integer(name, center_of(name, each) if isinstance(each, Body) else each)
-        for each in parts
-    )
+    return tuple(checks.integer(name, point_for(name, each)) for each in parts)
 
 
 class World(Model):
@@ -325,6 +322,7 @@ class World(Model):
         """Keep a point on a smooth curve through these `positions` (m), as a bead on a wire.
 
         The curve may cross itself, and is closed if it ends where it begins. `friction` is μ.
+        The point is put on the curve, if it is within 1% of the curve's length from it.
         """
         guides.add_guide(self._to_add_to(), part, positions, friction)
 

@@ -14,7 +14,7 @@ from ...core.checks import FAR, XY, Array, require_within
 from ...core.language import tr
 from ...core.picture import Discs, Lines, Shape
 from ..geometry import as_complex
-from ..parts import MAX_MASS, Body, Kind, Parts
+from ..parts import MAX_MASS, Body, Kind, Parts, centers_of
 from ..rebuild import Rebuild
 from ..tables import Row, edited, table
 from . import rigids
@@ -48,7 +48,7 @@ def add_attachment(s: Parts, part: Any, position: XY, mass: float) -> int:
 def centers_of_bodies(s: Parts) -> Array:
     """Those of the rods and boxes, and then the balls that have attached points."""
     hosts = np.unique(s.attachments["host"])
-    return np.append(rigids.centers_of(s.rigids), hosts[s.points["inertia"][hosts] > 0])
+    return np.append(centers_of(s.rigids), hosts[s.points["inertia"][hosts] > 0])
 
 
 def felt_masses(s: Parts) -> Array:

@@ -95,11 +95,8 @@ def put_back(rebuild: Rebuild) -> None:
 def warn_if_outside(s: Parts, left: float, right: float) -> None:
     """Of the floor, or of the walls at these x (m). A solver will move such a point inside."""
     (x, y), margin = s.positions.T, 1e-4 * min(right - left, 1.0)
-    is_free = ~s.pinned
-    is_free[s.attachments["point"]] = False  # it touches nothing
-    for i in np.flatnonzero(((y < -margin) | (x < left - margin) | (x > right + margin)) & is_free)[
-        :1
-    ]:
+    is_outside = (y < -margin) | (x < left - margin) | (x > right + margin)
+    for i in np.flatnonzero(is_outside & ~s.pinned & ~s.is_attached())[:1]:  # those touch nothing
         notices.say(tr(OUTSIDE, number=i, x=x[i], y=y[i]))
 
 

@@ -13,7 +13,7 @@ from ...core.checks import FAR, TINY, XY, Array, require_within
 from ...core.language import tr
 from ...core.picture import Lines, Polygons, Shape
 from ..geometry import as_complex
-from ..parts import HUGE, MAX_MASS, MAX_SPEED, MAX_SPIN, Body, Kind, Part, Parts
+from ..parts import HUGE, MAX_MASS, MAX_SPEED, MAX_SPIN, Body, Kind, Part, Parts, centers_of
 from ..rebuild import Rebuild
 from ..tables import Row, table
 from .links import add_links, link_style
@@ -41,10 +41,6 @@ def points_of(rigids: Array) -> tuple[Array, Array, Array]:
     nth, own = np.arange(len(rows)) - (counts.cumsum() - counts)[rows], rigids[rows]
     places = np.vstack([ROD, BOX])[nth + len(ROD) * (own["height"] > 0), :2]
     return own["a"] + nth, rows, places * np.column_stack([own["width"], own["height"]]) / 2
-
-
-def centers_of(rigids: Array) -> Array:
-    return rigids["a"] + np.where(rigids["height"] > 0, len(BOX) - 1, 1)
 
 
 def half_sizes(s: Parts) -> Array:
