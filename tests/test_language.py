@@ -55,7 +55,7 @@ def test_a_chinese_view_has_no_english_left(scene, speak):
     view.step()
     view._front.frame(False)
     session.choose_graph(session.measurements())
-    pictures = [*session.pictures(), session.graph()]
+    pictures = [*session.pictures(), *session.charts((33, 20), 1, None).values()]
     shown = [*texts_of(gallery), gallery._about.value, *sum(map(labels_of, pictures), [])]
     gallery.close()
     assert len(shown) > 50 and not session.error and english_in(shown) == set()

@@ -13,6 +13,7 @@ from .core.jit import Floats, Vectors, helper, kernel
 from .core.model import Model
 from .core.params import param
 from .core.picture import Discs, Lines, Picture, Shape
+from .core.start import is_students
 
 ARRIVED = 1e-4  # m
 
@@ -122,6 +123,15 @@ PATHS = {  # from a phase in radians to a place in the square from -1 to 1
 }
 
 
+def _in_room(places: Any, size: XY) -> Array:
+    return size * ((0.5, 0.45) + np.multiply((0.3, 0.33), places))
+
+
+@functools.cache
+def _whole(path: str) -> Array:
+    return np.array([PATHS[path](phase) for phase in np.linspace(0, math.tau, 97)])
+
+
 def _read_lengths(value: Any) -> tuple[float, ...] | None:
     if value is None:
         return None
@@ -179,14 +189,14 @@ def _bend_ranges(segments: int, max_bend: float, limits: Any) -> tuple[Array, Ar
     return np.radians(low), np.radians(high)
 
 
-def _fitted(points: Array, start: XY, usual: XY) -> Array:
-    """The picture's bounds: the `usual` size, or more while the chain does not fit in that."""
-    size = np.array(usual)
-    fixed = np.clip(start, 0.1 * size, 0.9 * size)  # the place that zooming leaves still
+def _fitted(points: Array, start: XY, low: Array, high: Array) -> Array:
+    """The picture's bounds: from `low` to `high`, or more while the chain does not fit in that."""
+    margin = 0.1 * (high - low)
+    fixed = np.clip(start, low + margin, high - margin)  # the place that zooming leaves still
     offsets = points - fixed
-    needed = max((offsets / (size - fixed)).max(), (-offsets / fixed).max(), 1)
+    needed = max((offsets / (high - fixed)).max(), (offsets / (low - fixed)).max(), 1)
     more = 1.06 * (needed - 1)
-    return np.concatenate([0 - more * fixed, size + more * (size - fixed)])
+    return np.concatenate([low + more * (low - fixed), high + more * (high - fixed)])
 
 
 class Chain(Model):
@@ -237,7 +247,7 @@ class Chain(Model):
     start: XY = param(
         (4, 4), unit="m", valid=(-FAR, FAR), rebuild=True, help="The position of the root"
     )
-    size: XY = param((8, 5), unit="m", valid=(1e-3, FAR), help="Width and height of the picture")
+    size: XY = param((8, 5), unit="m", valid=(1e-3, FAR), help="The width and height of the room")
 
     controls = ("segments", "segment_length", "max_bend", "fixed", "method", "path")
     units = {"miss": "m", "tip_x": "m", "tip_y": "m"} | {f"angle_{k}": "°" for k in range(MEASURED)}
@@ -341,7 +351,7 @@ class Chain(Model):
 
     def drag(self, position: XY) -> None:
         # Beyond the usual picture, the zoom would carry the pointer farther, and so on for ever.
-        corners = (0, 0), self.size, self.start
+        corners = *self._usual_corners(), self.start
         place = checks.pair("target", position, unit="m")
         x, y = np.clip(place, np.min(corners, axis=0), np.max(corners, axis=0)).tolist()
         self.target, self._steered = (x, y), True
@@ -351,37 +361,46 @@ class Chain(Model):
 
     def picture(self) -> Picture:
         points, count = self._positions, len(self._positions) - 1
-        bounds = _fitted(points, self.start, self.size)
+        bounds = _fitted(points, self.start, *self._usual_corners())
         unit = max(bounds[2:] - bounds[:2]) / 100
         if count <= 40:
-            tones: Any = np.resize(colors.rgb([colors.BLUE, colors.ORANGE]), (count, 3))
+            tones: Any = np.resize(colors.rgb([colors.BLUE, colors.SKY]), (count, 3))
         else:
-            tones = colors.ramp(
-                np.linspace(0, 1, count), (colors.BLUE, colors.GREEN, colors.ORANGE)
-            )
-        width = min(1.6 * unit, max(0.45 * self._lengths().min(), 0.7 * unit))
+            tones = colors.ramp(np.linspace(0, 1, count), (colors.BLUE, colors.GREEN, colors.PINK))
+        width = min(2.6 * unit, max(0.7 * self._lengths().min(), 0.9 * unit))
         shapes: list[Shape] = [
+            Lines(self._route(), colors.FAINT, 0.5 * unit),
             Lines(self._trail, colors.PINK, 0.4 * unit),
             Lines([points[-1], self.target], colors.GREY, dashed=True),
             Lines(np.stack([points[:-1], points[1:]], axis=1), tones, width),
             Discs(points if count <= 40 else [], 0.22 * width, colors.PAPER),
-            Discs(self.target, 1.5 * unit, colors.RED, ring=True),
+            Discs(self.target, 2.2 * unit, colors.RED, ring=True),
         ]
         if self.fixed:
             shapes += [
-                Discs(self.start, 1.2 * unit, colors.INK),
+                Discs(self.start, 1.6 * unit, colors.INK),
                 Discs(self.start, unit / 2, "white"),
             ]
         return Picture(*shapes, bounds=bounds)
+
+    def _usual_corners(self) -> Array:
+        """A free chain on a built-in path needs only the middle of its room."""
+        is_free = not self.fixed and self.path in (*PATHS,) and not self.lengths
+        is_free &= not is_students(type(self))  # which may draw anywhere
+        return np.multiply([(0.11, 0.07), (0.89, 0.85)] if is_free else [(0, 0), (1, 1)], self.size)
+
+    def _route(self) -> Any:
+        """The whole of a built-in path, while the tip is on it."""
+        if self._steered or self.path not in (*PATHS,):
+            return []
+        return _in_room(_whole(self.path), self.size)
 
     def _walk_path(self, dt: float) -> None:
         if callable(self.path):
             self.target = _place_on(self.path, self.time + dt)
             return
-        x, y = PATHS[self.path](1.2 * (self.time + dt))
-        width, height = self.size
-        goal = np.array([width * (0.5 + 0.3 * x), height * (0.45 + 0.33 * y)])
-        gap, most = math.dist(goal, self.target), 0.7 * width * dt  # glide back, do not jump
+        goal = _in_room(PATHS[self.path](1.2 * (self.time + dt)), self.size)
+        gap, most = math.dist(goal, self.target), 0.7 * self.size[0] * dt  # glide back, do not jump
         behind = (self.target - goal) * max(0, 1 - most / (gap + 1e-300))
         self.target = tuple((goal + behind).tolist())
 

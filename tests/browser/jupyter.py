@@ -24,7 +24,7 @@ SETTINGS = {
     "@jupyterlab/docmanager-extension:plugin": {"autosave": False},
 }
 # Counts what is painted: frames on canvases that are on the page, and backdrops that load.
-# It also keeps the words that were last written on any canvas.
+# It also keeps the words that were last written on any canvas, and the smallest letters.
 SPY = """
 window.painted = [];
 const draw = CanvasRenderingContext2D.prototype.drawImage;
@@ -39,9 +39,12 @@ CanvasRenderingContext2D.prototype.drawImage = function (...args) {
   return draw.apply(this, args);
 };
 window.written = [];
+window.lettering = {};
 const write = CanvasRenderingContext2D.prototype.fillText;
 CanvasRenderingContext2D.prototype.fillText = function (...args) {
   if (written.push(args[0]) > 5000) written.splice(0, 2500);
+  const shape = `${this.canvas.width}×${this.canvas.height}`;
+  if (args[0]) lettering[shape] = Math.min(lettering[shape] ?? 1e9, parseFloat(this.font));
   return write.apply(this, args);
 };
 document.addEventListener("load", e => {

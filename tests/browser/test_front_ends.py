@@ -12,7 +12,24 @@ import verlet_nb as vn
 from verlet_nb.course import lessons
 from verlet_nb.scenes.catalog import SCENES
 
-from .jupyter import HANDLE, Notebook, Server, wait_for
+from .jupyter import HANDLE, SPY, Notebook, Server, says, wait_for
+
+# The height in pixels of the smallest letter that is shown, on the page or on a canvas.
+SMALLEST = """() => {
+  const sizes = [], texts = document.createTreeWalker(document.body, NodeFilter.SHOW_TEXT);
+  while (texts.nextNode()) {
+    const part = texts.currentNode.parentElement;
+    if (texts.currentNode.data.trim() && part.checkVisibility()) {
+      sizes.push(parseFloat(getComputedStyle(part).fontSize));
+    }
+  }
+  for (const canvas of document.querySelectorAll("canvas")) {
+    const size = lettering[`${canvas.width}×${canvas.height}`];
+    if (size && canvas.clientWidth) sizes.push(size * canvas.clientWidth / canvas.width);
+  }
+  window.lettering = {};
+  return Math.min(...sizes);
+}"""
 
 
 def in_sight(page, *selectors):
@@ -23,6 +40,74 @@ def in_sight(page, *selectors):
 def lettering(page):
     label = page.locator(".vn-number .widget-label").first
     return label.evaluate("part => parseFloat(getComputedStyle(part).fontSize)")
+
+
+def smallest_letter(page):
+    """Once the view has had time to learn its size."""
+    for _ in range(2):
+        page.wait_for_timeout(350)
+        size = page.evaluate(SMALLEST)
+    return size
+
+
+def tick(page, *names, on=True):
+    page.get_by_role("button", name="Show graph").click()
+    for name in names:
+        page.locator(".vn-graphs").get_by_label(name, exact=True).set_checked(on)
+    page.keyboard.press("Escape")
+
+
+def check_room_for_charts(page, charts):
+    """Turn them off and on, with a notice too. `charts` are entries of the graph's menu."""
+    picture = page.locator(".vn-model canvas").first
+    tick(page, *charts, on=False)
+    expect(page.locator(".vn-charts")).to_be_hidden()
+    full = picture.bounding_box()["width"]
+    tick(page, *charts)
+    expect(page.locator(".vn-charts")).to_be_visible()
+    page.locator(".vn-view").evaluate("view => view.scrollIntoView({block: 'nearest'})")
+    shown = [
+        f".vn-chart:visible >> nth={n}" for n in range(page.locator(".vn-chart:visible").count())
+    ]
+    in_sight(page, *shown)
+    page.locator(".vn-number input").first.fill("a lot")
+    page.keyboard.press("Enter")
+    sliders = range(page.locator(".vn-controls > .vn-slider").count())
+    in_sight(
+        page, ".vn-warning", ".vn-view", *(f".vn-controls > .vn-slider >> nth={n}" for n in sliders)
+    )
+    box, notices = picture.bounding_box(), page.locator(".vn-notices").bounding_box()
+    assert box["width"] >= 0.75 * full
+    assert notices["x"] >= box["x"] + box["width"] or notices["y"] >= box["y"] + box["height"]
+    page.locator(".vn-close").click()
+
+
+CHARTS = {
+    "Gas": ["speed histogram", "energy bars", "kinetic"],
+    "Rain": ["radius histogram", "drops"],
+    "Pendulum": ["angle", "energy", "energy bars"],
+}
+
+
+def test_charts_leave_the_picture_most_of_its_room_in_a_lesson(server, browser):
+    laptop = {"viewport": {"width": 1366, "height": 768}}
+    with Notebook(server, browser, ["import verlet_nb as vn", ""], **laptop) as lesson:
+        lesson.run(0)
+        for name, charts in CHARTS.items():
+            lesson.show(f"vn.View(vn.{name}())")
+            check_room_for_charts(lesson.page, charts)
+        lesson.show("vn.View(vn.Pendulum(), vn.Pendulum(length=2))")
+        check_room_for_charts(lesson.page, ["angle"])
+
+
+def test_the_gallery_s_menu_is_in_sight_after_shift_enter(server, browser):
+    cells = ["import verlet_nb as vn\nvn.gallery()", "#\n" * 30]
+    with Notebook(server, browser, cells, viewport={"width": 1366, "height": 768}) as lesson:
+        lesson.page.locator(".jp-Cell .jp-InputPrompt").first.click()
+        lesson.page.keyboard.press("Shift+Enter")
+        lesson.moves()
+        lesson.sleep(2)
+        in_sight(lesson.page, ".vn-scenes", ".vn-view")
 
 
 def test_lesson_0_fits_a_school_laptop_straight_after_shift_enter(server, browser):
@@ -114,9 +199,17 @@ def test_notebook_7_plays_a_lesson_400_pixels_wide_and_in_the_dark(server, brows
         narrow.command("apputils:change-theme", theme="JupyterLab Light")
 
 
+def choose_scene(page, name):
+    page.locator(".vn-view").evaluate("view => view.classList.add('old')")
+    page.get_by_label("scene").select_option(name)
+    page.locator(".vn-view[data-ready]:not(.old) .vn-time").wait_for()
+    expect(page.locator(".vn-time")).not_to_have_text("t = 0.00 s", timeout=30_000)
+
+
 def test_the_projector_fits_every_scene_on_its_page_and_ends_its_kernels(browser, tmp_path):
     wall = {"viewport": {"width": 1280, "height": 720}}
     with Server(tmp_path, "--projector") as server, browser.new_context(**wall) as context:
+        context.add_init_script(SPY)
         page, seen = context.new_page(), set()
         page.goto(server.url)
         canvas = page.locator(".vn-model canvas")
@@ -124,10 +217,8 @@ def test_the_projector_fits_every_scene_on_its_page_and_ends_its_kernels(browser
         wait_for(lambda: seen.add(canvas.evaluate("c => c.toDataURL()")) or len(seen) > 5)
         assert "import" not in page.locator("body").inner_text()
         for name in [*SCENES][::-1]:
-            page.locator(".vn-view").evaluate("view => view.classList.add('old')")
-            page.get_by_label("scene").select_option(name)
-            page.locator(".vn-view[data-ready]:not(.old) .vn-time").wait_for()
-            expect(page.locator(".vn-time")).not_to_have_text("t = 0.00 s", timeout=30_000)
+            choose_scene(page, name)
+            assert smallest_letter(page) >= 14, name
             in_sight(page, ".vn-view", ".vn-scenes")
             picture = Image.open(io.BytesIO(page.screenshot(clip=canvas.bounding_box())))
             assert ImageStat.Stat(picture.convert("L").crop((9, 9, 600, 400))).stddev[0] > 1, name
@@ -138,6 +229,18 @@ def test_the_projector_fits_every_scene_on_its_page_and_ends_its_kernels(browser
         small = lettering(page)
         page.set_viewport_size({"width": 1920, "height": 1080})
         assert small >= 20 and lettering(page) == pytest.approx(1.5 * small, rel=0.01)
+        for size in ({"width": 1920, "height": 1080}, wall["viewport"]):
+            page.set_viewport_size(size)
+            for name, charts in CHARTS.items():
+                choose_scene(page, name)
+                check_room_for_charts(page, charts)
+                assert smallest_letter(page) >= 14, name
+        choose_scene(page, "Yo-yo")
+        says(page.locator(".vn-ending"), "The yo-yo has reached the floor.")
+        page.get_by_role("button", name="More", exact=True).click()
+        assert not re.search(r"vn\.|Code|Python", page.locator("body").inner_text())
+        page.get_by_role("button", name="Play again").click()
+        page.get_by_role("button", name="Pause").wait_for()
         for _ in range(2):
             page.reload()
             page.locator(".vn-view[data-ready]").wait_for(timeout=90_000)

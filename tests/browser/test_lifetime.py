@@ -12,6 +12,7 @@ SET_UP = "import verlet_nb as vn\nviews = []"
 # These tests ask when it plays, not how it looks. A coarse canvas spares the browser much work.
 SET_UP += "\nfrom verlet_nb.live import stage\nstage.FULL = 240"
 CELL = "view = vn.View(vn.Rope())\nviews.append(view)\nview"
+PRESENT = "from base64 import b64encode\npng = view._front.png(view._front.stills[0].comment)"
 
 
 @pytest.fixture
@@ -120,12 +121,11 @@ def test_a_saved_view_with_a_new_kernel_says_to_run_its_cell(notebook):
     notebook.page.goto("about:blank")
     notebook.server.end_kernel(notebook.name)
     notebook.page.goto(notebook.server.address(notebook.name))
-    still = notebook.page.locator(".vn-still")
+    still = notebook.page.locator(".jp-RenderedImage")
     still.locator("img").wait_for()
-    assert (
-        "run the cells" in still.inner_text()
-        and not notebook.page.get_by_text("model not found").is_visible()
-    )
+    note = "part => getComputedStyle(part, '::after').content"
+    wait_for(lambda: "run the cells" in still.evaluate(note), pause=notebook.sleep)
+    assert not notebook.page.get_by_text("model not found").is_visible()
     notebook.ready()
     notebook.command("notebook:run-all-cells")
     notebook.moves()
@@ -140,7 +140,7 @@ def test_a_busy_kernel_and_a_stopped_server_are_announced(browser, tmp_path):
     with Server(tmp_path) as server, Notebook(server, browser, [SET_UP, CELL]) as notebook:
         notebook.command("notebook:run-all-cells")
         notebook.moves()
-        stage = notebook.page.locator(".vn-stage")
+        stage = notebook.page.locator(".vn-notices")
         notebook.python("0", "import asyncio, time; loop = asyncio.get_running_loop()")
         notebook.python("0", "loop.call_later(0.5, time.sleep, 7)")
         expect(stage).to_have_attribute("data-silence", re.compile("busy"), timeout=30_000)
@@ -150,3 +150,25 @@ def test_a_busy_kernel_and_a_stopped_server_are_announced(browser, tmp_path):
         expect(stage).to_have_attribute("data-silence", re.compile("server has"), timeout=30_000)
         button = notebook.page.locator(".vn-play")
         assert button.evaluate("b => getComputedStyle(b, '::after').content") == '"Stopped"'
+
+
+def test_the_still_is_of_the_last_pause_and_survives_the_dialog_that_exports_html(notebook):
+    page, still = notebook.page, notebook.page.locator(".jp-RenderedImage img")
+    first = still.get_attribute("src")
+    notebook.press("Pause")
+    wait_for(lambda: still.get_attribute("src") != first, pause=notebook.sleep)
+    assert not still.is_visible()
+    paused = still.get_attribute("src")
+    assert paused.endswith(notebook.python("b64encode(png).decode()", PRESENT))
+    notebook.command("docmanager:save")
+    page.evaluate("void jupyterapp.commands.execute('notebook:export-to-format', {format: 'html'})")
+    dialog = page.locator(".jp-Dialog")
+    expect(dialog.get_by_role("checkbox")).to_be_checked()  # it is "Sanitize"
+    with page.expect_download(timeout=90_000) as event:
+        dialog.locator(".jp-mod-accept").click()
+    with notebook.context.new_page() as exported:
+        exported.route("**/*", lambda route: route.abort())  # it names scripts on other hosts
+        exported.set_content(event.value.path().read_text(encoding="utf-8"))
+        image = exported.locator(".jp-OutputArea img")
+        assert image.is_visible() and image.get_attribute("src").strip() == paused
+        assert len("".join(exported.locator(".jp-OutputArea").all_inner_texts())) < 100

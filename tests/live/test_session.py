@@ -29,6 +29,10 @@ def file_of(session, kind):
     return io.BytesIO(content)
 
 
+def graph_of(session, pointer=None):
+    return session.charts(graph.SIZE, 1, pointer)["graph"]
+
+
 def measure(session, start, end):
     session.choose_tool("ruler")
     for action in (("press", start), ("move", end), ("lift",)):
@@ -158,7 +162,7 @@ def test_a_model_that_is_off_the_clock_says_so():
 
 def test_no_curve_is_drawn_across_frames_that_other_code_stepped():
     def pieces():
-        curve = next(s for s in session.graph().shapes if getattr(s, "width", 0) == 0.17)
+        curve = next(s for s in graph_of(session).shapes if getattr(s, "width", 0) == 0.17)
         return curve.counts.tolist()[::-1]
 
     session = played(1, graphed=["angle"])
@@ -198,7 +202,7 @@ def test_ticks_are_round_and_span_the_data():
 def test_the_graph_reads_out_the_value_under_the_pointer():
     session = played(4, graphed=["angle"])
     x = graph.LEFT + 0.25 * (graph.SIZE[0] - graph.LEFT - graph.RIGHT)
-    words = words_in(session.graph(pointer=x))
+    words = words_in(graph_of(session, x))
     angle = vn.theory.pendulum_angle(2.5, 1, 45, 9.81)
     assert words[0] == "angle (°)" and words[-1] == "time (s): read at 2.50 s"
     assert float(words[1].strip("°").replace("−", "-")) == pytest.approx(angle, abs=0.02)

@@ -35,7 +35,7 @@ def session_of(view):
 
 def said(view):
     """The HTML of the card over the picture."""
-    return front_of(view).messages.words.value
+    return front_of(view).notices.words.value
 
 
 def test_controls_come_from_the_parameters():

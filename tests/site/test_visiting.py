@@ -126,7 +126,7 @@ def test_a_student_s_work_survives_a_reload_and_can_be_downloaded(visit):
     page.reload()
     visit.ready()
     says(page.locator(".jp-CodeCell").first, "# my own work")
-    assert page.locator(".vn-still img").is_visible()
+    assert page.locator(".jp-RenderedImage img").is_visible()
     assert not page.get_by_text("Loading widget").is_visible()
     button = page.locator(".jp-NotebookPanel-toolbar").get_by_text("Download")
     assert "# my own work" in str(json.loads(visit.download(button.click))["cells"])

@@ -426,7 +426,7 @@ def texts(model):
 def test_the_free_body_diagram_has_labels_and_a_scale_that_fits_its_arrows():
     incline = vn.Incline(angle=30, mass=2)
     assert {"weight 19.6 N", "normal 17 N", "friction 5.1 N", "20 N"} <= {*texts(incline)}
-    weight, *_, bar = [s for s in incline.picture().shapes if isinstance(s, vn.Lines)][1:]
+    weight, *_, bar = [s for s in incline.picture().shapes if isinstance(s, vn.Lines)][2:]
     lengths = [np.hypot(*np.subtract(*shape.points[:2])) for shape in (weight, bar)]
     assert lengths[0] / lengths[1] == pytest.approx(2 * G / 20)
     assert "weight 19.6 N" in [text.get_text() for text in vn.draw(incline).texts]

@@ -128,8 +128,8 @@ def test_the_twin_pendulums_part():
     assert separation[0] < 1e-3 and separation.max() > 1
 
 
-def test_a_throw_from_far_above_the_picture_still_has_one():
-    assert vn.Projectile(height=5e4).picture().width == 24
+def test_a_throw_from_far_above_is_in_the_picture():
+    assert 5e4 < vn.Projectile(height=5e4).picture().bounds[3] < 6e4
 
 
 def texts(model):
@@ -138,6 +138,7 @@ def texts(model):
     )
 
 
+@pytest.mark.filterwarnings("ignore:the rope is too short")
 @pytest.mark.parametrize(("scene", "solver"), SCENES_AND_SOLVERS)
 def test_at_the_corners_of_its_sliders_a_scene_starts_legally_and_stays_in_sight(scene, solver):
     random = np.random.default_rng(5)
@@ -153,9 +154,10 @@ def test_at_the_corners_of_its_sliders_a_scene_starts_legally_and_stays_in_sight
         left, bottom, right, top = world.bounds()
         floor = 0 if world.walls else bottom
         assert ((world.positions >= (left, floor)) & (world.positions <= (right, top))).all(), world
-        assert world.measure()["stretch"] < 0.11 or "too short" in texts(world), world
+        assert world.measure()["stretch"] < 0.11, world
         world.step(30)
         assert np.abs(world.velocities).max() < 100, world
+        left, bottom, right, top = world.bounds()
         margin = 0.04 * (right - left)
         inside = (world.positions > (left - margin, bottom - margin)).all()
         inside &= (world.positions < (right + margin, top + margin)).all()
@@ -235,9 +237,10 @@ def test_a_spring_at_resonance_stays_below_its_support():
 
 
 def ghost(model):
-    """Where the orange disc of the exact solution is."""
+    """Where the last orange disc or block of the exact solution is."""
     orange = (s for s in model.picture().shapes if bytes(s.colors[0]).hex() == "e69f00")
-    return next(shape for shape in orange if isinstance(shape, vn.Discs)).centers[-1]
+    shape = next(shape for shape in orange if not isinstance(shape, vn.Lines))
+    return shape.centers[-1] if isinstance(shape, vn.Discs) else shape.split()[-1][:4].mean(axis=0)
 
 
 @pytest.mark.parametrize(

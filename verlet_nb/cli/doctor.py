@@ -12,8 +12,16 @@ from .. import __version__
 from ..core import jit
 from ..core.jit import cache
 
-NEEDED = ["numpy", "matplotlib", "pillow", "ipywidgets", "ipycanvas", "beautifulsoup4"]
-NEEDED += ["cloudpickle", "tqdm", "python-calamine", "babel", "platformdirs", "filelock"]
+NEEDED = ["numpy", "matplotlib", "pillow", "ipywidgets", "ipycanvas", "anywidget"]
+NEEDED += [
+    "beautifulsoup4",
+    "cloudpickle",
+    "tqdm",
+    "python-calamine",
+    "babel",
+    "platformdirs",
+    "filelock",
+]
 OPTIONAL = {
     "jupyterlab": "to open the lessons",
     "numba": "for large scenes at full speed",
@@ -23,7 +31,11 @@ OPTIONAL = {
     "nbgrader": "to mark homework",
     "pandas": "for to_dataframe",
 }
-EXTENSIONS = {"ipycanvas": "ipycanvas", "@jupyter-widgets/jupyterlab-manager": "jupyterlab_widgets"}
+EXTENSIONS = {
+    "ipycanvas": "ipycanvas",
+    "anywidget": "anywidget",
+    "@jupyter-widgets/jupyterlab-manager": "jupyterlab_widgets",
+}
 FAULTY_KERNELS = ("7.0.", "7.1.", "7.2.", "7.3.")  # they can lose a request among a view's messages
 Finding = tuple[str, str]  # "ok", "absent", "faulty" or "MISSING", and the words
 

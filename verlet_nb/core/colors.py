@@ -1,4 +1,8 @@
-"""The palette, and the reading of colours. Hues are Okabe and Ito's, for colour-blind readers."""
+"""The palette, and the reading of colours.
+
+The hues are Okabe and Ito's, for colour-blind readers. Only their red is deeper here, since on a
+projector it would pass for the theory's orange.
+"""
 
 from functools import lru_cache
 from typing import Any
@@ -8,9 +12,12 @@ import numpy as np
 from .checks import Array, brief
 
 PAPER, INK, GREY, FAINT = "#fbfaf6", "#26303b", "#7b8594", "#e2e1da"
-BLUE, RED, GREEN, ORANGE = "#0072b2", "#d55e00", "#009e73", "#e69f00"
+SOFT = "#566070"  # for the numbers on a scale
+BLUE, RED, GREEN, ORANGE = "#0072b2", "#c9302c", "#009e73", "#e69f00"
 PINK, SKY, BROWN = "#cc79a7", "#56b4e9", "#8a6240"
-SERIES = (BLUE, RED, GREEN, ORANGE, PINK, SKY, INK)
+SERIES = (BLUE, RED, GREEN, PINK, SKY, BROWN, INK)  # not orange, which stands for the theory
+THEORY_WORDS = "#a86a00"  # orange that is dark enough to read
+GROUND, STAND = "#d9d4c5", "#e8e3d5"  # what is solid, and what only holds something up
 HEAT = (BLUE, "#7a5aa6", "#d1495b", "#f08a00")  # from at ease to fully loaded
 
 
@@ -65,3 +72,7 @@ def ramp(fractions: Array, stops: tuple[str, ...] = HEAT) -> Array:
     places = np.linspace(0, 1, len(stops))
     channels = [np.interp(fractions, places, channel) for channel in rgb(stops).T]
     return np.stack(channels, axis=-1).astype(np.uint8)
+
+
+def pale(color: Any) -> Array:
+    return rgb(color) * 0.3 / 255 + 0.7

@@ -14,6 +14,10 @@ class NotPutBack(UserWarning):
     """Reset has left out something that was added from outside."""
 
 
+class Overruled(UserWarning):
+    """One setting has overruled another. A view shows that beside the slider, and not as this."""
+
+
 _heard: ContextVar[list[Warning] | None] = ContextVar("heard", default=None)
 
 

@@ -239,12 +239,18 @@ def as_prompt(shape: Shape) -> Shape:
 
 # What a view asks of the pictures that are made for it.
 _detail = ContextVar("detail", default=1.0)
+_zoom = ContextVar("zoom", default=1.0)
 _bounds: ContextVar[Any] = ContextVar("bounds", default=None)
 
 
 def detail() -> float:
     """The share of its usual pixels across that an Image needs now. A slow view asks for less."""
     return _detail.get()
+
+
+def zoom() -> float:
+    """By how much the usual lettering will be enlarged, for a small screen."""
+    return _zoom.get()
 
 
 def shared_bounds() -> tuple[float, float, float, float] | None:
@@ -261,7 +267,9 @@ def _asking(variable: ContextVar[Any], value: Any) -> Iterator[None]:
         variable.reset(token)
 
 
-at_detail, within_bounds = functools.partial(_asking, _detail), functools.partial(_asking, _bounds)
+at_detail, at_zoom, within_bounds = (
+    functools.partial(_asking, variable) for variable in (_detail, _zoom, _bounds)
+)
 
 
 def span(picture: Picture) -> float:
@@ -270,4 +278,4 @@ def span(picture: Picture) -> float:
 
 
 def line_width(picture: Picture, shape: Shape) -> float:
-    return getattr(shape, "width", None) or span(picture) / 400
+    return getattr(shape, "width", None) or span(picture) / 330

@@ -1,10 +1,14 @@
 """What a view's graph holds. The screen and the exported figure are both drawn from this."""
 
+import itertools
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
+from ..core import colors
 from ..core.checks import Array
+from .protocols import ColorsItsMeasurements
 
 
 class Series(NamedTuple):
@@ -36,3 +40,10 @@ class Chart(NamedTuple):
     axes: list[Axis]
     now: float  # s: where the curves end
     changes: list[tuple[float, str]]  # when a setting was changed, and to what
+
+
+def colors_for(model: object, names: Sequence[str]) -> dict[str, str]:
+    """A measurement of one body has that body's colour, and no other measurement has it."""
+    own = model._colors() if isinstance(model, ColorsItsMeasurements) else {}
+    spare = itertools.cycle([tone for tone in colors.SERIES if tone not in own.values()])
+    return {name: own.get(name) or next(spare) for name in dict.fromkeys(names)}

@@ -50,3 +50,9 @@ def converges(model: object) -> bool:
 
 def is_driven(model: object) -> bool:
     return isinstance(model, Simulation) and model._is_driven()
+
+
+@runtime_checkable
+class ColorsItsMeasurements(Protocol):
+    def _colors(self) -> dict[str, str]:
+        """For each measurement that is of one thing in its picture, the colour of that thing."""

@@ -13,7 +13,7 @@ from ..core.params import Parameter, has_control, label, option, same
 from ..lab import units
 from .parts import Send, box, button, folder, hint
 from .session.comparing import agreed
-from .session.protocols import OverrulesSettings
+from .session.protocols import HasIdleSettings, OverrulesSettings
 from .session.session import Session
 
 OWN = mark("(your own)")  # a dropdown's entry for a value that is not on its list
@@ -112,6 +112,8 @@ def choose(models: list[Model], chosen: Any) -> tuple[list[str], list[str]]:
     if chosen is not None:
         return checks.names("controls", chosen, offered), []
     offered = [name for name in offered if agreed(models, name)]  # the others are being compared
+    idle = {name for m in models if isinstance(m, HasIdleSettings) for name in m._idle_settings()}
+    offered = [name for name in offered if name not in idle]
     main = [name for name in dict.fromkeys(first.controls or offered) if name in offered]
     return main, [name for name in offered if name not in main]
 

@@ -5,7 +5,6 @@ import weakref
 from collections.abc import Callable
 from typing import Any
 
-import ipywidgets as widgets
 from IPython.core.getipython import get_ipython
 
 from ..core import jit, notices
@@ -14,14 +13,18 @@ from ..core.picture import at_detail
 from . import page
 from .clock import Clock
 from .controls import Controls
-from .parts import box, close_all, text
+from .notices import Notices
+from .parts import box, close_all, with_class_if
 from .session.player import Detail
 from .session.session import Session
-from .stage import Stage
-from .toolbars import Messages, Toolbar, Transport
+from .stage import Stage, first_pictures
+from .still import Still
+from .thumbnail import thumbnail
+from .toolbars import Toolbar, Transport
 
 AT_ONCE = 3  # views that may play together; the most recently used ones win
 SILENCE = 3.5  # s: a display that is in sight says so every second
+SETTLED = 0.7  # s for which a paused picture must stay, before it becomes the notebook's still
 
 _everyone: "weakref.WeakSet[Presence]" = weakref.WeakSet()
 
@@ -83,17 +86,19 @@ class Front:
         self.stage = Stage(session, self._send)
         self.toolbar = Toolbar(session, self._send, self.clock.deferred(self._export))
         self.transport = Transport(session, self._send)
-        self.messages, self.status = Messages(session, self._send), widgets.HTML()
+        self.notices, self.stills = Notices(session, self._send), [Still(root)]
+        self._painted_at: float | None = None  # on the wall, if the stills are older than that
         self.detail, self._frames, self._begun = Detail(), 0, False
         self._cells, self._painted = 0, (0.0, "")  # what was true when it last looked
         self._watcher = notices.Watcher(session.models, self.controls.sync)
 
-        stage = box("vn-stage", self.stage.box, self.messages.box, self.transport.box, self.status)
-        hidden = box("vn-hidden", self.clock.ping, page.script(), page.hide_still(root))
-        root.children = [self.toolbar.box, box("vn-main", stage, self.controls.box), hidden]
-        first = self.stage.screens[0].canvas
-        first.on_client_ready(self.presence.new_page)
-        page.on_report(first, self.clock.deferred(self._on_report))
+        stage = box("vn-stage", self.stage.box, self.transport.box)
+        self._main = box("vn-main", stage, self.stage.charts, self.controls.box, self.notices.box)
+        with_class_if(len(session.models) > 1, self._main, "vn-several")
+        script = page.Script(self.clock.deferred(self._on_report))
+        hidden = box("vn-hidden", page.style(), self.clock.ping, self.stills[0].hider, script)
+        root.children = [self.toolbar.box, self._main, hidden]
+        self.stage.screens[0].canvas.on_client_ready(self.presence.new_page)
         for canvas in self.stage.canvases:
             canvas.on_client_ready(self.clock.deferred(self._first_paint))
 
@@ -112,6 +117,22 @@ class Front:
         for widget in (self.clock.link, self.clock.pong, self.root):
             close_all(widget)
 
+    # The still
+
+    def show_as(self, still: Still) -> None:
+        """Display the widget that `still` belongs to."""
+        still.show(self.png(still.comment))
+
+    def png(self, comment: str = "") -> bytes:
+        with jit.uncompiled():
+            return thumbnail(first_pictures(self.session.exported_pictures), comment)
+
+    def _update_stills(self) -> None:
+        self._painted_at = None
+        for still in self.stills:
+            if still.is_shown:
+                still.update(self.png(still.comment))
+
     # Events
 
     def _send(self, command: Callable[..., None], *args: Any) -> None:
@@ -120,11 +141,11 @@ class Front:
 
     def _export(self, kind: str) -> None:
         self.do(self.session.pause)
-        self.messages.wait()
+        self.notices.wait()
         self.clock.after(0, lambda: self._make(kind))
 
     def _make(self, kind: str) -> None:
-        self.messages.waiting = False
+        self.notices.waiting = False
         self.do(self.session.export, kind)
 
     def _on_page(self) -> None:
@@ -150,6 +171,8 @@ class Front:
         moving = session.playing and not self.presence.crowded_out
         if moving or session.stale or self._painted != (session.time, self._status()):
             self.frame(moving)
+        elif self._painted_at and time.monotonic() > self._painted_at + SETTLED:
+            self._update_stills()
 
     def frame(self, moving: bool) -> None:
         session = self.session
@@ -165,7 +188,7 @@ class Front:
             self._paint(afresh=not moving, with_words=not moving or self._frames % 3 == 0)
         if moving:
             self.detail.note(self.clock.load(time.monotonic() - start))
-        self._painted = session.time, self._status()
+        self._painted, self._painted_at = (session.time, self._status()), time.monotonic()
         session.stale = bool(session.posed)  # a pose may take a few frames to reach the pointer
 
     def _first_paint(self) -> None:
@@ -180,11 +203,12 @@ class Front:
                 self.stage.paint_charts()
         if with_words or self.session.error:
             self._show()
-            self.status.value = text(self._status(), "vn-status")
 
     def _show(self) -> None:
-        for part in (self.transport, self.messages, self.stage):
+        for part in (self.toolbar, self.transport, self.stage):
             part.show()
+        self.notices.show(self._status())
+        with_class_if(self.session.charted, self._main, "vn-charted")
 
     def _status(self) -> str:
         resting = self.session.playing and self.presence.crowded_out

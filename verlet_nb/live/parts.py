@@ -44,8 +44,13 @@ def text(words: str, style: str = "vn-note") -> str:
     return f'<div class="{style}">{html.escape(words)}</div>' if words else ""
 
 
+def with_class_if(wanted: object, widget: Any, name: str) -> None:
+    if bool(wanted) != (name in widget._dom_classes):
+        (widget.add_class if wanted else widget.remove_class)(name)
+
+
 def show_if(wanted: object, widget: Any) -> None:
-    (widget.remove_class if wanted else widget.add_class)("vn-hidden")
+    with_class_if(not wanted, widget, "vn-hidden")
 
 
 def close_all(widget: Any) -> None:

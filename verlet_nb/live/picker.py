@@ -12,6 +12,7 @@ from . import page
 from .clock import Kernel
 from .parts import box, button, close_all, styled, text
 from .session import export
+from .still import Still, bundle
 from .view import View
 
 LINKED = mark("From the link")
@@ -31,7 +32,8 @@ class Gallery(widgets.VBox):
         if large:
             self.add_class("vn-large")
         self._kernel = Kernel()
-        self._styles = [page.style(), page.hide_still(self)]  # which outlast each scene's view
+        self._still = Still(self)
+        self._styles = [page.style(), self._still.hider]  # which outlast each scene's view
         self._show()
         self.picker.observe(self._kernel.deferred(lambda _: self._show()), "value")
 
@@ -47,10 +49,12 @@ class Gallery(widgets.VBox):
             if name != LINKED:
                 raise
             self.view, refusal = View(SCENES["Rope"](), playing=False), [self._refusal(error)]
+        self.view._front.stills.append(self._still)
         about = (inspect.getdoc(type(self.view.model)) or "").splitlines()[0]
         self._about.value = "" if refusal else text(tr(about))
         self.children = [self._header, *(refusal or [self.view]), *self._styles]
         if old:  # a message that is still on its way to a closed widget is logged as a warning
+            old._front.stills.remove(self._still)
             old.pause()
             self._kernel.after(2, old.close)
 
@@ -73,10 +77,10 @@ class Gallery(widgets.VBox):
         return f"gallery({self.picker.value!r})"
 
     def _ipython_display_(self) -> None:
-        page.show(self, self.view._still())
+        self.view._front.show_as(self._still)
 
     def _repr_mimebundle_(self, **options: Any) -> Any:
-        return self.view._repr_mimebundle_(**options) | page.bundle(self)
+        return self.view._repr_mimebundle_(**options) | bundle(self)
 
 
 def gallery(scene: str = "Rope", *, large: bool = False) -> Gallery:

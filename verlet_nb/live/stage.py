@@ -6,7 +6,6 @@ from typing import Any
 
 import ipywidgets as widgets
 
-from ..core.checks import XY
 from ..core.picture import Picture
 from .parts import Send, box, show_if, styled, text
 from .screen import FULL, USUAL, Screen
@@ -16,40 +15,42 @@ from .session.pointer import KEYS
 from .session.session import Session
 
 SMALL = 900  # pixels across a canvas that shares the stage
-ROOMY, MAX_ZOOM = 40, 1.6  # on a picture of fewer letters across than this, the lettering grows
+ROOMY, MAX_ZOOM = 37, 1.6  # on a picture of fewer letters across than this, the lettering grows
 
 
 class Stage:
+    """`box` holds the pictures, and `charts` the rest."""
+
     def __init__(self, session: Session, send: Send) -> None:
         self._session, alone = session, len(session.models) == 1
-        self.screens = [Screen(each, FULL if alone else SMALL) for each in _first_pictures(session)]
+        pictures = first_pictures(session.pictures, len(session.models))
+        self.screens = [Screen(each, FULL if alone else SMALL) for each in pictures]
         blank = Picture(bounds=(0, 0, *graph.SIZE))
-        self.graph = Screen(blank, SMALL)
-        self.bars, self.histogram = Screen(blank, SMALL), Screen(blank, SMALL)
+        self._charts = {name: Screen(blank, SMALL) for name in ("graph", "histogram", "bars")}
         self._captions = [widgets.HTML() for _ in session.models]
-        self._sizes: dict[str, Any] = dict.fromkeys(("graph", "bars", "histogram"), graph.SIZE)
+        self._sizes: dict[str, Any] = {"charts": graph.SIZE, "smallest": 0.75}
         self._zoom = 1 if alone else MAX_ZOOM
         self._reading: float | None = None  # the x of the pointer on the graph
         panes = [box("vn-model", c, s.widget) for c, s in zip(self._captions, self.screens)]
-        panes.append(styled(self.bars.widget, "vn-chart", "vn-bars"))
-        panes.append(styled(self.histogram.widget, "vn-chart", "vn-histogram"))
-        self.box = box("vn-panes", *panes, styled(self.graph.widget, "vn-chart", "vn-graph"))
+        charts = [styled(s.widget, "vn-chart", f"vn-{name}") for name, s in self._charts.items()]
+        self.box, self.charts = box("vn-panes", *panes), box("vn-charts", *charts)
         for index, screen in enumerate(self.screens):
             _listen(screen, functools.partial(send, session.point, index))
-        _listen(self.graph, functools.partial(send, self._read))
+        _listen(self._charts["graph"], functools.partial(send, self._read))
 
     @property
     def canvases(self) -> list[Any]:
-        return [screen.canvas for screen in (*self.screens, self.bars, self.histogram, self.graph)]
+        return [screen.canvas for screen in (*self.screens, *self._charts.values())]
 
-    def resize(self, sizes: dict[str, XY]) -> None:
-        """Take the page's word for the width and height of each kind of canvas.
+    def resize(self, sizes: dict[str, Any]) -> None:
+        """Take the page's word for sizes, in heights of its usual letter.
 
-        They are in heights of a letter, but "pixels" are the screen's own, across a picture.
+        They are the width of a "model", the room for all "charts", and the "smallest" letter that
+        can be read. Only "pixels", a picture's width and height, are the screen's own.
         """
         self._sizes |= sizes
         if "model" in sizes:
-            self._zoom = min(max(ROOMY / sizes["model"][0], 1), MAX_ZOOM)
+            self._zoom = min(max(ROOMY / sizes["model"], 1), MAX_ZOOM)
 
     @property
     def detail(self) -> float:
@@ -58,9 +59,8 @@ class Stage:
         return min((share for share in Detail.LEVELS if share * USUAL >= shown), default=1)
 
     def show(self) -> None:
-        show_if(self._session.graphed, self.graph.widget)
-        show_if(self._session.barred, self.bars.widget)
-        show_if(self._session.counted, self.histogram.widget)
+        for name, screen in self._charts.items():
+            show_if(name in self._session.charted, screen.widget)
 
     def paint_pictures(self, afresh: bool) -> None:
         for screen, picture in zip(self.screens, self._session.pictures(self._zoom)):
@@ -70,21 +70,14 @@ class Stage:
         session = self._session
         for widget, words in zip(self._captions, session.captions()):
             widget.value = text(words, "vn-caption")
-        if session.barred:
-            _fill(self.bars, session.bars(self._sizes["bars"]))
-        if session.counted:
-            _fill(self.histogram, session.histogram(self._sizes["histogram"]))
-        if session.graphed:
-            _fill(self.graph, session.graph(self._sizes["graph"], self._reading))
+        room, smallest = self._sizes["charts"], self._sizes["smallest"]
+        for name, picture in session.charts(room, smallest, self._reading).items():
+            self._charts[name].fit(picture)
+            self._charts[name].paint(picture)
 
     def _read(self, action: str, *where: Any) -> None:
         if action in ("press", "move", "leave"):
             self._reading, self._session.stale = where[0][0] if where else None, True
-
-
-def _fill(screen: Screen, picture: Picture) -> None:
-    screen.fit(picture)
-    screen.paint(picture)
 
 
 def _listen(screen: Screen, point: Send) -> None:
@@ -107,9 +100,9 @@ def _listen(screen: Screen, point: Send) -> None:
     canvas.on_key_down(lambda key, shift, *_: key in KEYS and point("key", key, shift))
 
 
-def _first_pictures(session: Session) -> list[Picture]:
+def first_pictures(make: Callable[[], list[Picture]], count: int = 1) -> list[Picture]:
     """The pictures, or empty ones: the view will show the error, and Reset may mend it."""
     try:
-        return session.pictures()
+        return make()
     except Exception:
-        return [Picture(bounds=(0, 0, 8, 5))] * len(session.models)
+        return [Picture(bounds=(0, 0, 8, 5))] * count

@@ -11,7 +11,7 @@ import re
 from typing import Any
 
 import numpy as np
-from PIL import Image, ImageDraw, ImageFont
+from PIL import Image, ImageDraw, ImageFont, PngImagePlugin
 
 from ..core import browser, notices
 from ..core.lettering import SHARES, Line, lines_of
@@ -32,8 +32,8 @@ UNUSUAL = re.compile("[^\0-\u04ff\u2010-\u22ff]")  # beyond Latin, Greek, Cyrill
 _font: Any = functools.lru_cache(32)(ImageFont.truetype)
 
 
-def thumbnail(pictures: list[Picture]) -> bytes:
-    """The pictures side by side, as a PNG."""
+def thumbnail(pictures: list[Picture], comment: str = "") -> bytes:
+    """The pictures side by side, as a PNG with this comment."""
     width = FINE * WIDTH // len(pictures)
     height = round(width * max(map(shape_of, pictures)))
     sheet, out = Image.new("RGB", (width * len(pictures), height)), io.BytesIO()
@@ -42,7 +42,8 @@ def thumbnail(pictures: list[Picture]) -> bytes:
             sheet.paste(_drawn(picture, width, height), (i * width, 0))
     if heard:  # one warning of a missing font is enough
         notices.say(str(heard[0]))
-    sheet.reduce(FINE).save(out, "PNG", compress_level=3)
+    (about := PngImagePlugin.PngInfo()).add_text("Comment", comment)
+    sheet.reduce(FINE).save(out, "PNG", compress_level=3, pnginfo=about)
     return out.getvalue()
 
 

@@ -1,8 +1,5 @@
-"""What lies round the picture: the tools above it, Play and the timeline below, and messages."""
+"""What lies round the picture: the tools above it, and Play and the timeline below."""
 
-import base64
-import html
-import mimetypes
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -13,7 +10,6 @@ from ..core import browser
 from ..core.language import mark, tr
 from ..core.params import label, option
 from .parts import Send, box, button, folder, hint, show_if, styled, text
-from .session.export import Export
 from .session.pointer import HINTS
 from .session.session import FILM_SECONDS, Session
 
@@ -62,16 +58,19 @@ class Toolbar:
             )
             for kind, (words, tooltip) in offered.items()
         }
+        for kind in ("state", "code"):
+            styled(self.exports[kind], "vn-python")
+        self._graphs = folder(tr("Show graph"), self._quantities, "vn-menu", "vn-graphs")
         more = folder(tr("More"), box("vn-list", *map(self.exports.get, MORE)), "vn-menu")
         self.box = box(
             "vn-toolbar",
             self.tool,
-            folder(tr("Show graph"), self._quantities, "vn-menu", "vn-graphs"),
+            self._graphs,
             box("vn-exports", *map(self.exports.get, one_click), more),
         )
 
     def offer(self, measurements: list[str]) -> None:
-        """Fill the graph's menu."""
+        """Fill the graph's menu, and take away each export that would have nothing in it."""
         for name in measurements:
             tick = widgets.Checkbox(name in self._session.graphed, description=label(name))
             tick.observe(partial(self._send, self._graph, name), "value")
@@ -84,9 +83,16 @@ class Toolbar:
             )
             tick.observe(partial(self._send, self._count, name), "value")
             self.histograms[name] = tick
-        for kind in ("histogram", "histogram_pdf"):
-            show_if(self.histograms, self.exports[kind])
+        charted = {"histogram": self.histograms, "bars": self._session.usual_bars()}
+        charted["graph"] = measurements or self.histograms
+        for kind, content in charted.items():
+            for widget in (self.exports[kind], self.exports[f"{kind}_pdf"]):
+                show_if(content, widget)
+        show_if(charted["graph"], self._graphs)
         self._quantities.children = [self.bars, *self.histograms.values(), *self.ticks.values()]
+
+    def show(self) -> None:
+        self.exports["film"].disabled = self._session.history.span()[0] == self._session.time
 
     def _count(self, name: str, tick: Any) -> None:
         if tick.new or name == self._session.counted:
@@ -159,58 +165,3 @@ class Transport:
             self.speed.options = [(f"{each:g}×", each) for each in sorted({*SPEEDS, speed})]
             self.speed.value = speed
             self.speed.send_state(["_options_labels", "index"])  # or the browser loses its place
-
-
-ADVICE = mark(
-    "Press Reset to start again. If you have corrected your code, run this view's cell again."
-)
-
-
-class Messages:
-    def __init__(self, session: Session, send: Send) -> None:
-        self._session = session
-        self.words = widgets.HTML()
-        close = button(tr("Close"), tr("Close"), lambda: send(session.dismiss), "vn-close")
-        self.box = box("vn-messages", self.words, close)
-        self._shown: Any = None
-        self.waiting = False  # for an export: were the last file shown now, the page would fetch it
-
-    def show(self) -> None:
-        session = self._session
-        said = session.error, session.refusal, session.notice, session.exported
-        if said != self._shown and not self.waiting:
-            self._shown = said
-            error = text(session.error, "vn-error") + text(tr(ADVICE) * bool(session.error))
-            warnings = "".join(text(words, "vn-warning") for words in said[1:3])
-            self._say(error + warnings + (_download(session.exported) if session.exported else ""))
-
-    def wait(self) -> None:
-        """An export can take seconds, in which the kernel can say nothing."""
-        self._shown, self.waiting = None, True
-        self._say(text(tr("Making the file…"), "vn-making"))
-
-    def _say(self, markup: str) -> None:
-        self.words.value = markup
-        show_if(markup, self.box)
-
-
-def _download(export: Export) -> str:
-    """The page's script clicks these links. Without it, the reader does."""
-    copy = f'<button class="vn-copy">{html.escape(tr("Copy"))}</button>'
-    if export.code:
-        return copy + text(export.code, "vn-code")
-    if export.link:
-        address, words = (
-            html.escape(export.link),
-            tr("This link starts the scene with these settings:"),
-        )
-        opener = f'<a class="vn-open" href="{address}" target="_blank">{html.escape(words)}</a>'
-        return copy + opener + text(export.link, "vn-code")
-    links = []
-    for name, content in export.files.items():
-        kind = mimetypes.guess_type(name)[0] or "application/octet-stream"
-        address = f"data:{kind};base64,{base64.b64encode(content).decode()}"
-        name = html.escape(name)
-        links.append(f'<a class="vn-link" download="{name}" href="{address}">{name}</a>')
-    words = html.escape(tr("Download, at t = {time:.2f} s:", time=export.time))
-    return f'<div class="vn-download">{words} {", ".join(links)}</div>'

@@ -1,24 +1,21 @@
 """View: any Model, live in a notebook."""
 
 import base64
-import contextlib
 from typing import Any
 
 import ipywidgets as widgets
 
 from ..core import checks, jit
-from ..core.model import Model, picture_of, require_model
+from ..core.model import Model, require_model
 from ..lab.fitting.fit import Fit, dots
 from ..lab.histogram import values_of
 from ..lab.rows import coordinate
 from ..lab.run import Run
-from . import page
 from .controls import choose
 from .front import Front
 from .session.player import MAX_MODELS
-from .session.protocols import HasUsualCharts
-from .session.session import Session
-from .thumbnail import thumbnail
+from .session.session import Session, usual_view
+from .still import bundle
 
 
 class View(widgets.VBox):
@@ -40,7 +37,7 @@ class View(widgets.VBox):
         controls: Any = None,
         graph: Any = None,
         labels: Any = None,
-        speed: float = 1,
+        speed: float | None = None,
         playing: bool = True,
         bars: Any = (),
         histogram: str | None = None,
@@ -49,9 +46,10 @@ class View(widgets.VBox):
         self.models, data = _read_models(models)
         self.model = self.models[0]
         is_plain = graph is None and histogram is None and not data and not bars
-        is_one_kind = len({*map(type, self.models)}) == 1
-        if is_plain and is_one_kind and isinstance(self.model, HasUsualCharts):
-            graph, histogram = map(self.model._usual_charts().get, ("graph", "histogram"))
+        usual = usual_view(self.models)
+        if is_plain:
+            graph, histogram = usual.get("graph"), usual.get("histogram")
+        speed = usual["speed"] if speed is None else speed
         _check_histogram(histogram, theory, self.models)
         graphed = _read_measured("graph", graph, self.models) or tuple(data)
         barred = _read_measured("bars", bars, self.models)
@@ -128,18 +126,10 @@ class View(widgets.VBox):
         return f"View({', '.join(map(repr, self.models))})"
 
     def _ipython_display_(self) -> None:
-        page.show(self, self._still())
+        self._front.show_as(self._front.stills[0])
 
     def _repr_mimebundle_(self, **options: Any) -> Any:
-        still = self._still()
-        return page.bundle(self) | (
-            {"image/png": base64.b64encode(still).decode()} if still else {}
-        )
-
-    def _still(self) -> bytes | None:
-        with jit.uncompiled(), contextlib.suppress(Exception):  # playing will show the error
-            return thumbnail([picture_of(model) for model in self.models])
-        return None
+        return bundle(self) | {"image/png": base64.b64encode(self._front.png()).decode()}
 
 
 def _read_models(given: tuple[Any, ...]) -> tuple[list[Model], dict[str, checks.Array]]:

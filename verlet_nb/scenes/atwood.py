@@ -6,9 +6,13 @@ from ..core import colors
 from ..core.checks import TINY, Array
 from ..core.language import tr
 from ..core.params import param
-from ..core.picture import Discs, Picture
+from ..core.picture import Picture, Polygons
+from ..world.drawing import Dress
+from ..world.labelling import Bounds
 from ..world.world import World
 from .exact import with_exact
+from .framing import framed
+from .props import block, outline
 
 X, Y, RADIUS = 4, 3.85, 0.55  # m, of the pulley
 START, SIZE = 1.6, 0.17  # m: the height and the radius of each weight
@@ -39,7 +43,7 @@ class Atwood(World):
     units = {"fall": "m", "velocity": "m/s"}
 
     def build(self) -> None:
-        with self.body(color=colors.SKY):
+        with self.body(dots=0):
             left = self.point((X - RADIUS, START), self.left_mass, radius=SIZE)
             right = self.point((X + RADIUS, START), self.right_mass, radius=SIZE)
         if self.pulley_mass:
@@ -53,6 +57,22 @@ class Atwood(World):
     def _measure_scene(self, x: Array, v: Array, time: Any) -> dict[str, Any]:
         return {"fall": START - x[..., 1, 1], "velocity": -v[..., 1, 1]}  # of the right weight
 
+    def _colors(self) -> dict[str, str]:
+        return {"fall": colors.BLUE}
+
+    def bounds(self) -> Bounds:
+        return framed(self, (0.3, -0.15, 7.7, 4.5))
+
+    def _weights(self, places: Any, edge: float = 0) -> list[Array]:
+        """Their outlines. The heavier is the wider, in proportion as far as there is room."""
+        masses = self.left_mass, self.right_mass
+        widths = (max(2 * SIZE * mass / max(1, max(masses) / 3), 0.08) for mass in masses)
+        return [outline(complex(*p), w + edge, 2 * SIZE + edge) for p, w in zip(places, widths)]
+
+    def _dress(self, bounds: Bounds, unit: float) -> Dress:
+        weights = zip(self._weights(self.positions[:2]), (colors.GREEN, colors.BLUE))
+        return {k: block(corners, color, unit) for k, (corners, color) in enumerate(weights)}
+
     def picture(self) -> Picture:
         picture, total = super().picture(), self.left_mass + self.right_mass + self.pulley_mass / 2
         if self.friction or self.wind or self.gravity < 0:
@@ -60,6 +80,10 @@ class Atwood(World):
         acceleration = self.gravity * (self.right_mass - self.left_mass) / total
         fall = acceleration * self.time**2 / 2
         ghosts = [(X - RADIUS, START + fall), (X + RADIUS, START - fall)]
-        shapes = [Discs(ghosts, 1.3 * SIZE, colors.ORANGE)] if abs(fall) < START - SIZE else []
+        shapes = (
+            [Polygons(self._weights(ghosts, 0.14), colors.ORANGE)]
+            if abs(fall) < START - SIZE
+            else []
+        )
         words = tr("orange: in theory, a = {a:.3g} m/s²", a=abs(acceleration))
         return with_exact(self, picture, *shapes, words=words)

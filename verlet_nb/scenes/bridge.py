@@ -1,9 +1,13 @@
 """A chain bridge that breaks under load."""
 
+import numpy as np
+
 from ..core import colors
 from ..core.language import tr
 from ..core.params import param
-from ..core.picture import Labels, Picture, Polygons
+from ..core.picture import Discs, Labels, Picture, Polygons
+from ..world.drawing import Dress
+from ..world.labelling import Bounds
 from ..world.world import World
 
 SEGMENTS, STRAIN, TENSION = 24, 0.12, 1900  # links, and what snaps one: the last is in N
@@ -48,8 +52,19 @@ class Bridge(World):
     def measure(self) -> dict[str, float]:
         return {"broken": int((~self.intact).sum())} | super().measure()
 
+    def _dress(self, bounds: Bounds, unit: float) -> Dress:
+        """The heavier the ball, the darker."""
+        ball, shade = SEGMENTS + 1, colors.ramp(np.array([self.load / 200]), (colors.GREY, "black"))
+        place = self.positions[ball]
+        return {
+            ball: [
+                Discs(place, 0.35, shade),
+                Labels(place, f"{self.load:g} kg", "white", size=0.19),
+            ]
+        }
+
     def picture(self) -> Picture:
         cliffs = [[(0, 0), (0.8, 0), (1.2, 3), (0, 3)], [(8, 0), (7.2, 0), (6.8, 3), (8, 3)]]
-        picture = super().picture().add(Polygons(cliffs, "#e8e3d5"), behind=True)
+        picture = super().picture().add(Polygons(cliffs, colors.STAND), behind=True)
         note = Labels((4, 4.7), tr("the classic solver ignores the load's mass"), colors.GREY)
         return picture.add(note) if self.solver == "classic" else picture

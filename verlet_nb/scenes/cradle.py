@@ -9,8 +9,10 @@ from ..core.checks import Array
 from ..core.language import tr
 from ..core.params import param
 from ..core.picture import Discs, Lines, Picture
+from ..world.labelling import Bounds
 from ..world.world import World
 from .exact import with_exact
+from .framing import framed
 from .pendulum import hanging_angle
 
 LENGTH, RADIUS = 1.0, 0.1  # m, of each string and each ball
@@ -39,7 +41,7 @@ class Cradle(World):
     units = {"left_angle": "°", "right_angle": "°"}
 
     def build(self) -> None:
-        with self.body(color=colors.GREY, width=0.008):
+        with self.body(color=colors.GREY, width=0.012):
             tops = [self.point(self._place(k, 0, 0)) for k in range(self.balls)]
             for k, top in enumerate(tops):
                 place = self._place(k, -self.angle * (k < self.lifted))
@@ -59,9 +61,9 @@ class Cradle(World):
         left, right = (hanging_angle(x, k, self.balls + k) for k in (0, self.balls - 1))
         return {"left_angle": left, "right_angle": right}
 
-    def bounds(self) -> tuple[float, float, float, float]:
+    def bounds(self) -> Bounds:
         half = self.balls * RADIUS + LENGTH * max(0.7, math.sin(math.radians(self.angle))) + 0.1
-        return -half, -0.22, half, LENGTH + 0.3
+        return framed(self, (-half, -0.3, half, LENGTH + 0.3))
 
     def picture(self) -> Picture:
         ends = [self._place(k, 0, 0) for k in (-1, self.balls)]

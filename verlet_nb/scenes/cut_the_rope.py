@@ -69,6 +69,7 @@ def _sized(name: str, items: Any, size: str) -> list[Any]:
 
 
 SWEET, STAR, GOAL = 0.17, 0.2, 0.45  # radii, m
+ARMS = 0.9  # m: the reach in level 1, where a beginner's two cuts may be 0.3 s apart
 BUTTON = (0.95, 0.28)  # m from its middle to its edges
 
 
@@ -158,11 +159,17 @@ class CutTheRope(World):
         if self.status == "playing":
             self._stars = [star for star in self._stars if math.dist(star, sweet) > STAR + SWEET]
             tied = any(self.intact[rope.links[-1]] for rope in self.bodies if rope.links)
-            if math.dist(sweet, self._layout()["goal"]) < GOAL:
+            if math.dist(sweet, self._layout()["goal"]) < self._reach():
                 self.status, self._ended = "won", self.time
                 self.pin(0)
             elif not tied and self.held != 0 and (y < -0.5 or not -1 < x < self.size[0] + 1):
                 self.status, self._ended = "lost", self.time
+
+    def _reach(self) -> float:
+        return ARMS if self.level == 1 else GOAL
+
+    def _ending(self) -> str:
+        return tr("The game is over.") * (self.status != "playing" and self.time > self._ended + 2)
 
     def measure(self) -> dict[str, float]:
         (x, y), stars = self.positions[0].tolist(), len(self._layout()["stars"]) - len(self._stars)
@@ -171,7 +178,8 @@ class CutTheRope(World):
 
     def picture(self) -> Picture:
         sweet, won = self.positions[0], self.status == "won"
-        scenery = [*_eater(np.array(self._layout()["goal"]), sweet, won), _stars(self._stars)]
+        goal, reach = np.array(self._layout()["goal"]), GOAL if won else self._reach()
+        scenery = [*_eater(goal, sweet, won, reach), _stars(self._stars)]
         picture = super().picture().add(*self._heading())
         if won:
             return picture.add(*scenery)
@@ -202,12 +210,14 @@ class CutTheRope(World):
         return shapes
 
 
-def _eater(goal: np.ndarray, sweet: np.ndarray, fed: bool) -> list[Shape]:
+def _eater(goal: np.ndarray, sweet: np.ndarray, fed: bool, reach: float) -> list[Shape]:
     """A face that watches the sweet, and gapes as it nears."""
     far = math.dist(sweet, goal)
     eyes, look = goal + np.array([(-0.19, 0.3), (0.19, 0.3)]), (sweet - goal) / (far + 1e-9)
     gape = 0.07 if fed else np.interp(far, (0.6, 2.5), (0.27, 0.13))
+    arms = goal + (reach - 0.06) * np.array([(-0.9, 0.43), (-0.7, 0), (0.7, 0), (0.9, 0.43)])
     return [
+        Lines(arms, colors.GREEN, 0.12),
         Discs(goal, GOAL + 0.1 * fed, colors.GREEN),  # large enough to hide what it has eaten
         Discs(goal - (0, 0.1), gape, "#4a1d2b"),
         Discs(eyes, 0.12, "white"),

@@ -25,7 +25,7 @@ def with_exact(
     elif not unless and world.disturbed:
         unless = tr("press Reset to compare with the exact solution")
     words = words or tr("orange: the exact solution")
-    words, color = (unless, colors.GREY) if unless else (words, colors.RED)
+    words, color = (unless, colors.GREY) if unless else (words, colors.THEORY_WORDS)
     note = Labels((left + margin, top - 1.2 * margin), words, color, align="left")
     return (picture if unless else picture.add(*shapes, behind=True)).add(note)
 

@@ -53,7 +53,7 @@ class Gas(World):
             self.point(place, velocity=velocity, radius=radius)
         self.bodies.append(Body(range(count - 1, count), range(0), colors.RED))  # one to follow
 
-    def _usual_charts(self) -> dict[str, Any]:
+    def _usual_view(self) -> dict[str, Any]:
         return {"histogram": "speed"}
 
     def _measure_scene(self, x: Array, v: Array, time: Any) -> dict[str, Any]:
@@ -69,7 +69,7 @@ class Gas(World):
 
     def bounds(self) -> tuple[float, float, float, float]:
         width, height = self.size
-        return -0.02 * width, -0.03 * height, 1.02 * width, 1.12 * height
+        return -0.06 * width, -0.09 * height, 1.06 * width, 1.1 * height
 
     def picture(self) -> Picture:
         (width, height), seen = (
@@ -84,6 +84,9 @@ class Gas(World):
         if self.bounce == 1 and not self.friction:
             words += tr(" (theory: {ratio:.2f})", ratio=math.sqrt(math.pi) / 2)
         note = Labels(
-            (0, 1.065 * height), words if seen["rms_speed"] else "", colors.RED, align="left"
+            (0.02 * width, 1.055 * height),
+            words if seen["rms_speed"] else "",
+            colors.INK,
+            align="left",
         )
         return super().picture().add(sides, note)

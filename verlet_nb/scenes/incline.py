@@ -11,18 +11,21 @@ from ..core.checks import Array
 from ..core.language import tr
 from ..core.params import param
 from ..core.picture import Picture, Polygons
+from ..world.drawing import Dress
+from ..world.labelling import Bounds
 from ..world.world import World
 from .exact import with_exact
+from .framing import framed
+from .props import block, outline
 
 LENGTH, START, HALF, PLANK = 4.8, 0.9, 0.22, 0.03  # m: slope, block from its top, and half sizes
-SQUARE = HALF * np.array([1 + 1j, -1 + 1j, -1 - 1j, 1 - 1j])
 
 
 class Incline(World):
     """A block on a slope stays at rest if tan(angle) is at most the static friction."""
 
     show_forces = True
-    ground_friction = 0.6
+    ground_friction = 0.6  # for what you add: the block runs out onto a plank like its slope
     bounce = 0.0
     angle: float = param(  # type: ignore[assignment]
         25, 0, 50, unit="°", valid=(0, 80), rebuild=True, help="The angle of the slope"
@@ -48,12 +51,17 @@ class Incline(World):
     def build(self) -> None:
         static = self._in_use()["static_friction"]
         top, foot = (_xy(self._place(far, -PLANK)) for far in (-START, LENGTH - START))
-        self.segment(top, foot, PLANK, friction=self.kinetic_friction, static_friction=static)
+        level = self._place(LENGTH - START, 0).imag - PLANK
+        for ends in ((top, foot), ((foot[0], level), (self.size[0], level))):
+            self.segment(*ends, PLANK, friction=self.kinetic_friction, static_friction=static)
         with self.body(dots=0):
             self.point(_xy(self._place(0, HALF)), self.mass, radius=HALF)
 
     def _in_use(self) -> dict[str, float]:
         return {"static_friction": max(self.static_friction, self.kinetic_friction)}
+
+    def _idle_settings(self) -> list[str]:
+        return [*super()._idle_settings(), "ground_friction"]
 
     def _downhill(self) -> complex:
         return cmath.exp(-1j * math.radians(self.angle))
@@ -73,24 +81,28 @@ class Incline(World):
         slides = sin > max(self.static_friction, self.kinetic_friction) * cos + 1e-9
         return self.gravity * (sin - self.kinetic_friction * cos) if slides else 0.0
 
-    def _block(self, center: complex, color: str, size: float = 1) -> Polygons:
+    def _block(self, center: complex, edge: float = 0) -> Array:
+        """Its outline. A heavier block is longer."""
         turn = self._downhill() if center.imag > HALF + 0.01 else 1
-        return Polygons([_xy(z) for z in center + size * turn * SQUARE], color)
+        length = 2 * HALF * min(max(math.sqrt(self.mass / 2), 0.6), 2.3)
+        return outline(center, length + edge, 2 * HALF + edge, turn)
 
-    def bounds(self) -> tuple[float, float, float, float]:
+    def _dress(self, bounds: Bounds, unit: float) -> Dress:
+        return {0: block(self._block(complex(*self.positions[0])), colors.BLUE, unit)}
+
+    def bounds(self) -> Bounds:
         width = max(6.4, 1.65 * self._place(-START, 2 * HALF).imag)
-        return 1, -0.02 * width, 1 + width, 0.605 * width
+        return framed(self, (1, -0.02 * width, 1 + width, 0.605 * width))
 
     def picture(self) -> Picture:
         top, foot = self._place(-START, 0), self._place(LENGTH - START, 0)
-        wedge = Polygons([_xy(top), _xy(foot), (top.real, 0)], "#e8e3d5")
-        block = self._block(complex(*self.positions[0]), "#a9d3ec")
-        picture = super().picture().add(wedge, block, behind=True)
+        wedge = Polygons([_xy(top), _xy(foot), (top.real, 0)], colors.STAND)
+        picture = super().picture().add(wedge, behind=True)
         if self.friction or self.wind or self.gravity < 0:
             return with_exact(self, picture, unless=tr("no exact solution for these settings"))
         acceleration = self._acceleration()
         ghost = self._place(acceleration * self.time**2 / 2, HALF)
-        shapes = [self._block(ghost, colors.ORANGE, 1.22)] if ghost.imag > HALF else []
+        shapes = [Polygons(self._block(ghost, 0.13), colors.ORANGE)] if ghost.imag > HALF else []
         words = tr("orange: in theory, a = {a:.2f} m/s²", a=acceleration)
         words = words if acceleration else tr("orange: in theory, the block stays at rest")
         return with_exact(self, picture, *shapes, words=words)

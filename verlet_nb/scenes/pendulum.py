@@ -14,6 +14,7 @@ from ..core.params import param
 from ..core.picture import Discs, Lines, Picture
 from ..world.world import World
 from .exact import with_exact
+from .props import heft
 
 
 def bob_at(length: float, angle: float) -> tuple[float, float]:
@@ -74,10 +75,14 @@ class Pendulum(World):
         pivot = self.point((0, self.length), self.mass)
         x, y = bob_at(self.length, self.angle)
         spin = math.radians(self.angular_velocity)
-        with self.body(dots=self.bounds()[2] / 28):
+        with self.body(dots=self._bob()):
             velocity = (spin * (self.length - y) + 0.0, spin * x + 0.0)
             self.link(pivot, self.point((x, y), self.mass, velocity))
         self.pin(pivot)
+
+    def _bob(self) -> float:
+        """Its radius (m) in the picture."""
+        return 0.08 * max(self.length, 0.8) * heft(self.mass)
 
     def _measure_scene(self, x: Array, v: Array, time: Any) -> dict[str, Any]:
         (dx, dy), (vx, vy) = (x[..., 1, :] - x[..., 0, :]).T, (v[..., 1, :] - v[..., 0, :]).T
@@ -111,7 +116,7 @@ class Pendulum(World):
         angle = theory.pendulum_angle(self.time + ago, self.length, widest, self.gravity)
         bob = bob_at(self.length, angle)
         rod = Lines([(0, self.length), bob], colors.ORANGE, dashed=True)
-        ghost = Discs(bob, 0.096 * max(self.length, 0.8), colors.ORANGE)
+        ghost = Discs(bob, self._bob() + 0.022 * max(self.length, 0.8), colors.ORANGE)
         return with_exact(self, picture, rod, ghost)
 
 
@@ -144,7 +149,7 @@ class DoublePendulum(World):
                 places.append(
                     (x + self.length * math.sin(angle), y - self.length * math.cos(angle))
                 )
-            self.pin(self.line(places, color=color).points[0])
+            self.pin(self.line(places, color=color, dots=0.13 * self.length).points[0])
         self.traced = [2, 5]
 
     def _measure_scene(self, x: Array, v: Array, time: Any) -> dict[str, Any]:

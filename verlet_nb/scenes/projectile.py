@@ -12,10 +12,14 @@ from ..core import colors
 from ..core.checks import XY, Array
 from ..core.jit import Floats, Vectors, helper, kernel
 from ..core.language import tr
-from ..core.params import param
-from ..core.picture import Discs, Lines, Picture
+from ..core.params import describe, param
+from ..core.picture import Discs, Labels, Lines, Picture, Polygons, Shape
+from ..world.drawing import Dress
+from ..world.labelling import Bounds
 from ..world.world import World
 from .exact import with_exact
+from .framing import framed
+from .props import xy
 
 TIMES = np.linspace(0, 1, 400) ** 2 * 30  # s, for drawing the exact path
 
@@ -113,19 +117,65 @@ class Projectile(World):
         speed, turn = cmath.polar(complex(*_launch(values["speed"], values["angle"])))
         return {"speed": speed, "angle": math.degrees(turn)}
 
-    def bounds(self) -> tuple[float, float, float, float]:
+    def _ending(self) -> str:
+        left, _, right, _ = self._usual_bounds()
+        is_gone = np.abs(self.positions[0]).max() > 4 * (right - left) + self.height
+        return tr("The ball has gone far away.") * bool(is_gone)
+
+    def bounds(self) -> Bounds:
+        return framed(self, self._usual_bounds(), 1, math.inf)
+
+    def _usual_bounds(self) -> Bounds:
         path = _path(*self._throw())
         (far, high), behind = path.max(axis=0, initial=0), 1.1 * path[:, 0].min(initial=0)
         needed = max(1.15 * far - behind, 1.9 * high) or 24  # a throw may be out of sight
         # It zooms in steps, or every throw would look as long as any other.
         width = next((step for step in (3, 6, 12, 24) if step >= needed), min(needed, 400))
-        left = max(behind, 2 - width)
-        return left, -0.02 * width, left + width, width / 1.6
+        left = max(min(behind, 1 - 0.1 * width), 2 - width)  # with room for the launcher
+        return left, -0.055 * width, left + width, 0.59 * width
+
+    def _dress(self, bounds: Bounds, unit: float) -> Dress:
+        ball = Discs(self.positions[0], 1.5 * unit, colors.BLUE)
+        return {None: [*self._launcher(unit), *self._range_mark(unit)], 0: [ball]}
+
+    def _launcher(self, unit: float) -> list[Shape]:
+        """The ball leaves from the mouth of its barrel."""
+        mouth, way = (
+            complex(1, self.height),
+            cmath.rect(math.copysign(1, self.speed), math.radians(self.angle)),
+        )
+        hub = mouth - 4.8 * unit * way
+        foot = complex(hub.real, min(hub.imag, 0))
+        stand = [hub - 1.2 * unit, hub + 1.2 * unit, foot + 2.6 * unit, foot - 2.6 * unit]
+        return [
+            Polygons(xy(stand), colors.GREY),
+            Lines(xy([hub, mouth - 1.6 * unit * way]), colors.INK, 2.8 * unit),
+            Lines(
+                xy(mouth + unit * way * np.array([-0.4 - 1.5j, -0.4 + 1.5j])),
+                colors.INK,
+                0.9 * unit,
+            ),
+            Discs(xy([hub] * 2), [2.2 * unit, 0.6 * unit], [colors.BROWN, colors.PAPER]),
+        ]
+
+    def _range_mark(self, unit: float) -> list[Shape]:
+        if self._flight != "landed":
+            return []
+        x, y = self._landing, 1.8 * unit
+        lines = [[(1, y), (x, y)], [(1, 0), (1, 2 * y)], [(x, 0), (x, 4.5 * y)]]
+        return [
+            Lines(lines, colors.GREEN, 0.35 * unit),
+            Polygons([(x, 4.5 * y), (x + 2 * y, 3.8 * y), (x, 3.1 * y)], colors.GREEN),
+            Labels(((1 + x) / 2, 2.3 * y), describe("range", round(x - 1, 2), "m"), colors.GREEN),
+        ]
+
+    def _colors(self) -> dict[str, str]:
+        return {"range": colors.GREEN}
 
     def picture(self) -> Picture:
         picture = super().picture()
         curve = Lines(_path(*self._throw()), colors.ORANGE, dashed=True)
-        ghost = Discs(_exact([self.time], *self._throw()), picture.width / 60, colors.ORANGE)
+        ghost = Discs(_exact([self.time], *self._throw()), picture.width / 46, colors.ORANGE)
         unless = tr("no exact solution in a wind") if self.wind else ""
         if self.quadratic_drag:
             words = tr("orange: the same throw with no quadratic drag")
@@ -137,9 +187,7 @@ class Projectile(World):
 
 
 @kernel
-def foresee(
-    x: Vectors, v: Vectors, air: tuple[float, float, float, float], landings: Floats
-) -> None:
+def foresee(x: Vectors, v: Vectors, air: Bounds, landings: Floats) -> None:
     """The x (m) at which each flight lands. `air` is the pull (x and y), friction and drag."""
     for k in range(len(landings)):
         place, velocity = complex(x[k, 0], x[k, 1]), complex(v[k, 0], v[k, 1])

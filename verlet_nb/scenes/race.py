@@ -76,6 +76,9 @@ class Race(Model):
         runners = ((KEYS[i], self.positions[i], self.velocities[i]) for i in self._shown)
         return {key: float(v @ v / 2 + self.potential(x)) for key, x, v in runners}
 
+    def _colors(self) -> dict[str, str]:
+        return dict(zip(KEYS, TONES))
+
     def grab(self, position: XY) -> Any:
         self.line_up(position)
 
@@ -87,9 +90,9 @@ class Race(Model):
         rows = [(-5.45, 2.5 - 0.38 * i) for i in range(len(shown))]
         tones, names = [TONES[i] for i in shown], [option([*METHODS][i]) for i in shown]
         shapes: list[Shape] = [
-            Discs((0, 0), 0.14 if self.system == "orbit" else 0.05, colors.INK),
-            Lines(self._paths[shown], tones, alpha=0.6),
-            Discs(self.positions[shown], np.take([0.08, 0.08, 0.13, 0.08, 0.06], shown), tones),
+            Discs((0, 0), 0.18 if self.system == "orbit" else 0.05, colors.INK),
+            Lines(self._paths[shown], tones, 0.04, alpha=0.6),
+            Discs(self.positions[shown], np.take([0.13, 0.13, 0.2, 0.13, 0.08], shown), tones),
             Discs(rows, 0.09, tones),
             Labels(np.add(rows, (0.22, 0)), names, align="left"),
             Labels(

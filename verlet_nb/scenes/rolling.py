@@ -10,8 +10,10 @@ from ..core.language import tr
 from ..core.params import label, param
 from ..core.picture import Discs, Labels, Picture
 from ..world.kinds.points import INERTIAS
+from ..world.labelling import Bounds
 from ..world.world import World
 from .exact import with_exact
+from .framing import framed
 
 RACERS = {"hoop": colors.PINK, "disc": colors.GREEN, "sphere": colors.BLUE}
 LENGTH, RADIUS, PLANK, LANE = 5.0, 0.25, 0.03, 0.95  # m: the race, two half sizes, between lanes
@@ -39,7 +41,9 @@ class Rolling(World):
             end, floor = LENGTH + RADIUS + PLANK, -RADIUS - PLANK
             corner = self._place(lane, end, floor)
             self.segment(self._place(lane, -0.4, floor), corner, PLANK)
-            self.segment(corner, self._place(lane, end, RADIUS), PLANK)
+            for far in (end, -0.4):  # a stop is smooth, or a body that spins would climb it
+                stop = self._place(lane, far, floor), self._place(lane, far, RADIUS)
+                self.segment(*stop, PLANK, friction=0)
             with self.body(color=color):
                 World.ball(self, self._place(lane, 0), RADIUS, self.mass, name)
 
@@ -66,14 +70,22 @@ class Rolling(World):
         cos, sin = self._downhill().real, -self._downhill().imag
         return self.gravity * max(sin / (1 + INERTIAS[name]), sin - self.ground_friction * cos)
 
-    def bounds(self) -> tuple[float, float, float, float]:
+    def _colors(self) -> dict[str, str]:
+        return RACERS
+
+    def _ending(self) -> str:
+        gone = self._measure_scene(self.positions, self.velocities, self.time).values()
+        is_over = all(abs(far - LENGTH) < 0.01 for far in gone)
+        return tr("All three have reached the end.") * is_over
+
+    def bounds(self) -> Bounds:
         height = self._place(0, 0)[1] + 1.7
         width, middle = max(7.6, 1.6 * height), self._place(0, LENGTH)[0] / 2 - 0.45
-        return middle - width / 2, -0.6, middle + width / 2, height - 0.6
+        return framed(self, (middle - width / 2, -0.75, middle + width / 2, height - 0.6))
 
     def picture(self) -> Picture:
         places = [self._place(lane, -0.6) for lane in range(3)]
-        names = Labels(places, list(map(label, RACERS)), colors.INK, align="right")
+        names = Labels(places, list(map(label, RACERS)), [*RACERS.values()], align="right")
         picture = super().picture().add(names)
         if self.friction or self.wind or self.gravity < 0:
             return with_exact(self, picture, unless=tr("no exact solution for these settings"))

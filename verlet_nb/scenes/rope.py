@@ -4,9 +4,15 @@ import math
 
 import numpy as np
 
+from ..core import colors
 from ..core.checks import XY
 from ..core.params import param
+from ..core.picture import Discs
+from ..core.start import is_students
+from ..world.drawing import Dress
+from ..world.labelling import Bounds
 from ..world.world import World
+from .framing import framed
 
 WINCH = 2.0  # m/s
 
@@ -51,6 +57,24 @@ class Rope(World):
     def _unattended(self) -> float:
         is_paid_out = (self.lengths[: self.segments] == self.segment_length).all()
         return super()._unattended() if is_paid_out else 0
+
+    def bounds(self) -> Bounds:
+        """Close up, unless the rope needs the whole room, or shares it."""
+        room, (width, height), s = super().bounds(), self.size, self._tables
+        length = s.lengths[: self.segments].sum()
+        share = max(0.24 * height + 0.85 * length, 1.15 * length) / (room[3] - room[1])
+        is_alone = len(s.points) == self.segments + 1 and not len(s.obstacles)
+        if share >= 1 or not is_alone or is_students(type(self)):
+            return room
+        top, half = 0.9 * height + 0.07 * share * height, share * width / 2
+        return framed(
+            self, (width / 2 - half, top - share * (room[3] - room[1]), width / 2 + half, top)
+        )
+
+    def _dress(self, bounds: Bounds, unit: float) -> Dress:
+        """The weight at its end."""
+        radius = unit * min(1.3 * self.end_mass ** (1 / 3), 5) * (self.end_mass > 1)
+        return {self.segments: [Discs(self.positions[self.segments], radius, colors.BLUE)]}
 
 
 def _laid_on_floor(top: XY, segments: int, link: float, width: float) -> list[XY]:

@@ -9,8 +9,10 @@ from ..core.checks import Array
 from ..core.language import tr
 from ..core.params import param
 from ..core.picture import Picture, Polygons
+from ..world.labelling import Bounds
 from ..world.world import World
 from .exact import with_exact
+from .framing import framed
 
 X, Y, HALF = 4, 1.2, 3  # m: the pivot, and half the plank's length
 
@@ -61,8 +63,11 @@ class Seesaw(World):
         dx, dy = (x[..., 2, :] - x[..., 0, :]).T
         return {"angle": np.degrees(np.arctan2(dy, dx))}
 
+    def bounds(self) -> Bounds:
+        return framed(self, (0.55, -0.13, 7.45, 4.2))
+
     def picture(self) -> Picture:
-        stand = Polygons([(X, Y), (X - 0.45, 0), (X + 0.45, 0)], "#e8e3d5")
+        stand = Polygons([(X, Y), (X - 0.45, 0), (X + 0.45, 0)], colors.STAND)
         moments = [x * mass for x, mass in (*self._weights(), (self.offset, self.plank_mass))]
         words = tr(
             "torques when level: {left:.4g} N·m anticlockwise, {right:.4g} N·m clockwise",

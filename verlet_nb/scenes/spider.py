@@ -4,7 +4,10 @@ import numpy as np
 
 from ..core import colors
 from ..core.picture import Discs, Lines, Picture
+from ..world.labelling import Bounds
 from ..world.world import World
+from .framing import framed
+from .props import xy
 
 SPOKES, RINGS, CENTER = 12, 6, 4 + 2.5j
 STANCE = 0.5 * np.exp(1j * np.radians([30, 70, 110, 150, -30, -70, -110, -150]))  # feet, m
@@ -24,7 +27,7 @@ class Spider(World):
 
     def build(self) -> None:
         turns = np.exp(2j * np.pi * (np.arange(SPOKES) + 0.5) / SPOKES)
-        with self.body(color=colors.GREY, width=0.016, dots=0):
+        with self.body(color=colors.GREY, width=0.022, dots=0):
             hub = self.point((CENTER.real, CENTER.imag))
             inner = [hub] * SPOKES
             for ring in range(1, RINGS + 1):
@@ -71,6 +74,9 @@ class Spider(World):
         self.velocities[self._spider] += kick
         np.subtract.at(self.velocities, held, kick * min(1, 6 / len(held)))
 
+    def bounds(self) -> Bounds:
+        return framed(self, (-0.25, -0.16, 8.25, 5.16))
+
     def picture(self) -> Picture:
         spots, forward = self._spots(), np.exp(1j * self._heading)
         me, feet = spots[self._spider], np.array(self._feet)
@@ -89,8 +95,3 @@ class Spider(World):
             Discs(xy(eyes), 0.02, "white"),
         ]
         return super().picture().add(*shapes)
-
-
-def xy(spots: np.ndarray) -> np.ndarray:
-    """x + iy as (x, y)."""
-    return np.stack([spots.real, spots.imag], axis=-1)

@@ -12,9 +12,13 @@ from ..core import colors
 from ..core.checks import XY, Array
 from ..core.language import tr
 from ..core.params import param
-from ..core.picture import Discs, Lines, Picture
+from ..core.picture import Discs, Lines, Picture, span
+from ..world.drawing import Dress
+from ..world.labelling import Bounds
 from ..world.world import World
 from .exact import with_exact
+from .framing import framed
+from .props import heft
 
 
 class Spring(World):
@@ -98,9 +102,12 @@ class Spring(World):
     def _measure_scene(self, x: Array, v: Array, time: Any) -> dict[str, Any]:
         return {"displacement": x[..., 1, 1], "velocity": v[..., 1, 1]}
 
-    def bounds(self) -> tuple[float, float, float, float]:
+    def bounds(self) -> Bounds:
         low, high = -1.4 * max(1, _reach(self)), 1.15 * self._hanging
-        return -0.8 * (high - low), low, 0.8 * (high - low), high
+        return framed(self, (-0.8 * (high - low), low, 0.8 * (high - low), high))
+
+    def _dress(self, bounds: Bounds, unit: float) -> Dress:
+        return {1: [Discs(self.positions[1], 2.8 * unit * heft(self.mass), colors.BLUE)]}
 
     def picture(self) -> Picture:
         # The exact motion to come is drawn as a wave that runs towards the mass.
@@ -108,8 +115,8 @@ class Spring(World):
         ys = _exact(self, self.time + ahead)
         wave = Lines(np.column_stack([0.3 * right * ahead, ys]), colors.ORANGE)
         rest = Lines([(-right, 0), (right, 0)], colors.GREY, dashed=True, alpha=0.5)
-        ghost = Discs((0, ys[0]), right / 26, colors.ORANGE)
         picture = super().picture().add(rest, behind=True)
+        ghost = Discs((0, ys[0]), span(picture) * (0.028 * heft(self.mass) + 0.007), colors.ORANGE)
         unless = tr("no exact solution in a wind") if self.wind else ""
         so_far = np.linspace(0, self.time, 999)
         if self.drive_amplitude and _exact(self, so_far).max() > self._hanging:

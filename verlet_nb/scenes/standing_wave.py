@@ -10,8 +10,10 @@ from ..core.checks import Array
 from ..core.language import tr
 from ..core.params import param
 from ..core.picture import Lines, Picture
+from ..world.labelling import Bounds
 from ..world.world import World
 from .exact import with_exact
+from .framing import framed
 from .spring import shaking
 
 LENGTH, SEGMENTS = 6.0, 48  # m; links
@@ -68,12 +70,12 @@ class StandingWave(World):
     def _measure_scene(self, x: Array, v: Array, time: Any) -> dict[str, Any]:
         return {"displacement": np.abs(x[..., : SEGMENTS + 1, 1]).max(-1)}
 
-    def bounds(self) -> tuple[float, float, float, float]:
-        return -0.4, -2.125, LENGTH + 0.4, 2.125
+    def bounds(self) -> Bounds:
+        return framed(self, (-0.4, -2.125, LENGTH + 0.4, 2.125))
 
     def picture(self) -> Picture:
         links = self.positions[self.links[:SEGMENTS][self.intact[:SEGMENTS]]]
-        picture = super().picture().add(Lines(links, colors.BLUE, 0.045), behind=True)
+        picture = super().picture().add(Lines(links, colors.BLUE, 0.06), behind=True)
         if self.gravity or self.wind or not self.friction or not self.frequency:
             return with_exact(self, picture, unless=tr("no steady wave for these settings"))
         x, speed = np.linspace(0, LENGTH, 193), math.sqrt(self.tension / self.density)

@@ -39,6 +39,9 @@ class YoYo(World):
     def _measure_scene(self, x: Array, v: Array, time: Any) -> dict[str, Any]:
         return {"fall": START - x[..., 0, 1], "speed": abs(v[..., 0, 1])}
 
+    def _ending(self) -> str:
+        return tr("The yo-yo has reached the floor.") * bool(self.positions[0, 1] < RADIUS + 1e-3)
+
     def picture(self) -> Picture:
         picture = super().picture()
         if self.friction or self.wind or self.gravity < 0:

@@ -18,10 +18,10 @@ from .structure import Structure
 MAX_ARROWS = 40  # parts that get them
 MAX_NAMED, MAX_NAMED_ALONE = 10, 40  # arrows that each get a label; and so many on isolated parts
 # In hundredths of the picture's width. A shorter arrow is enlarged, but stays in order of size.
-SHORTEST, LEAST = 4.5, 3
+SHORTEST, LEAST = 6, 4.5
 TONES = {
     "weight": colors.INK, "tension": "#b0185c", "spring": "#b0185c", "normal": colors.BLUE,
-    "contact": colors.BLUE, "friction": colors.BROWN, "drag": "#00727a", "wind": colors.GREY,
+    "contact": colors.BLUE, "friction": "#8c3b00", "drag": "#00727a", "wind": colors.GREY,
     "pin": "#5b3f94", "hinge": "#5b3f94",
 }  # fmt: skip
 OTHER_TONES = (colors.RED, "#6b7a00", colors.PINK)
@@ -92,10 +92,10 @@ def _force_arrows(found: list[Force], few: bool, labeller: Labeller, top: float)
     """An arrow for each. If they are `few`, each has its name and value; else there is a key."""
     bounds, unit, names = labeller.bounds, labeller.unit, [force.name for force in found]
     others = zip((n for n in dict.fromkeys(names) if n not in TONES), itertools.cycle(OTHER_TONES))
-    tones, width = dict(others) | TONES, (0.4 if few else 0.24) * unit
+    tones, width = dict(others) | TONES, (0.5 if few else 0.24) * unit
     notes: list[tuple[str, complex, complex, str]] = []  # as for `Labeller.label`
     if pushes := [force for force in found if force.vector.any()]:
-        length = (11 if few else 7) * unit
+        length = (13 if few else 7) * unit
         tails, arrows, newtons = _to_scale(pushes, length, bounds)
         sizes = np.hypot(*arrows.T)
         if few and sizes.min() < SHORTEST * unit:

@@ -367,8 +367,13 @@ class BeyondClassic(ValueError):
     """The World has parts that this solver cannot move."""
 
 
+def beyond_classic(s: Structure) -> str:
+    """Words for the parts that this solver cannot move, if there are any."""
+    return ", ".join(filter(None, (kind.beyond_classic(s) for kind in KINDS)))
+
+
 def _require_plain(s: Structure) -> None:
-    if names := ", ".join(filter(None, (kind.beyond_classic(s) for kind in KINDS))):
+    if names := beyond_classic(s):
         raise BeyondClassic(
             tr(
                 "the classic solver cannot move {parts}: it knows no spin and no forces. "

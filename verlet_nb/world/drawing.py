@@ -1,7 +1,7 @@
 """The picture of a World: ground, obstacles, bodies and the optional overlays."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,21 +9,23 @@ import numpy as np
 from ..core import colors
 from ..core.checks import XY, Array
 from ..core.language import mark, tr
-from ..core.picture import Discs, Labels, Lines, Picture, Polygons, Shape
+from ..core.picture import Discs, Labels, Lines, Paths, Picture, Polygons, Shape
 from . import arrows
 from .forces import Forces
 from .kinds import attachments, guides, links, obstacles, points, rigids, strings
-from .labelling import Labeller
+from .labelling import Bounds, Labeller
 from .parts import Body
 from .structure import Structure
 
 SHADES = 12  # links of one shade join into one path, which a browser draws far faster
+# A scene's own shapes: for a point's index, those that stand for its part; for None, scenery.
+Dress = dict[int | None, list[Shape]]
 
 
 class Options(NamedTuple):
     """What the picture needs, besides the Structure."""
 
-    bounds: tuple[float, float, float, float]
+    bounds: Bounds
     floor: XY | None  # from what x to what x, if it has one
     color_by: str
     show_grid: bool
@@ -33,6 +35,7 @@ class Options(NamedTuple):
     tensions: Array  # N, if they are shown
     notes_strays: bool  # points that have left the picture
     isolated: tuple[int, ...]
+    dress: Callable[[Bounds, float], Dress]  # from the bounds, and a hundredth of their width
 
 
 def picture(s: Structure, options: Options) -> Picture:
@@ -41,16 +44,20 @@ def picture(s: Structure, options: Options) -> Picture:
     left, bottom, right, top = bounds = options.bounds
     unit = max(right - left, 1.6 * (top - bottom)) / 100  # sizes are shares of the picture
     shapes = [*_grid(bounds)] if options.show_grid else []
-    shapes += [*_scenery(s, options), *guides.draw(s, unit)]
+    dress = options.dress(bounds, unit)
+    shapes += [*_scenery(s, options), *dress.pop(None, ()), *guides.draw(s, unit)]
     if len(options.trail) > 1:
         tones = _trail_colors(s, options.trail.shape[1])
-        shapes.append(Lines(options.trail.swapaxes(0, 1), tones, 0.25 * unit, alpha=0.8))
+        shapes.append(Lines(options.trail.swapaxes(0, 1), tones, 0.35 * unit, alpha=0.5))
     shapes += _bodies(s, options, unit, np.ones(len(s.points), bool))
-    isolated, labeller = _isolated(s, options), Labeller(s, bounds, unit)
+    shapes += (dressed := [shape for own in dress.values() for shape in own])
+    outlines = [shape.points for shape in dressed if isinstance(shape, Paths)]
+    isolated, labeller = _isolated(s, options), Labeller(s, bounds, unit, outlines)
     if len(isolated):  # fade all, and draw those again
         veil = np.array([(left, bottom), (right, bottom), (right, top), (left, top)])
         shapes.append(Polygons(21 * veil - 20 * veil.mean(axis=0), colors.PAPER, alpha=0.7))
         shapes += _bodies(s, options, unit, np.isin(s.centers(), isolated))
+        shapes += (shape for point in isolated.tolist() for shape in dress.get(point, ()))
     if options.show_velocity or options.forces:
         shapes += arrows.draw(s, options.show_velocity, options.forces, isolated, labeller)
     shapes += _names(s, isolated, labeller)
@@ -74,11 +81,10 @@ def _names(s: Structure, isolated: Array, labeller: Labeller) -> Iterator[Shape]
 
 
 def _trail_colors(s: Structure, count: int) -> Any:
-    """Those of their bodies, if that tells the trails apart."""
+    """Those of their bodies."""
     traced = [point % len(s.points) for point in s.traced[:count]]
     tones = [next((b.color for b in s.bodies if i in b.points), colors.BLUE) for i in traced]
-    differ = len(tones) == count and len(set(map(str, tones))) > 1
-    return np.vstack([colors.rgb(tone) for tone in tones]) if differ else colors.ORANGE
+    return np.vstack([*map(colors.rgb, tones)]) if len(tones) == count > 0 else colors.BLUE
 
 
 def _grid(bounds: tuple[float, ...]) -> Iterator[Shape]:
@@ -86,8 +92,8 @@ def _grid(bounds: tuple[float, ...]) -> Iterator[Shape]:
     gap = 10.0 ** max(0, math.ceil(math.log10(max(right - left, top - bottom) / 30)))
     xs = np.arange(math.ceil(left / gap), right / gap) * gap
     ys = np.arange(math.ceil(bottom / gap), top / gap) * gap
-    yield Lines([[(x, bottom), (x, top)] for x in xs], colors.FAINT)
-    yield Lines([[(left, y), (right, y)] for y in ys], colors.FAINT)
+    yield Lines([[(x, bottom), (x, top)] for x in xs], colors.FAINT, (right - left) / 600)
+    yield Lines([[(left, y), (right, y)] for y in ys], colors.FAINT, (right - left) / 600)
     margin = (right - left) / 100
     yield Labels(
         (right - margin, top - 2.5 * margin),
@@ -101,8 +107,10 @@ def _scenery(s: Structure, options: Options) -> Iterator[Shape]:
     if options.floor:
         left, bottom, right, top = options.bounds  # far beyond these, since a view may zoom out
         far = 10 * max(right - left, top - bottom)
-        left, right = np.clip(options.floor, left - far, right + far)
-        yield Polygons([(left, 0), (right, 0), (right, -far), (left, -far)], "#d9d4c5")
+        west, east, up = left - far, right + far, max(top, 0) + far
+        left, right = np.clip(options.floor, west, east)
+        room = [(left, up), (left, 0), (right, 0), (right, up)]
+        yield Polygons([*room, (east, up), (east, -far), (west, -far), (west, up)], colors.GROUND)
     yield from obstacles.draw(s)
 
 

@@ -7,9 +7,9 @@ import numpy as np
 
 from ..core.checks import Array
 from ..core.lettering import MOST, width_of
-from ..core.picture import Labels, Lines, Shape
+from ..core.picture import Labels, Lines, Shape, zoom
 from .geometry import as_complex
-from .kinds import rigids
+from .kinds import rigids, strings
 from .parts import centers_of
 from .structure import Structure
 
@@ -18,17 +18,20 @@ Bounds = tuple[float, float, float, float]
 HEIGHT = 100 / 42  # of the usual lettering
 DISTANCES = np.array([0.6, 2, 4, 7, 11])  # from a place to the nearest edge of its label
 NEAR = 2.5  # so far from its place, a label needs no line
-COVERING, CROSSING = 30, 3  # a label goes so much farther to clear an outline or an arrow; a link
+COVERING, CROSSING = 30, 14  # a label goes so much farther to clear an outline or an arrow; a link
 WAYS = np.exp(2j * np.pi * np.arange(12) / 12)
 MOST_AVOIDED = 40  # bodies, or links and obstacles; in a crowd there is no clear place anyway
 SAMPLES = np.linspace(0, 1, 48)  # along each line
 
 
 class Labeller:
-    """Places are x + iy. `unit` (m) is a hundredth of the picture's width."""
+    """Places are x + iy. `unit` (m) is a hundredth of the picture's width.
 
-    def __init__(self, s: Structure, bounds: Bounds, unit: float) -> None:
-        self.s, self.bounds, self.unit, self.count = s, bounds, unit, 0
+    `outlines` are paths (n, 2) of what a scene draws in place of its parts.
+    """
+
+    def __init__(self, s: Structure, bounds: Bounds, unit: float, outlines: list[Array]) -> None:
+        self.s, self.bounds, self.unit, self.outlines, self.count = s, bounds, unit, outlines, 0
         self.taken = np.zeros((0, 2), complex)  # the middle and the half size of each label
 
     @functools.cached_property
@@ -42,15 +45,23 @@ class Labeller:
         rims = z[dots, None] + np.outer(radii, np.exp(2j * np.pi * SAMPLES))
         outlines = np.append(_along(corners, np.roll(corners, 1, axis=1)), rims)
         bars = (s.obstacles[f"{end}x"] + 1j * s.obstacles[f"{end}y"] for end in "pq")
-        lines = np.vstack([z[s.ends()[~s.cut]], np.column_stack([*bars])])[:MOST_AVOIDED]
-        return [(outlines, COVERING), (_along(*lines.T), CROSSING)]
+        straight = z[s.ends()[~s.cut & ~s.links["string"]]]
+        lines = _along(*np.vstack([straight, np.column_stack([*bars])])[:MOST_AVOIDED].T)
+        tied = np.flatnonzero(~s.cut & s.links["string"])[:MOST_AVOIDED].tolist()
+        return [
+            (np.concatenate([outlines, *map(_along_path, self.outlines)]), COVERING),
+            (
+                np.concatenate([lines, *(_along_path(strings.outline(s, k)) for k in tied)]),
+                CROSSING,
+            ),
+        ]
 
     def keep_clear(self, starts: Array, ends: Array) -> None:
         self.marks.append((_along(starts, ends), COVERING))
 
     def label(self, words: str, place: complex, way: complex, color: str) -> list[Shape]:
         """It would rather lie this `way` from its place. If it is far, a thin line leads to it."""
-        half = self.unit * HEIGHT * complex(width_of(words) + 0.3, 1.2) / 2
+        half = self.unit * zoom() * HEIGHT * complex(width_of(words) + 0.3, 1.2) / 2
         ways = WAYS if self.count < MOST else np.array([way])
         reach = np.minimum(*(size / (np.abs(part) + 1e-9) for size, part in _xy(half, ways)))
         middles = (place + ways * (reach + self.unit * DISTANCES[:, None])).ravel()
@@ -83,6 +94,11 @@ def _xy(*places: Any) -> list[list[Any]]:
 
 def _within(offsets: Array, half: Array | complex) -> Array:
     return (np.abs(offsets.real) < half.real) & (np.abs(offsets.imag) < half.imag)
+
+
+def _along_path(path: Array) -> Array:
+    z = path @ (1, 1j)
+    return _along(z[:-1], z[1:])
 
 
 def _along(starts: Array, ends: Array) -> Array:

@@ -22,11 +22,12 @@ from ..core.picture import Picture, shared_bounds
 from ..core.state import cache, replace_state, state_of
 from . import builders, drawing, forces, free_body, hand, potentials
 from .accurate.solver import AccurateSolver
-from .classic import ClassicSolver
+from .classic import ClassicSolver, beyond_classic
 from .forces import Forces
 from .frame import Frame, frame_for
 from .free_body import Force
 from .kinds import angles, attachments, guides, links, obstacles, points, rigids, strings, surfaces
+from .labelling import Bounds
 from .parts import LOOK, MAX_SPEED, MAX_SPIN, Applied, Body, Part, point_for
 from .structure import SAVED, Structure
 
@@ -782,9 +783,13 @@ class World(Model):
             bounds, self._floor() if self.walls else None, self.color_by, self.show_grid,
             self.show_velocity, self._all_forces() if self.show_forces else None, self._trail,
             self.tensions if self.color_by == "tension" else np.zeros(0), self._notes_strays,
-            self.isolated,
+            self.isolated, self._dress,
         )  # fmt: skip
         return drawing.picture(self._followed(), options)
+
+    def _dress(self, bounds: Bounds, unit: float) -> drawing.Dress:
+        """A scene's own shapes, which go under the arrows. `unit` (m) is 1% of the picture."""
+        return {}
 
     def _floor(self) -> XY:
         """From what x to what x (m) it reaches."""
@@ -901,6 +906,11 @@ class World(Model):
 
     def _is_driven(self) -> bool:
         return bool(self._tables.driven)
+
+    def _idle_settings(self) -> list[str]:
+        fails = self.solver == "accurate" and beyond_classic(self._tables)
+        is_outdoors = not self.walls and not self.parameters["walls"].default  # not built in a room
+        return ["solver"] * bool(fails) + ["walls"] * is_outdoors
 
     def _caveat(self) -> str:
         return _inaccurate(self.solver) if self._tables.compromise else ""

@@ -22,7 +22,7 @@ from .packages import AT_START, OPTIONAL, Runtime
 
 HERE = Path(__file__).parent
 KERNEL = "@jupyterlite/pyodide-kernel-extension"
-EXTENSIONS = (KERNEL, "@jupyter-widgets/jupyterlab-manager", "ipycanvas")
+EXTENSIONS = (KERNEL, "@jupyter-widgets/jupyterlab-manager", "ipycanvas", "anywidget")
 KERNEL_WHEELS = ("piplite", "ipykernel", "pyodide_kernel")
 # Unless it is told that these are loaded, JupyterLite installs them one by one.
 NOT_TO_INSTALL = ("micropip", "piplite", "ipykernel", "comm", "pyodide-kernel", "jedi", "ipython")

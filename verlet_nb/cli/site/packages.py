@@ -20,9 +20,11 @@ from ...core.jit import wasm
 from ...course import lessons
 from . import webassembly
 
-PACKAGES = ("comm", "ipywidgets", "ipycanvas", "verlet_nb")
+PACKAGES = ("comm", "ipywidgets", "ipycanvas", "psygnal", "anywidget", "verlet_nb")
 STARTUP = "verlet_nb_startup.py"  # IPython runs it when the kernel starts
 LEFT_OUT = {"__pycache__", "tests", "cli", lessons.SOURCE.name, language.FOLDER.name}  # folders
+LEFT_OUT |= {"labextension", "nbextension"}  # the site serves those itself
+NATIVE = (".so", ".pyd")  # psygnal has the same modules in plain Python too
 WHEEL = "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n"
 
 
@@ -44,7 +46,7 @@ def _code(name: str) -> dict[str, bytes]:
     assert spec and spec.origin
     folder = Path(spec.origin).parent
     inside = (path.relative_to(folder) for path in sorted(folder.rglob("*")) if path.is_file())
-    wanted = (path for path in inside if not LEFT_OUT & set(path.parts))
+    wanted = (p for p in inside if not LEFT_OUT & set(p.parts) and p.suffix not in NATIVE)
     code = {f"{name}/{path.as_posix()}": (folder / path).read_bytes() for path in wanted}
     if name == "verlet_nb":
         for path in filter(None, (*sorted(language.FOLDER.glob("*.po")), language.current().file)):
@@ -76,7 +78,7 @@ def _zipped(contents: dict[str, bytes]) -> bytes:
 
 LOCK, STDLIB = "pyodide-lock.json", "python_stdlib.zip"
 CORE = ("pyodide.mjs", "pyodide.asm.mjs", "pyodide.asm.wasm", STDLIB)
-AT_START = ("micropip", "ipython", "numpy", "pillow", "cloudpickle", "tqdm")
+AT_START = ("micropip", "ipython", "numpy", "pillow", "cloudpickle", "tqdm", "typing-extensions")
 NEEDED = (*AT_START, "matplotlib", "beautifulsoup4")
 OPTIONAL = {
     "scipy": "vn.fit, in lesson 9",

@@ -5,6 +5,8 @@ view.addEventListener("pointerdown", e => {
 });
 
 // It would also swallow Tab and Shift+Enter, so the box around it takes the keys.
+const press = (canvas, key, shiftKey) =>
+  canvas?.dispatchEvent(new KeyboardEvent("keydown", {key, shiftKey}));
 view.addEventListener("keydown", e => {
   if (e.ctrlKey || e.metaKey || e.altKey || (e.shiftKey && e.key === "Enter")) return;
   e.stopPropagation();  // or the notebook's shortcuts would act: "d, d" deletes the cell
@@ -104,10 +106,11 @@ function tidy() {
   set(".vn-bars", {role: "img", ariaLabel: tr("Bars")});
   set(".vn-histogram", {role: "img", ariaLabel: tr("Histogram")});
   set(".vn-messages", {role: "alert"});
+  set(".vn-ending", {role: "status"});
   for (const handle of all(".noUi-handle, .ui-slider-handle")) {
     handle.ariaLabel = handle.closest(".widget-slider").firstChild.textContent;
   }
-  for (const pane of all(".vn-model, .vn-chart, .vn-stage")) resized.observe(pane);
+  for (const pane of all(".vn-model, .vn-charts, .vn-stage")) resized.observe(pane);
   for (const card of all(".vn-messages")) linked.observe(card, {childList: true, subtree: true});
 }
 for (const delay of [0, 500, 2000]) setTimeout(tidy, delay);

@@ -2,19 +2,16 @@
 const display = Math.random().toString(36).slice(2);
 let inWindow = false;
 const isSeen = () => inWindow && !document.hidden;
-const tell = sizes => press(one("canvas"), JSON.stringify({display, seen: isSeen(), sizes}));
+const isAlive = () => !view.matches(".jupyter-widgets-disconnected");
+const tell = sizes => isAlive() && model.send({display, seen: isSeen(), sizes});
 
 function measure() {
   const letter = 1.05 * parseFloat(getComputedStyle(view).fontSize), sizes = {};
-  const picture = one(".vn-model")?.getBoundingClientRect();
-  for (const kind of ["model", "bars", "histogram", "graph"]) {
-    const pane = one(`.vn-${kind}`)?.getBoundingClientRect();
-    if (!pane?.width) continue;
-    const beside = pane.top < picture.bottom - 1;
-    const height = beside ? Math.max(picture.height, 12 * letter) : Math.min(14 * letter, pane.width / 2, innerHeight / 4.2);
-    sizes[kind] = [Math.max(pane.width / letter, 20), height / letter];
-  }
-  const image = one(".vn-model canvas")?.getBoundingClientRect();
+  sizes.smallest = Math.min((view.closest(".vn-large") ? 14.2 : 11.5) / letter, 1);
+  const [picture, charts] = [one(".vn-model canvas"), one(".vn-charts")];
+  if (picture?.clientWidth) sizes.model = picture.clientWidth / letter;
+  if (charts?.clientWidth) sizes.charts = [charts.clientWidth / letter, (charts.offsetHeight - 2) / letter];
+  const image = picture?.getBoundingClientRect();
   if (image?.width) sizes.pixels = [image.width, image.height].map(side => side * devicePixelRatio);
   return sizes;
 }
@@ -23,9 +20,7 @@ function report() {
   const toolbar = one(".vn-toolbar"), wrapped = () => toolbar?.offsetHeight - toolbar?.firstChild?.offsetHeight || 0;
   toolbar?.classList.remove("vn-tight");
   toolbar?.classList.toggle("vn-tight", wrapped() > 10);
-  // The controls may have all the height that the stage leaves them.
-  const [stage, controls] = [".vn-stage", ".vn-controls"].map(name => one(name)?.getBoundingClientRect());
-  if (stage?.height && controls) view.style.setProperty("--vn-above", `${controls.top - stage.top + wrapped()}px`);
+  view.style.setProperty("--vn-wrapped", `${wrapped()}px`);
   tell(isSeen() ? measure() : {});
 }
 const resized = new ResizeObserver(report);
@@ -37,10 +32,8 @@ scrolled.observe(view);
 document.addEventListener("visibilitychange", report);
 
 // A kernel that is busy or gone cannot say so. Its pings stop, and then the page says it.
-let lastPing, silentFor = 0, absentFor = 0;
+let lastPing, silentFor = 0;
 const watch = setInterval(() => {
-  absentFor = view.isConnected ? 0 : absentFor + 1;  // a notebook detaches cells that are far away
-  if (absentFor > 3600) return stopWatching();
   const ping = one(".vn-ping input")?.value;
   silentFor = ping === lastPing && isSeen() ? silentFor + 1 : 0;
   lastPing = ping;
@@ -49,8 +42,9 @@ const watch = setInterval(() => {
   else if (silentFor % 3 === 0) explainSilence();
 }, 1000);
 
-function stopWatching() {
+function detach() {
   clearInterval(watch);
+  for (const observer of [resized, scrolled]) observer.disconnect();
   document.removeEventListener("visibilitychange", report);
 }
 
@@ -59,18 +53,19 @@ async function explainSilence() {
   const options = {method: "HEAD", cache: "no-store"};
   const alive = !own || await fetch(own.src, options).then(reply => reply.status < 500, () => false);
   if (!silentFor || (alive && one(".vn-making"))) return;
-  const cure = onVoila
-    ? tr("If this lasts, reload the page.")
-    : tr("If no cell is running, run the cells above, and then this one.");
+  const waiting = onVoila
+    ? tr("The simulation is busy, or has stopped. If this lasts, reload the page.")
+    : `${tr("Waiting for Python, which is busy or has stopped.")} `
+      + tr("If no cell is running, run the cells above, and then this one.");
   showSilence(alive
-    ? `${tr("Waiting for Python, which is busy or has stopped.")} ${cure}`
+    ? waiting
     : tr("The server has stopped, or cannot be reached. Start it again, and reload this page."));
 }
 
 function showSilence(words) {
-  const stage = one(".vn-stage");
-  if (words) stage.dataset.silence = words;
-  else if (stage) delete stage.dataset.silence;
+  const notices = one(".vn-notices");
+  if (words) notices.dataset.silence = words;
+  else if (notices) delete notices.dataset.silence;
   for (const bar of all(".vn-transport, .vn-toolbar")) bar.inert = Boolean(words);
 }
 

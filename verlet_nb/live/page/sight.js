@@ -2,7 +2,8 @@
 function reveal() {
   const cell = view.closest(".jp-Notebook .jp-Cell");
   const wasJustRun = cell?.matches(".jp-mod-active, :has(+ .jp-mod-active)");
-  if (cell && !onVoila && (wasJustRun || isSeen())) view.scrollIntoView({block: "nearest"});
+  const whole = view.closest(".vn-gallery") ?? view;
+  if (cell && !onVoila && (wasJustRun || isSeen())) whole.scrollIntoView({block: "nearest"});
 }
 const revealing = [300, 900, 1800].map(delay => setTimeout(reveal, delay));
 for (const event of ["wheel", "pointerdown", "keydown"]) {  // but never under the reader's hand

@@ -39,6 +39,7 @@ class Export(NamedTuple):
     files: dict[str, bytes]  # by name
     code: str = ""
     link: str = ""
+    since: float | None = None  # s: where it begins, if it covers a time
 
 
 def named(contents: list[bytes], model: Model, ending: str) -> dict[str, bytes]:
@@ -104,11 +105,11 @@ def _no_link(cause: str) -> ValueError:
     return ValueError(tr("{cause}. Download the notebook, and share that.", cause=cause))
 
 
-def write_link(models: list[Model], speed: float, **lists: list[str]) -> str:
-    """`lists` are the view's graph, bars, labels and histogram."""
+def write_link(models: list[Model], speed: float | None, **lists: list[str]) -> str:
+    """`speed` is None if it is the usual. `lists` are the graph, bars, labels and histogram."""
     pairs = [pair for model in models for pair in _pairs(model)]
     pairs += [(f"view.{name}", each) for name, values in lists.items() for each in values]
-    link = urlencode(pairs + [(SPEED, repr(speed))] * (speed != 1))
+    link = urlencode(pairs + [(SPEED, repr(speed))] * (speed is not None))
     if len(link) > LONGEST:
         raise _no_link(tr("these settings need over {most:,} letters in a link", most=LONGEST))
     return link

@@ -9,6 +9,7 @@ import numpy as np
 
 from ...core import colors
 from ...core.checks import XY, Array
+from ...core.colors import SOFT
 from ...core.language import tr
 from ...core.lettering import columns, width_of
 from ...core.model import Model
@@ -24,14 +25,14 @@ ONE_CHANGE = 0.6  # s: changes of a setting this close together are one drag of 
 
 
 def chart(
-    history: History, names: list[str], captions: list[str], measured: dict[str, Array],
+    history: History, names: dict[str, str], captions: list[str], measured: dict[str, Array],
     start: float, end: float,
 ) -> Chart:  # fmt: skip
-    """These measurements from `start` (s) to now, with an axis for each unit.
+    """These measurements, in these colours, from `start` (s) to now, with an axis for each unit.
 
     `measured` holds rows of (time, value) from an experiment, which are shown up to `end` (s).
     """
-    tables, units = history.tables(), units_of(history.models, names)
+    tables, units = history.tables(), units_of(history.models, [*names])
     axes, tones = [], itertools.cycle(colors.SERIES)
     for unit in dict.fromkeys(units.values()):
         group, series = [name for name in names if units[name] == unit], []
@@ -40,7 +41,8 @@ def chart(
                 if name in rows.names or len(tables) == 1:
                     words = [label(name)] * (len(group) > 1 or not caption) + [caption]
                     data = _between(_column(rows, name, history), start, np.inf)
-                    series.append(Series(", ".join(filter(None, words)), next(tones), data))
+                    tone = names[name] if len(tables) == 1 else next(tones)
+                    series.append(Series(", ".join(filter(None, words)), tone, data))
             if name in measured:
                 words = [label(name)] * (len(group) > 1) + [tr("data")]
                 data = _between(measured[name], start, end)
@@ -94,7 +96,8 @@ WINDOW = 10.0  # s
 SIZE = (33.0, 20.0)  # until the page says how much room there is
 LEFT, RIGHT, BOTTOM, LINE, LETTER = 4.0, 1.2, 3.0, 1.45, 0.58  # margins; a line; a letter's width
 LEAST = 3.5  # the height of the lowest axis
-SOFT, MAX_POINTS = "#566070", 700
+LEAST_HISTOGRAM, LEAST_BAR, GAP = 8.5, 1.35, 0.45  # likewise; and between two charts
+MAX_POINTS = 700
 
 
 def window(now: float) -> tuple[float, float]:
@@ -102,29 +105,51 @@ def window(now: float) -> tuple[float, float]:
     return max(0, now - WINDOW), max(now, WINDOW)
 
 
-def time_at(x: float, now: float, size: XY) -> float:
-    return window(now)[0] + WINDOW * min(max((x - LEFT) / (size[0] - LEFT - RIGHT), 0), 1)
+def share(
+    room: XY, smallest: float, chart: Chart | None, has_histogram: bool, bars: int
+) -> dict[str, XY]:
+    """The size of each chart, in its own letters, so that they fill the room one above another.
+
+    Their letters shrink to make room, but only to the `smallest`. After that, the charts overflow.
+    """
+    for scale in np.linspace(min(1, max(room[0] / 24, smallest)), smallest, 8).tolist():
+        width, height = max(room[0] / scale, 20), room[1] / scale
+        least = {
+            "graph": BOTTOM + sum(LEAST + head for head in _heads(chart, width)) if chart else 0,
+            "histogram": LEAST_HISTOGRAM * has_histogram,
+            "bars": (LEAST_BAR * bars + 2 * MARGIN) * bool(bars),
+        }
+        spare = height - sum(each + GAP for each in least.values() if each) + GAP
+        if spare >= 0.1 * height:
+            break
+    growth = 1 + max(spare, 0) / (sum(least.values()) or 1)
+    return {kind: (width, each * growth) for kind, each in least.items()}
+
+
+def _heads(chart: Chart, width: float) -> list[float]:
+    """The height of each axis's title and key."""
+    keys = (_key_places(axis, width) for axis in chart.axes)
+    return [LINE * (key[-1][1] + 1 if key else 1) + 0.9 for key in keys]
 
 
 def graph(chart: Chart, size: XY = SIZE, pointer: float | None = None) -> Picture:
     """With a readout of each curve: at the `pointer`'s x, or else of the present."""
-    size = _roomy(size, len(chart.axes))
-    width, start = size[0], window(chart.now)[0]
-    when = None if pointer is None else _sampled(chart, time_at(pointer, chart.now, size))
-    keys = [_key_places(axis, width) for axis in chart.axes]
-    heads = [LINE * (key[-1][1] + 1 if key else 1) + 0.9 for key in keys]
+    width, (start, end), heads = size[0], window(chart.now), _heads(chart, size[0])
     tall = max(LEAST, (size[1] - BOTTOM - sum(heads)) / len(heads))
+    scales = [round_ticks(*axis.limits(), max(2, int(tall / 2.2))) for axis in chart.axes]
+    sides, when = (_left_of(np.concatenate(scales)), width - RIGHT), None
+    if pointer is not None:
+        when = _sampled(chart, float(np.interp(pointer, sides, (start, end))))
 
     def x_of(time: Array | float) -> Array:
-        return LEFT + (np.asarray(time) - start) / WINDOW * (width - LEFT - RIGHT)
+        return sides[0] + (np.asarray(time) - start) / WINDOW * (sides[1] - sides[0])
 
     gap = 1 if width > 26 else 2
     seconds = np.arange(math.ceil(start / gap - 1e-6), (start + WINDOW) / gap + 1e-6) * gap
     shapes: list[Shape] = []
     top = 0.0
-    for axis, key, head in zip(chart.axes, keys, heads):
-        box = LEFT, top - head - tall, width - RIGHT, top - head
-        ticks = round_ticks(*axis.limits(), max(2, int(tall / 2.2)))
+    for axis, ticks, head in zip(chart.axes, scales, heads):
+        box, key = (sides[0], top - head - tall, sides[1], top - head), _key_places(axis, width)
         shapes += [*_key(axis, key, top - 1.05, when), *_grid(box, x_of(seconds), ticks)]
         for time, _ in chart.changes[-20:]:
             shapes.append(_upright(float(x_of(time)), box, colors.GREY, dashed=True))
@@ -139,10 +164,16 @@ def graph(chart: Chart, size: XY = SIZE, pointer: float | None = None) -> Pictur
     return Picture(*shapes, bounds=(0, top - BOTTOM, width, 0))
 
 
-def _roomy(size: XY, axes: int) -> XY:
-    """Smaller letters make room for many axes, within reason. After that, the graph grows."""
-    shrink = min(max((BOTTOM + axes * (LEAST + LINE + 0.9)) / size[1], 1), 1.35)
-    return size[0] * shrink, size[1] * shrink
+def _left_of(ticks: Array) -> float:
+    """The margin that their numbers need."""
+    return max(LEFT, 0.6 + max(width_of(_written(tick, "")) for tick in ticks))
+
+
+def _cut_to(words: str, width: float) -> str:
+    """Letters never shrink, so that a projector shows them all. Words are cut short instead."""
+    while width_of(words) > width and len(words) > 1:
+        words = f"{words[:-2]}…"
+    return words
 
 
 def round_ticks(low: float, high: float, most: int) -> Array:
@@ -207,8 +238,7 @@ def _grid(box: tuple[float, ...], xs: Array, ticks: Array) -> Iterator[Shape]:
     zero = [[(left, y), (right, y)] for y in ys[ticks == 0]]
     yield Lines([[(left, top), (left, bottom), (right, bottom)], *zero], colors.GREY, 0.08)
     numbers = [_written(tick, "") for tick in ticks]
-    size = min(1, 6 / max(map(len, numbers)))
-    yield Labels([(left - 0.4, y) for y in ys], numbers, SOFT, size=size, align="right")
+    yield Labels([(left - 0.4, y) for y in ys], numbers, SOFT, size=1, align="right")
 
 
 def _written(value: float, unit: str) -> str:
@@ -240,25 +270,25 @@ def _time_axis(
     ticks, y = Labels([(x, y - 0.9) for x in xs], numbers, SOFT, size=1), y - 2.15
     if not change:
         return [ticks, Labels((middle, y), title, size=1.05)]
-    words = tr("dashed line: {change}", change=change)
-    size = min(0.9, (width - 2 - 1.05 * width_of(title)) / width_of(words))
+    words = _cut_to(tr("dashed line: {change}", change=change), width - 1.5 - width_of(title))
     return [
         ticks,
         Labels((0.6, y), title, size=1.05, align="left"),
-        Labels((width - 0.6, y), words, SOFT, size=size, align="right"),
+        Labels((width - 0.6, y), words, SOFT, size=1, align="right"),
     ]
 
 
 BAR_LEFT, BAR_RIGHT, MARGIN = 8.5, 6.5, 0.7  # in heights of a letter
 Bar = tuple[str, float, str]  # its words, value and colour
+BarRow = str | tuple[Bar, str, float, float]  # a caption; or a bar, its unit and its scale
 
 
-def bars(
-    models: list[Model], tables: list[Rows], names: list[str], captions: list[str], size: XY
-) -> Picture:
-    """Those of one unit share a scale, which holds all that the view has played."""
-    rows: list[str | tuple[Bar, str, float, float]] = []  # a caption, or a bar and its scale
-    tones, units = dict(zip(names, itertools.cycle(colors.SERIES))), units_of(models, names)
+def bar_rows(
+    models: list[Model], tables: list[Rows], tones: dict[str, str], captions: list[str]
+) -> list[BarRow]:
+    """Bars of one unit share a scale, which holds all that the view has played."""
+    rows: list[BarRow] = []
+    names, units = [*tones], units_of(models, [*tones])
     for unit in dict.fromkeys(units.values()):
         group = [name for name in names if units[name] == unit]
         values = [_values(table, group, _can_be_added(group, unit)) for table in tables]
@@ -268,7 +298,11 @@ def bars(
         for caption, data in zip(captions, values):
             rows += [caption] * (len(models) > 1)
             rows += [(bar, unit, low, high) for bar in zip(words, data[-1].tolist(), inks)]
-    width, height = size[0], max(size[1], 1.4 * len(rows) + 2 * MARGIN)
+    return rows
+
+
+def bars(rows: list[BarRow], size: XY) -> Picture:
+    width, height = size[0], max(size[1], LEAST_BAR * len(rows) + 2 * MARGIN)
     tall = min(3.2, (height - 2 * MARGIN) / len(rows))
     shapes: list[Shape] = []
     for i, row in enumerate(rows):
@@ -300,20 +334,16 @@ def _bar(
 ) -> list[Shape]:
     (words, value, tone), known = bar, abs(bar[1]) < 1e300
     value = value if known and abs(value) > 1e-5 * (high - low) else 0.0  # not round-off
-    right, (unit, many) = width - BAR_RIGHT, unit_for(max(high, -low), unit)
-    zero, end = (BAR_LEFT + (x - low) / (high - low or 1) * (right - BAR_LEFT) for x in (0, value))
+    left, right = max(BAR_LEFT, 0.3 * width), width - BAR_RIGHT
+    unit, many = unit_for(max(high, -low), unit)
+    zero, end = (left + (x - low) / (high - low or 1) * (right - left) for x in (0, value))
     upper, lower = y + 0.35 * tall, y - 0.35 * tall
     number = written(value * many, unit) if known else "–"
     return [
-        Polygons([(BAR_LEFT, upper), (right, upper), (right, lower), (BAR_LEFT, lower)], "#efede6"),
+        Polygons([(left, upper), (right, upper), (right, lower), (left, lower)], "#efede6"),
         Polygons([(zero, upper), (end, upper), (end, lower), (zero, lower)], tone),
         Lines([(zero, y + tall / 2), (zero, y - tall / 2)], colors.GREY, 0.08),
-        Labels(
-            (MARGIN, y),
-            words[:30],
-            size=min(1, BAR_LEFT / (width_of(words[:30]) or 1)),
-            align="left",
-        ),
+        Labels((MARGIN, y), _cut_to(words[:30], left), size=1, align="left"),
         Labels((width - MARGIN, y), number, size=1, align="right"),
     ]
 
@@ -321,7 +351,7 @@ def _bar(
 def histogram(found: Histogram, captions: list[str], tallest: float, size: XY) -> Picture:
     """Several models' bars stand side by side in each bin."""
     (width, height), (unit, many) = size, unit_for(found.edges[-1], found.unit)
-    left, bottom, right, top = box = LEFT, BOTTOM, width - RIGHT, max(height, 8) - 2.4
+    left, bottom, right, top = box = LEFT, BOTTOM, width - RIGHT, max(height, LEAST_HISTOGRAM) - 2.4
     ticks = round_ticks(0, max(tallest, 5), min(5, max(2, int((top - bottom) / 2.2))))
     marks = round_ticks(0, found.edges[-1] * many, max(2, int(width / 5)))
 
@@ -340,10 +370,10 @@ def histogram(found: Histogram, captions: list[str], tallest: float, size: XY) -
         shapes.append(Polygons(placed(x, np.outer(counts, (0, 0, 1, 1)))[counts > 0], tone))
         key += [(words, tone)] * (len(found.counts) > 1)
     shapes += [
-        Lines(placed(*c[np.isfinite(c[:, 1])].T), colors.INK, 0.14, dashed=True)
+        Lines(placed(*c[np.isfinite(c[:, 1])].T), colors.ORANGE, 0.2, dashed=True)
         for c in found.curves
     ]
-    key += [(tr("dashed: in theory"), colors.INK)] * bool(found.curves)
+    key += [(tr("dashed: in theory"), colors.THEORY_WORDS)] * bool(found.curves)
     for row, (words, tone) in enumerate(key):
         place = right - 0.3, top + 1.35 - LINE * row
         shapes.append(Labels(place, words[:36], tone, size=1, align="right"))

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from ...core import colors, start
+from ...core import colors, notices, start
 from ...core.checks import XY
 from ...core.language import mark, tr
 from ...core.lettering import width_of
@@ -134,6 +134,14 @@ class Pointer:
         if self._untouched and self.has_changed_start():
             start.update(self.model, **self._untouched._replace(same_settings=False)._asdict())
         self._untouched = None
+
+    def undo_start_if_lost(self, values: dict[str, Any]) -> None:
+        """If a press has changed the start in a way that does not fit these settings, forget it."""
+        if self.has_changed_start():
+            with notices.collected() as heard:
+                self.model.copy(**values)
+            if any(isinstance(each, notices.NotPutBack) for each in heard):
+                self.undo_start()
 
     def measured(self, picture: Picture, zoom: float) -> Picture:
         """The picture with the marks that belong in an export too."""

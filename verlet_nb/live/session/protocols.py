@@ -5,9 +5,21 @@ from typing import Any, Protocol, runtime_checkable
 
 
 @runtime_checkable
-class HasUsualCharts(Protocol):
-    def _usual_charts(self) -> dict[str, Any]:
-        """The "graph" or the "histogram" that a view opens on, if none is asked for."""
+class HasUsualView(Protocol):
+    def _usual_view(self) -> dict[str, Any]:
+        """The "graph", "histogram" or "speed" that a view opens with, if none is asked for."""
+
+
+@runtime_checkable
+class HasIdleSettings(Protocol):
+    def _idle_settings(self) -> list[str]:
+        """Those that need no control, since a change would do nothing, or must fail."""
+
+
+@runtime_checkable
+class Finishes(Protocol):
+    def _ending(self) -> str:
+        """A sentence to say that there is no more to see, though it may still move; or none."""
 
 
 @runtime_checkable

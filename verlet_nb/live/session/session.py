@@ -13,21 +13,24 @@ from ...core import browser, notices
 from ...core.checks import XY, Array
 from ...core.language import mark, tr
 from ...core.model import Model, picture_of
-from ...core.picture import Picture
+from ...core.picture import Picture, at_zoom
 from ...lab import units
-from ...lab.chart import Chart
+from ...lab.chart import Chart, colors_for
 from ...lab.histogram import QUANTITIES, Density, Histogram, histogram, values_of
 from ...lab.rows import units_of
 from ...storage.save import to_json
+from ...world.world import World
 from . import comparing, export, graph
+from .ending import Ending
 from .export import Export
 from .graph import SIZE
 from .player import Player
 from .pointer import Pointer
-from .protocols import HasDistribution
+from .protocols import HasDistribution, HasUsualView
 
 FILM_SECONDS, FILM_RATE = 5, 20  # on the wall; frames a second
 ENERGIES = ("kinetic", "gravitational", "elastic", "thermal")
+OF_THE_SOLVER = ("stretch", "substeps", "compromise", "energy_removed", "hits")
 KEPT = mark("Reset has kept what you changed before Play. To undo that too, press Reset again.")
 
 
@@ -59,17 +62,27 @@ class Session:
         self.refusal = ""  # why the last setting or export was not made
         self.exported: Export | None = None  # for as long as it matches the screen
         self.stale = True  # is there anything new to paint?
+        self.ending = ""  # how the scene has finished, if it has
+        self._endings = [Ending(model) for model in models]
+        self._paused_by_ending = False  # then any change plays on
+        self._functions = [
+            f for model in models for f in _functions(model).values() if _latest(f) is f
+        ]
         self.choose_tool(self.tools[0])
-        self.watcher = notices.Watcher(models, self.touch)
+        self.watcher = notices.Watcher(models, self._changed)
 
     # Commands
 
     def play(self) -> None:
         self.dismiss()
-        self.playing = True
+        self.playing, self._paused_by_ending = True, False
+
+    def play_again(self) -> None:
+        self.reset()
+        self.playing = not self.error
 
     def pause(self) -> None:
-        self.playing, self.stale = False, True
+        self.playing, self.stale, self._paused_by_ending = False, True, False
 
     def step(self) -> None:
         self.pause()
@@ -81,14 +94,25 @@ class Session:
         failed, is_second = bool(self.error), self.time == 0 or self.notice == tr(KEPT)
         self.dismiss()
         with self._changing():
-            for model in self.models * failed:
-                take_up_mended_functions(model)
+            self._take_up_mended_functions(failed)
             for pointer in self.pointers * is_second:
                 pointer.undo_start()
             self.player.reset()
             if any(pointer.has_changed_start() for pointer in self.pointers):
                 self.notice = tr(KEPT)
             self.playing = self.playing or failed
+            self._changed()
+
+    def _take_up_mended_functions(self, failed: bool) -> None:
+        """Running a function's cell again makes a new function, and a parameter holds the old one.
+
+        A function that had lost its name before the view was made, as in a loop, is meant to stay.
+        """
+        for model in self.models:
+            for name, old in _functions(model).items():
+                if (new := _latest(old)) is not old and (failed or old in self._functions):
+                    model.set(**{name: new})
+                    self._functions.append(new)
 
     def seek(self, time: float) -> None:
         self.pause()
@@ -98,6 +122,9 @@ class Session:
     def set(self, **values: Any) -> None:
         """Change settings of all the models. If that restarts one, all start again."""
         with self._refusable():
+            if any(self.models[0].parameters[name].rebuild for name in values):
+                for pointer in self.pointers:
+                    pointer.undo_start_if_lost(values)
             before, earlier = [m.time for m in self.models], [m.settings() for m in self.models]
             for done, model in enumerate(self.models):
                 try:
@@ -143,6 +170,8 @@ class Session:
         with self._changing() if edits else self.guarded(), comparing.at_one_scale(self.models):
             more = [picture_of(pointer.model)] if action == "key" else []
             getattr(pointer, action)(*where, *more)
+            if edits and self.tool != "ruler":
+                self._changed()
 
     def export(self, kind: str) -> None:
         """Pause, so that the screen goes on showing what is in the file."""
@@ -155,7 +184,7 @@ class Session:
                 self.exported = Export(self.time, {}, link=self.link())
             else:
                 files = export.named(self._contents(kind), self.models[0], export.KINDS[kind])
-                self.exported = Export(self.time, files)
+                self.exported = Export(self.time, files, since=self._since(kind))
 
     def dismiss(self) -> None:
         self.error = self.notice = self.refusal = ""
@@ -165,6 +194,10 @@ class Session:
         """Something may have changed the models."""
         self.history.touched, self.exported, self.stale = True, None, True
 
+    def _changed(self) -> None:
+        self.touch()
+        self.playing, self._paused_by_ending = self.playing or self._paused_by_ending, False
+
     def frame(self, moving: bool) -> None:
         """Take the steps that are due; or if paused, let the models follow the pointer."""
         with self._changing() if self.posed else self.guarded():
@@ -172,8 +205,16 @@ class Session:
                 self.player.play_for_a_frame(self.speed)
             for pointer in self.posed:
                 pointer.model.pose()
+            self._look_for_ending()
         if self.exported and self.exported.time != self.time:
             self.exported = None
+
+    def _look_for_ending(self) -> None:
+        """Pause there, once, so that neither the subject nor its graph runs out of sight."""
+        words = [each.words() for each in self._endings]
+        was, self.ending = self.ending, " ".join(dict.fromkeys(words)) * all(words)
+        if self.ending and not was and self.playing:
+            self.playing, self._paused_by_ending = False, True
 
     def close(self) -> None:
         self.watcher.stop()
@@ -191,17 +232,40 @@ class Session:
         return [p for p in self.pointers if p.down and p.tool == "grab" and not self.playing]
 
     def pictures(self, zoom: float = 1) -> list[Picture]:
-        with comparing.at_one_scale(self.models):
+        with comparing.at_one_scale(self.models), at_zoom(zoom):
             return [pointer.marked(picture_of(pointer.model), zoom) for pointer in self.pointers]
 
+    def exported_pictures(self) -> list[Picture]:
+        return self._measured(self.models)
+
+    @property
+    def charted(self) -> list[str]:
+        """The kinds of chart that are shown."""
+        kinds = {"graph": self.graphed, "histogram": self.counted, "bars": self.barred}
+        return [kind for kind, chosen in kinds.items() if chosen]
+
+    def charts(self, room: XY, smallest: float, pointer: float | None) -> dict[str, Picture]:
+        """Each of those, one above another. See `graph.share`."""
+        chart = self.chart(self.graphed, *graph.window(self.time)) if self.graphed else None
+        bars = self._bar_rows(self.barred)
+        sizes = graph.share(room, smallest, chart, bool(self.counted), len(bars))
+        found = {"graph": graph.graph(chart, sizes["graph"], pointer)} if chart else {}
+        if self.counted:
+            found["histogram"] = self.histogram(sizes["histogram"])
+        return found | ({"bars": graph.bars(bars, sizes["bars"])} if bars else {})
+
     def chart(self, names: list[str], start: float, end: float) -> Chart:
-        return graph.chart(self.history, names, self.captions(), self.data, start, end)
+        tones = self._colors(names)
+        return graph.chart(self.history, tones, self.captions(), self.data, start, end)
 
-    def graph(self, size: XY = SIZE, pointer: float | None = None) -> Picture:
-        return graph.graph(self.chart(self.graphed, *graph.window(self.time)), size, pointer)
+    def _bar_rows(self, names: list[str]) -> list[graph.BarRow]:
+        tables = self.history.tables() if names else []
+        return graph.bar_rows(self.models, tables, self._colors(names), self.captions())
 
-    def bars(self, size: XY = SIZE) -> Picture:
-        return graph.bars(self.models, self.history.tables(), self.barred, self.captions(), size)
+    def _colors(self, names: list[str]) -> dict[str, str]:
+        """A measurement has one colour in the graph and in the bars."""
+        tones = colors_for(self.models[0], [*self.graphed, *self.barred, *names])
+        return {name: tones[name] for name in names}
 
     def counts(self, name: str, widest: float = 0) -> Histogram:
         own = (m._density(name) if isinstance(m, HasDistribution) else None for m in self.models)
@@ -238,22 +302,26 @@ class Session:
         """The address at which the site's gallery starts these models with these settings."""
         lists = {"graph": self.graphed, "bars": self.barred, "labels": self.labels or []}
         lists["histogram"] = [self.counted] if self.counted else []
-        link = export.write_link(self.models, self.speed, **lists)
+        speed = None if self.speed == usual_view(self.models)["speed"] else self.speed
+        link = export.write_link(self.models, speed, **lists)
         return f"{browser.site()}gallery/index.html#{link}"
 
     def measurements(self) -> list[str]:
-        """The names of all that can be graphed."""
+        """The names of all that can be graphed. Those that are about the solver come last."""
         names: dict[str, Any] = {}
         for model in self.models:
             with contextlib.suppress(Exception):  # playing will show the error
                 names |= model.measure()
-        return [*dict.fromkeys([*names, *self.graphed])]
+        return sorted(dict.fromkeys([*names, *self.graphed]), key=OF_THE_SOLVER.__contains__)
 
     def usual_bars(self) -> list[str]:
         """Those that the view was made with; or else the kinds of energy, each counted once."""
         joules = [n for n, u in units_of(self.models, self.measurements()).items() if u == "J"]
-        parts = [name for name in ENERGIES if name in joules]
-        return self._first_bars or (parts if len(parts) == len(ENERGIES) else joules)
+        if self._first_bars or not {*ENERGIES} <= {*joules}:
+            return self._first_bars or joules
+        worlds = (model for model in self.models if isinstance(model, World))
+        has_more = any(force.potential for world in worlds for force in world._tables.forces)
+        return ["kinetic", "potential", "thermal"] if has_more else [*ENERGIES]
 
     # Exports
 
@@ -269,25 +337,34 @@ class Session:
         from ...figures import offscreen
 
         what, extension = export.KINDS[kind].split(".")
+        what = self._chart_for(what)
         if what == "picture":
-            return [offscreen.still(self._measured(self.models), self.captions(), extension, 1600)]
+            return [offscreen.still(self.exported_pictures(), self.captions(), extension, 1600)]
         if what == "bars":
             if not (names := self.usual_bars()):
                 raise ValueError(tr("there are no bars: the model measures no energy"))
             size = 40, 2 + 3 * (len(names) + 1) * len(self.models)
-            bars = graph.bars(self.models, self.history.tables(), names, self.captions(), size)
+            bars = graph.bars(self._bar_rows(names), size)
             return [offscreen.still([bars], [""], extension, 1600)]
-        if what == "graph" and self.counted and not self.graphed:  # it is the graph on the screen
-            what = "histogram"
         if what == "histogram":
             if not (names := self.countable()):
                 raise ValueError(tr("there is no histogram: the model has too few points"))
             found = self.counts(self.counted or names[0])
             return [offscreen.histogram(found, self.captions(), self.time, extension)]
         if what == "graph":
-            names = self.graphed or self.barred or self.measurements()[:1]
+            names = self.graphed or self.measurements()[:1]
             return [offscreen.graph(self.chart(names, 0, self.time), extension)]
         return [offscreen.film(*self.film(), self.captions())]
+
+    def _chart_for(self, what: str) -> str:
+        """The Graph button gives the first chart that is on the screen."""
+        return self.charted[0] if what == "graph" and self.charted else what
+
+    def _since(self, kind: str) -> float | None:
+        """The time (s) of the first row or point in such a file. Old ones are not kept."""
+        if self._chart_for(kind.partition("_")[0]) in ("data", "graph"):
+            return float(self.history.tables()[0].times()[0])
+        return None
 
     def film(self) -> tuple[Iterator[list[Picture]], float]:
         """The pictures of what was just played, up to the present, and the seconds they last."""
@@ -316,7 +393,8 @@ class Session:
         try:
             with notices.collected() as heard:
                 yield
-            self.notice = str(heard[-1]) if heard else self.notice
+            news = [each for each in heard if not isinstance(each, notices.Overruled)]
+            self.notice = str(news[-1]) if news else self.notice
         except (Exception, KeyboardInterrupt) as error:
             self.playing, self.error = False, explain(error)
 
@@ -356,10 +434,20 @@ def explain(error: BaseException) -> str:
     return "\n".join([f"{type(error).__name__}: {str(error)[:1000]}", *where])
 
 
-def take_up_mended_functions(model: Model) -> None:
-    """Running a function's cell again makes a new function, and a parameter holds the old one."""
-    for name, old in model.settings().items():
-        if inspect.isfunction(old) and old.__qualname__ == old.__name__:
-            new = old.__globals__.get(old.__name__)
-            if inspect.isfunction(new) and new.__name__ == old.__name__:
-                model.set(**{name: new})
+def usual_view(models: list[Model]) -> dict[str, Any]:
+    """The arguments of a View that these models suggest."""
+    first, is_one_kind = models[0], len({*map(type, models)}) == 1
+    usual = first._usual_view() if is_one_kind and isinstance(first, HasUsualView) else {}
+    return {"speed": 1} | usual
+
+
+def _functions(model: Model) -> dict[str, Any]:
+    """The settings that are functions from the top level of a notebook."""
+    settings = model.settings().items()
+    return {n: f for n, f in settings if inspect.isfunction(f) and f.__qualname__ == f.__name__}
+
+
+def _latest(function: Any) -> Any:
+    """The function that has its name now."""
+    new = function.__globals__.get(function.__name__)
+    return new if inspect.isfunction(new) and new.__name__ == function.__name__ else function

@@ -168,7 +168,7 @@ def draw(
     `shades` go from 0 to 1, if the colour is to show a quantity.
     """
     rows, positions, links = s.links, s.positions, np.concatenate(each)
-    width = body.width or unit * min(0.45, max(0.07, 5 / math.sqrt(len(each[0]))))
+    width = body.width or unit * min(0.6, max(0.07, 5 / math.sqrt(len(each[0]))))
     sprung = rows["k"][links] > 0
     if sprung.any():
         ends = positions[s.ends()[links[sprung]]]

@@ -113,7 +113,7 @@ def draw(s: Parts, body: Body, points: Array, unit: float, shown: Array) -> Shap
         least = np.where(counts, masses, np.inf).min(axis=1, keepdims=True)
         heft = np.clip(np.cbrt(masses * counts / least), 1, 3)
         count = points.shape[1]
-        usual = unit * heft * (1.1 if count < 8 else 0.6) * ((count <= 60) | (heft > 1))
+        usual = unit * heft * (1.3 if count < 8 else 0.7) * ((count <= 60) | (heft > 1))
     radii = np.where((radii > 0) & (body.dots is None), radii, usual) * shown[points]
     return Discs(s.positions[points[radii > 0]], radii[radii > 0], body.color)
 

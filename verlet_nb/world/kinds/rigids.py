@@ -193,7 +193,7 @@ def draw(
     for (is_box, color, width, fill), firsts in looks.items():
         lines = s.positions[np.add.outer(firsts, (0, 1, 2, 3, 0) if is_box else (0, 2))]
         if is_box:
-            yield Polygons(lines[:, :4], fill or colors.rgb(color) * 0.3 / 255 + 0.7)
+            yield Polygons(lines[:, :4], fill or colors.pale(color))
         if width != 0:
             yield Lines(lines, color, width or unit * (0.25 if is_box else 0.9))
 

@@ -1,0 +1,3 @@
+if (!document.getElementById("vn-saved")) {
+  document.head.append(Object.assign(document.createElement("style"), {id: "vn-saved", textContent: SHEET}));
+}
