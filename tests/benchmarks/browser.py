@@ -49,7 +49,7 @@ MEASURE = """async () => {
     while (!red(x, 0.1) && performance.now() < start + 2000);
     delays.push(performance.now() - start);
   }
-  const slowed = canvas.closest(".vn-stage").innerText.match(/slowed to \\S+/)?.[0] ?? "";
+  const slowed = canvas.closest(".vn-view").innerText.match(/slowed to \\S+/)?.[0] ?? "";
   return {first: painted[0] - started, rate, delays, slowed};
 }"""
 

@@ -99,7 +99,7 @@ def test_the_longest_chain_is_seen_whole(fixed):
         left, bottom, right, top = chain.picture().bounds
         assert ((chain.positions >= (left, bottom)) & (chain.positions <= (right, top))).all()
         chain.step(30)
-    assert vn.Chain().picture().bounds == (0, 0, 8, 5)
+    assert vn.Chain().picture().bounds == pytest.approx((0.88, 0.35, 7.12, 4.25))
 
 
 def test_the_pointer_cannot_zoom_the_picture_out_for_good():

@@ -128,5 +128,7 @@ def test_no_one_s_code_is_skipped(scene, how, name, monkeypatch):
 
 
 def test_a_compromise_is_reported_with_its_time():
+    rope = vn.HangingRope(span=6)
+    rope.lengths *= 0.5
     with pytest.warns(UserWarning, match=r"inaccurate.*First at t = 0\.0167 s"):
-        vn.record(vn.HangingRope(span=6, length=4), 0.1)
+        vn.record(rope, 0.1)

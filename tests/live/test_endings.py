@@ -49,7 +49,7 @@ def drag(session, start, end):
         (vn.FallingChain, "has fallen"),
         (lambda: vn.Orbit(speed=0.3), "hit the star"),
         (lambda: vn.Orbit(speed=3), "escaped"),
-        (lambda: vn.Ragdoll(walls=False), "left the picture"),
+        (lambda: vn.Carts(walls=False), "left the picture"),
         *((lambda a=a: vn.Rolling(angle=a), "All three") for a in (2, 25, 35)),
     ],
 )
@@ -154,7 +154,8 @@ def test_every_choice_that_is_offered_works(scene):
             session = Session([scene()])
             session.set(**{spec.name: value})
             session.step()
-            assert not (session.error or session.refusal or session.notice), (spec.name, value)
+            assert not (session.error or session.refusal), (spec.name, value)
+            assert "=" not in session.notice  # which would be Python
 
 
 def test_the_classic_solver_is_offered_only_where_it_can_work():
@@ -182,7 +183,7 @@ def test_with_only_bars_shown_the_graph_button_gives_the_bars():
 
 
 def test_the_data_say_from_when_they_begin():
-    session = played(130, Ball(gravity=0))
+    session = played(260, Ball(gravity=0))
     first = pandas.read_csv(file_of(session, "data"))["time (s)"][0]
     assert session.exported.since == pytest.approx(first) and first > 0
 

@@ -85,7 +85,7 @@ def test_the_ruler_is_exported_and_an_old_link_goes():
 
 
 def test_the_ruler_says_what_its_angles_are_measured_from():
-    session = played(0, vn.Rope())
+    session = played(0, vn.World())
     measure(session, (5, 4), (1, 1))
     assert words_in(session.pictures()[0]) == [
         "5 m",

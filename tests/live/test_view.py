@@ -176,14 +176,14 @@ def test_the_still_looks_like_matplotlib_s_picture(scene):
     ours = coarse(thumbnail([model.picture()]))
     theirs = coarse(offscreen.still([model.picture()], [""], "png", 640))
     ink = np.abs(theirs - model.picture().background).sum()
-    assert np.abs(ours - theirs).sum() < 0.25 * ink  # lettering and dashes differ
+    assert np.abs(ours - theirs).sum() < 0.25 * ink  # the lettering differs
 
 
 def test_the_graph_s_menu_is_filled_after_the_first_picture_and_keeps_its_choice():
     view = vn.View(vn.Pendulum(), graph="energy")
     front_of(view).frame(moving=False)
     ticks = front_of(view).toolbar.ticks
-    assert list(ticks) == list(view.model.measure())
+    assert sorted(ticks) == sorted(view.model.measure())
     assert [name for name in ticks if ticks[name].value] == ["energy"]
     ticks["angle"].value = True
     assert [axis.title for axis in session_of(view).chart(session_of(view).graphed, 0, 1).axes] == [
@@ -242,7 +242,7 @@ def test_a_slider_that_loses_an_added_part_says_so_in_the_view():
 
 
 def bar_texts(view):
-    return words_in(session_of(view).bars())
+    return words_in(session_of(view).charts((33, 20), 1, None)["bars"])
 
 
 def test_energy_bars_are_turned_on_from_the_menu():

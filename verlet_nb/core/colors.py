@@ -1,7 +1,6 @@
 """The palette, and the reading of colours.
 
-The hues are Okabe and Ito's, for colour-blind readers. Only their red is deeper here, since on a
-projector it would pass for the theory's orange.
+The hues are Okabe and Ito's, for colour-blind readers.
 """
 
 from functools import lru_cache
@@ -13,9 +12,10 @@ from .checks import Array, brief
 
 PAPER, INK, GREY, FAINT = "#fbfaf6", "#26303b", "#7b8594", "#e2e1da"
 SOFT = "#566070"  # for the numbers on a scale
-BLUE, RED, GREEN, ORANGE = "#0072b2", "#c9302c", "#009e73", "#e69f00"
+BLUE, RED, GREEN, ORANGE = "#0072b2", "#d55e00", "#009e73", "#e69f00"
 PINK, SKY, BROWN = "#cc79a7", "#56b4e9", "#8a6240"
-SERIES = (BLUE, RED, GREEN, PINK, SKY, BROWN, INK)  # not orange, which stands for the theory
+# Orange stands for the theory, and on a projector RED would pass for it.
+SERIES = (BLUE, "#c9302c", GREEN, PINK, SKY, BROWN, INK)
 THEORY_WORDS = "#a86a00"  # orange that is dark enough to read
 GROUND, STAND = "#d9d4c5", "#e8e3d5"  # what is solid, and what only holds something up
 HEAT = (BLUE, "#7a5aa6", "#d1495b", "#f08a00")  # from at ease to fully loaded

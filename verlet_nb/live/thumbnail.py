@@ -75,7 +75,8 @@ def _draw(pen: Any, picture: Picture, shape: Shape, scale: float, origin: Any) -
     if isinstance(shape, (Lines, Polygons)):
         for path, ink in zip(map(pixels, shape.split()), inks):
             if isinstance(shape, Lines):
-                pen.line(path, ink, width, joint="curve")
+                for piece in _dashes(path, 3 * width) if shape.dashed else [path]:
+                    pen.line(piece, ink, width, joint="curve")
             elif len(path) > 2:
                 pen.polygon(path, ink)
     elif isinstance(shape, Discs):
@@ -83,6 +84,16 @@ def _draw(pen: Any, picture: Picture, shape: Shape, scale: float, origin: Any) -
         for (x, y), r, ink in zip(pixels(shape.centers), radii, inks):
             look = {"outline": ink, "width": width} if shape.ring else {"fill": ink}
             pen.ellipse((x - r, y - r, x + r, y + r), **look)
+
+
+def _dashes(path: list[tuple[float, float]], length: float) -> list[Any]:
+    """Every other piece of this length (pixels)."""
+    if len(path) < 2:
+        return []
+    z = np.array(path) @ (1, 1j)
+    far = np.append(0, np.abs(np.diff(z)).cumsum())
+    ends = np.interp(np.arange(0, far[-1], 2 * length)[:, None] + (0, length), far, z)
+    return ends.view(float).tolist()
 
 
 def _write(pen: Any, place: Any, line: Line, size: float, alpha: int, paper: Any) -> None:

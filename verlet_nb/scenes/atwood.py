@@ -43,7 +43,7 @@ class Atwood(World):
     units = {"fall": "m", "velocity": "m/s"}
 
     def build(self) -> None:
-        with self.body(dots=0):
+        with self.body(color=colors.SKY):
             left = self.point((X - RADIUS, START), self.left_mass, radius=SIZE)
             right = self.point((X + RADIUS, START), self.right_mass, radius=SIZE)
         if self.pulley_mass:
@@ -64,9 +64,9 @@ class Atwood(World):
         return framed(self, (0.3, -0.15, 7.7, 4.5))
 
     def _weights(self, places: Any, edge: float = 0) -> list[Array]:
-        """Their outlines. The heavier is the wider, in proportion as far as there is room."""
+        """Their outlines. The heavier is the wider, but stays clear of the other."""
         masses = self.left_mass, self.right_mass
-        widths = (max(2 * SIZE * mass / max(1, max(masses) / 3), 0.08) for mass in masses)
+        widths = (2 * SIZE * min((mass / min(masses)) ** 0.65, 3.2) for mass in masses)
         return [outline(complex(*p), w + edge, 2 * SIZE + edge) for p, w in zip(places, widths)]
 
     def _dress(self, bounds: Bounds, unit: float) -> Dress:

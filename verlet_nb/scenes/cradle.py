@@ -41,7 +41,7 @@ class Cradle(World):
     units = {"left_angle": "°", "right_angle": "°"}
 
     def build(self) -> None:
-        with self.body(color=colors.GREY, width=0.012):
+        with self.body(color=colors.GREY, width=0.008):
             tops = [self.point(self._place(k, 0, 0)) for k in range(self.balls)]
             for k, top in enumerate(tops):
                 place = self._place(k, -self.angle * (k < self.lifted))

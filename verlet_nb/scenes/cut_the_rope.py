@@ -69,7 +69,7 @@ def _sized(name: str, items: Any, size: str) -> list[Any]:
 
 
 SWEET, STAR, GOAL = 0.17, 0.2, 0.45  # radii, m
-ARMS = 0.9  # m: the reach in level 1, where a beginner's two cuts may be 0.3 s apart
+ARMS = 1.0  # m: the reach to each side in level 1, where a beginner's two cuts may be 0.3 s apart
 BUTTON = (0.95, 0.28)  # m from its middle to its edges
 
 
@@ -159,7 +159,8 @@ class CutTheRope(World):
         if self.status == "playing":
             self._stars = [star for star in self._stars if math.dist(star, sweet) > STAR + SWEET]
             tied = any(self.intact[rope.links[-1]] for rope in self.bodies if rope.links)
-            if math.dist(sweet, self._layout()["goal"]) < self._reach():
+            goal = self._layout()["goal"]
+            if math.dist(sweet, goal) < (self._reach() if y < goal[1] else GOAL):
                 self.status, self._ended = "won", self.time
                 self.pin(0)
             elif not tied and self.held != 0 and (y < -0.5 or not -1 < x < self.size[0] + 1):
@@ -215,7 +216,7 @@ def _eater(goal: np.ndarray, sweet: np.ndarray, fed: bool, reach: float) -> list
     far = math.dist(sweet, goal)
     eyes, look = goal + np.array([(-0.19, 0.3), (0.19, 0.3)]), (sweet - goal) / (far + 1e-9)
     gape = 0.07 if fed else np.interp(far, (0.6, 2.5), (0.27, 0.13))
-    arms = goal + (reach - 0.06) * np.array([(-0.9, 0.43), (-0.7, 0), (0.7, 0), (0.9, 0.43)])
+    arms = goal + (reach - 0.06) * np.array([(-1, 0.15), (-0.8, -0.1), (0.8, -0.1), (1, 0.15)])
     return [
         Lines(arms, colors.GREEN, 0.12),
         Discs(goal, GOAL + 0.1 * fed, colors.GREEN),  # large enough to hide what it has eaten

@@ -3,6 +3,7 @@
 import numpy as np
 
 from ..core.checks import Array
+from ..core.state import cache
 from ..world.labelling import Bounds
 from ..world.world import World
 
@@ -12,13 +13,19 @@ def framed(
 ) -> Bounds:
     """The `usual` bounds, zoomed out as far as the first `count` points need. The shape stays.
 
-    They keep a `margin`, which is a share of the width.
-    It follows a point for at most `most` times the usual size. It does not follow the point that
-    is held, since each zoom would carry the pointer farther; nor cut pieces that fall for ever.
+    They keep a `margin`, which is a share of the width. It follows them for at most `most` times
+    the usual size, and does not follow cut pieces that fall for ever. While a point is held, the
+    picture stands still, since each zoom would carry the pointer farther.
     """
+    if world.held is None or "framed" not in cache(world):
+        cache(world)["framed"] = _around(world, usual, count, most, margin)
+    return cache(world)["framed"]
+
+
+def _around(world: World, usual: Bounds, count: int | None, most: float, margin: float) -> Bounds:
     s, (low, high) = world._tables, np.reshape(usual, (2, 2))
     places, size = s.positions[:count], high - low
-    places = places[np.isfinite(places).all(axis=1) & (np.arange(len(places)) != world.held)]
+    places = places[np.isfinite(places).all(axis=1)]
     if not len(places) or (s.cut.any() and not world.walls):
         return usual
     places = places.clip(low - (most - 1) * size, high + (most - 1) * size)

@@ -52,7 +52,7 @@ class Orbit(World):
 
     def build(self) -> None:
         self.point((self.distance, 0), velocity=(0, self.speed), radius=STAR / 2)
-        with self.body(color=YELLOW):
+        with self.body(color=colors.RED):
             self.pin(self.point((0, 0), radius=STAR))
         self.traced = [0]
         energy = functools.partial(_energy, self.strength)
@@ -107,7 +107,7 @@ class Orbit(World):
     def _dress(self, bounds: Bounds, unit: float) -> Dress:
         """Both are drawn larger than they are, if they would be too small to see."""
         planet, star = self.positions[:2] @ (1, 1j)
-        size, radius = max(STAR, 1.8 * unit), max(STAR / 2, 1.5 * unit)
+        size, radius = max(1.05 * STAR, 1.8 * unit), max(STAR / 2, 1.5 * unit)
         night = np.exp(1j * (np.angle(planet - star) + np.linspace(-1, 1, 17) * math.pi / 2))
         glow = Discs(xy([star] * 2), [2.2 * size, 1.5 * size], YELLOW, alpha=0.25)
         return {

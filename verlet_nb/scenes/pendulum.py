@@ -11,7 +11,9 @@ from ..core import colors
 from ..core.checks import Array
 from ..core.language import tr
 from ..core.params import param
-from ..core.picture import Discs, Lines, Picture
+from ..core.picture import Discs, Lines, Picture, span
+from ..world.drawing import Dress
+from ..world.labelling import Bounds
 from ..world.world import World
 from .exact import with_exact
 from .props import heft
@@ -75,21 +77,24 @@ class Pendulum(World):
         pivot = self.point((0, self.length), self.mass)
         x, y = bob_at(self.length, self.angle)
         spin = math.radians(self.angular_velocity)
-        with self.body(dots=self._bob()):
+        with self.body(dots=self.bounds()[2] / 28):
             velocity = (spin * (self.length - y) + 0.0, spin * x + 0.0)
             self.link(pivot, self.point((x, y), self.mass, velocity))
         self.pin(pivot)
 
-    def _bob(self) -> float:
+    def _dress(self, bounds: Bounds, unit: float) -> Dress:
+        return {1: [Discs(self.positions[1], self._bob(unit), self.bodies[0].color)]}
+
+    def _bob(self, unit: float) -> float:
         """Its radius (m) in the picture."""
-        return 0.08 * max(self.length, 0.8) * heft(self.mass)
+        return 3.3 * unit * heft(self.mass)
 
     def _measure_scene(self, x: Array, v: Array, time: Any) -> dict[str, Any]:
         (dx, dy), (vx, vy) = (x[..., 1, :] - x[..., 0, :]).T, (v[..., 1, :] - v[..., 0, :]).T
         spin = (dx * vy - dy * vx) / (dx * dx + dy * dy + 1e-300)  # the pivot may be moving too
         return {"angle": hanging_angle(x, 0, 1), "angular_velocity": spin * (180 / math.pi)}
 
-    def bounds(self) -> tuple[float, float, float, float]:
+    def bounds(self) -> Bounds:
         size = max(self.length, 0.8)
         above = min(max(self._highest_reach() - self.length + 0.25 * size, 0.3 * size), 1.2 * size)
         half = 0.8 * (above + 1.2 * size)
@@ -114,9 +119,9 @@ class Pendulum(World):
                 self, picture, unless=tr("no exact solution for a swing over the top")
             )
         angle = theory.pendulum_angle(self.time + ago, self.length, widest, self.gravity)
-        bob = bob_at(self.length, angle)
+        bob, unit = bob_at(self.length, angle), span(picture) / 100
         rod = Lines([(0, self.length), bob], colors.ORANGE, dashed=True)
-        ghost = Discs(bob, self._bob() + 0.022 * max(self.length, 0.8), colors.ORANGE)
+        ghost = Discs(bob, self._bob(unit) + 0.9 * unit, colors.ORANGE)
         return with_exact(self, picture, rod, ghost)
 
 
@@ -149,7 +154,7 @@ class DoublePendulum(World):
                 places.append(
                     (x + self.length * math.sin(angle), y - self.length * math.cos(angle))
                 )
-            self.pin(self.line(places, color=color, dots=0.13 * self.length).points[0])
+            self.pin(self.line(places, color=color).points[0])
         self.traced = [2, 5]
 
     def _measure_scene(self, x: Array, v: Array, time: Any) -> dict[str, Any]:
@@ -157,6 +162,12 @@ class DoublePendulum(World):
         upper, lower = hanging_angle(x, 0, 1), hanging_angle(x, 1, 2)
         return {"upper_angle": upper, "lower_angle": lower, "separation": separation}
 
-    def bounds(self) -> tuple[float, float, float, float]:
+    def _dress(self, bounds: Bounds, unit: float) -> Dress:
+        masses = [(body.points[1:], body.color) for body in self.bodies[:2]]
+        return {
+            k: [Discs(self.positions[k], 1.9 * unit, tone)] for own, tone in masses for k in own
+        }
+
+    def bounds(self) -> Bounds:
         half = 2.2 * self.length
         return -1.6 * half, -half, 1.6 * half, half

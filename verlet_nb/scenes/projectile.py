@@ -149,13 +149,13 @@ class Projectile(World):
         stand = [hub - 1.2 * unit, hub + 1.2 * unit, foot + 2.6 * unit, foot - 2.6 * unit]
         return [
             Polygons(xy(stand), colors.GREY),
-            Lines(xy([hub, mouth - 1.6 * unit * way]), colors.INK, 2.8 * unit),
+            Lines(xy([hub, mouth - 1.6 * unit * way]), colors.INK, 2.4 * unit),
             Lines(
                 xy(mouth + unit * way * np.array([-0.4 - 1.5j, -0.4 + 1.5j])),
                 colors.INK,
                 0.9 * unit,
             ),
-            Discs(xy([hub] * 2), [2.2 * unit, 0.6 * unit], [colors.BROWN, colors.PAPER]),
+            Discs(xy([hub] * 2), [1.5 * unit, 0.45 * unit], [colors.BROWN, colors.PAPER]),
         ]
 
     def _range_mark(self, unit: float) -> list[Shape]:

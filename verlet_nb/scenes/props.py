@@ -19,7 +19,7 @@ def xy(places: Any) -> Array:
 
 def heft(mass: float) -> float:
     """The radius of a ball of this mass, over that of 1 kg. It is never a speck, or too large."""
-    return min(max(mass ** (1 / 3), 0.45), 2.2)
+    return min(max(mass ** (1 / 3), 0.6), 2.2)
 
 
 def outline(center: complex, width: float, height: float, turn: complex = 1) -> Array:

@@ -66,7 +66,7 @@ class Rope(World):
         is_alone = len(s.points) == self.segments + 1 and not len(s.obstacles)
         if share >= 1 or not is_alone or is_students(type(self)):
             return room
-        top, half = 0.9 * height + 0.07 * share * height, share * width / 2
+        top, half = 0.9 * height + 0.085 * share * height, share * width / 2
         return framed(
             self, (width / 2 - half, top - share * (room[3] - room[1]), width / 2 + half, top)
         )

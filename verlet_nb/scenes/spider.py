@@ -27,7 +27,7 @@ class Spider(World):
 
     def build(self) -> None:
         turns = np.exp(2j * np.pi * (np.arange(SPOKES) + 0.5) / SPOKES)
-        with self.body(color=colors.GREY, width=0.022, dots=0):
+        with self.body(color=colors.GREY, width=0.016, dots=0):
             hub = self.point((CENTER.real, CENTER.imag))
             inner = [hub] * SPOKES
             for ring in range(1, RINGS + 1):

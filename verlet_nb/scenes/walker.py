@@ -4,7 +4,7 @@ import numpy as np
 
 from ..core import colors
 from ..core.params import param
-from ..core.picture import Polygons
+from ..core.picture import Discs, Lines, Polygons
 from ..core.start import is_students
 from ..world.drawing import Dress
 from ..world.labelling import Bounds
@@ -22,9 +22,6 @@ LEG = (
     ("heel", "back", 39.4, "knee", 36.7, -1),
     ("foot", "heel", 65.7, "knee", 49, -1),
 )
-# The colour and the width (m) of each pair of legs, from the back. Only the front one stands out.
-PAIRS = (("#dcdfe4", 0.018), ("#bcc4ce", 0.018), (colors.BLUE, 0.036))
-FRONT = 7 + 4 * len(LEG)  # the first point of that pair
 
 
 class Walker(World):
@@ -52,11 +49,10 @@ class Walker(World):
             for i, pin in enumerate(pins):
                 self.link(axle, pin)
                 self.link(pin, pins[i - 1])
-        for pin, (color, width) in zip(pins, PAIRS):
-            with self.body(color=color, width=width, dots=width) as pair:
+        for pin, color in zip(pins, (colors.SKY, colors.ORANGE, colors.BLUE)):
+            with self.body(color=color, width=0.035, dots=0.03):
                 self._leg(pin, self._frame[0], 1)
                 self._leg(pin, self._frame[1], -1)
-        self.traced = [pair.points[len(LEG) - 1]]
         with self.body(width=0):  # the motor: springs whose lengths say where the crank should be
             self._motor = [self.spring(pins[0], corner, 6e4, damping=200) for corner in self._frame]
 
@@ -83,18 +79,26 @@ class Walker(World):
         super().advance(dt)
 
     def bounds(self) -> Bounds:
-        """It follows the machine, but more slowly, so that a drag does not run away."""
+        """It follows the machine, but more slowly, so that it shows little beyond a wall."""
         if is_students(type(self)):  # which may draw anywhere in the room
             return super().bounds()
         middle = self.size[0] / 2 + 0.75 * (self.positions[0, 0] - self.size[0] / 2)
         return framed(self, (middle - 2.2, -0.5, middle + 2.2, 2.25))
 
     def _dress(self, bounds: Bounds, unit: float) -> Dress:
-        """Each front leg has two rigid triangles."""
-        legs = zip(self._frame, (FRONT, FRONT + len(LEG)))
-        corners = [[(hip, k, k + 2), (k + 1, k + 3, k + 4)] for hip, k in legs]
-        plates = Polygons(self.positions[np.reshape(corners, (4, 3))], colors.BLUE, alpha=0.35)
-        return {
-            None: marks(max(bounds[0], 0), min(bounds[2], self.size[0]), 0, unit),
-            FRONT: [plates],
-        }
+        """The legs at the back are faded. Each at the front has its two rigid triangles filled."""
+        dress: Dress = {None: marks(max(bounds[0], 0), min(bounds[2], self.size[0]), 0, unit)}
+        if self.color_by != "body":
+            return dress
+        (frame, _, _, front), x = self.bodies[:4], self.positions
+        bars = [x[self.links[body.links][self.intact[body.links]]] for body in self.bodies[:4]]
+        legs = zip(self._frame, front.points[:: len(LEG)])
+        corners = np.reshape([[hip, k, k + 2, k + 1, k + 3, k + 4] for hip, k in legs], (4, 3))
+        dress[front.points[0]] = [
+            Lines(np.concatenate(bars[1:3]), colors.PAPER, 0.065, alpha=0.75),
+            Lines(bars[0], frame.color, 0.03),
+            Polygons(x[corners], front.color, alpha=0.35),
+            Lines(bars[3], front.color, 0.035),
+            Discs(x[frame.points], 0.04, frame.color),
+        ]
+        return dress

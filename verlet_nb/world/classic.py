@@ -360,7 +360,7 @@ def _joined(links: Array) -> Array:
 NO_ROWS, NO_PAIRS = np.zeros((0, 2)), np.zeros((0, 2), np.int64)
 AIR = Applied(forces.quadratic_drag, "drag", dissipative=True)
 CONSTANT = Applied(loads.newtons)
-NOT_SOLID = mark('The classic solver lets things pass through solid links. Use solver="accurate".')
+NOT_SOLID = mark("The classic solver lets things pass through solid links. Use the accurate one.")
 
 
 class BeyondClassic(ValueError):

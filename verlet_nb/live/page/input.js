@@ -83,6 +83,13 @@ const linked = new MutationObserver(() => {
   waiting.shift()?.click();
 });
 
+// An answer to what the reader has just done must not appear below the window's edge.
+let actedAt = -Infinity;
+for (const event of ["click", "keydown"]) view.addEventListener(event, () => actedAt = performance.now(), true);
+const noticed = new ResizeObserver(([{target}]) => {
+  if (target.offsetHeight && performance.now() < actedAt + 3000) target.scrollIntoView({block: "nearest"});
+});
+
 // The older way to copy also works on a page that is not served by HTTPS.
 view.addEventListener("click", e => {
   if (!e.target.matches(".vn-copy")) return;
@@ -111,6 +118,7 @@ function tidy() {
     handle.ariaLabel = handle.closest(".widget-slider").firstChild.textContent;
   }
   for (const pane of all(".vn-model, .vn-charts, .vn-stage")) resized.observe(pane);
+  for (const notices of all(".vn-notices")) noticed.observe(notices);
   for (const card of all(".vn-messages")) linked.observe(card, {childList: true, subtree: true});
 }
 for (const delay of [0, 500, 2000]) setTimeout(tidy, delay);

@@ -44,7 +44,9 @@ const watch = setInterval(() => {
 
 function detach() {
   clearInterval(watch);
-  for (const observer of [resized, scrolled]) observer.disconnect();
+  inWindow = false;
+  tell({});
+  for (const observer of [resized, scrolled, noticed, linked]) observer.disconnect();
   document.removeEventListener("visibilitychange", report);
 }
 
