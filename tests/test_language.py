@@ -247,3 +247,11 @@ def test_a_translation_stays_text_in_code_scripts_and_pages(french, speak, capsy
     script = language.in_script('tr("Home")')
     assert "<" not in script and json.loads(script[3:-1]) == odd
     assert language.in_page('<b>tr("Home")</b>') == f"<b>{html.escape(odd)}</b>"
+
+
+def test_a_po_file_may_keep_earlier_wordings(tmp_path, speak):
+    (tmp_path / "fr.po").write_text(
+        '#| msgid "Go"\nmsgid "Play"\nmsgstr "Jouer"\n#~| msgid "a"\n#~ msgid "b"\n#~ msgstr "c"\n'
+    )
+    speak(tmp_path / "fr.po")
+    assert language.tr("Play") == "Jouer"

@@ -50,8 +50,8 @@ from .world.world import World
 
 if TYPE_CHECKING:
     from .figures.films import animate
-    from .figures.painter import draw
     from .figures.plots import plot
+    from .figures.stills import draw
     from .live.picker import gallery
     from .live.view import View
 
@@ -72,7 +72,7 @@ __all__ = [
 
 # These bring in matplotlib or the widget libraries, so they are loaded on first use.
 _LATER = {
-    "draw": ".figures.painter",
+    "draw": ".figures.stills",
     "plot": ".figures.plots",
     "animate": ".figures.films",
     "View": ".live.view",

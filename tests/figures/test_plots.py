@@ -28,7 +28,7 @@ def svg(ax):
 def test_a_run_against_time_and_as_a_phase_portrait():
     run, before = vn.record(vn.Pendulum(), 1), matplotlib.rcParams.copy()
     ax = vn.plot(run, ["kinetic", "potential"])
-    assert (ax.get_xlabel(), ax.get_ylabel()) == ("time (s)", "kinetic, potential (J)")
+    assert (ax.get_xlabel(), ax.get_ylabel()) == ("time (s)", "energy (J)")
     assert np.array_equal(ax.lines[1].get_ydata(), run["potential"])
     _, mine = pyplot.subplots()
     assert vn.plot(run, "angular_velocity", "angle", ax=mine) is mine

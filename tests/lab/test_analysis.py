@@ -1,10 +1,12 @@
 """What a Run can say about itself, on closed forms with and without noise."""
 
+import contextlib
 import itertools
 import pickle
 
 import numpy as np
 import pytest
+from scipy.signal import lfilter
 
 import verlet_nb as vn
 from verlet_nb.core import notices
@@ -188,3 +190,23 @@ def test_what_comes_before_the_release_does_not_count(lead_in, noise):
     assert run.amplitude("x") == pytest.approx(1, rel=0.01)
     assert run.decay_rate("x") == pytest.approx(0.05, rel=0.01)
     assert run.period("x") == pytest.approx(np.pi / 2, rel=1e-4)
+
+
+@pytest.mark.parametrize("memory", [0.8, 0.95, 1])
+def test_a_rattle_or_a_drift_has_no_period(memory):
+    random, times, found = np.random.default_rng(0), np.arange(550) / 100, 0
+    for _ in range(60):
+        data = vn.Run({"t (s)": times, "x": lfilter([1], [1, -memory], random.normal(size=550))})
+        with contextlib.suppress(ValueError):
+            found += bool(data.period("x"))
+    assert found <= 2  # a random walk can look like two swings
+
+
+def test_a_measured_motion_that_is_no_sine_has_its_period():
+    times = np.arange(0, 10, 1 / 30)
+    phase = times / 1.27 % 1
+    speeds = np.where(phase < 0.55, np.cos(np.pi * phase / 0.55), 0)
+    noise = np.random.default_rng(0).normal(0, 0.01, len(times))
+    assert vn.Run({"t (s)": times, "v": speeds + noise}).period("v") == pytest.approx(
+        1.27, abs=0.005
+    )

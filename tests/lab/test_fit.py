@@ -152,7 +152,7 @@ def test_values_at_which_the_model_fails_do_not_end_the_search():
             assert self.gravity > 3.5
             super().advance(dt)
 
-    data = vn.Run({"t": np.arange(9), "height (m)": toss(np.arange(9))})
+    data = vn.Run({"t (s)": np.arange(9), "height (m)": toss(np.arange(9))})
     assert vn.fit(Brittle(), data, vary=["gravity", "speed"]).values["gravity"] == pytest.approx(
         3.7
     )
@@ -188,7 +188,7 @@ def test_an_interrupt_keeps_the_best_so_far_and_progress_is_shown(runs, monkeypa
         ({"match": {"angle": "thetta"}}, "Did you mean 'theta'"),
         ({"match": {"theta": "angle"}}, "match={'angle': 'theta'}"),
         (
-            {"match": {"point_7_x": "x"}, "data": vn.Run({"t": [0, 1], "x (m)": [0, 1]})},
+            {"match": {"point_7_x": "x"}, "data": vn.Run({"t (s)": [0, 1], "x (m)": [0, 1]})},
             "a point must be",
         ),
         ({"match": None}, "say what to compare.* The data have theta"),
@@ -196,13 +196,13 @@ def test_an_interrupt_keeps_the_best_so_far_and_progress_is_shown(runs, monkeypa
         ({"calibrate": "yes"}, "calibrate"),
         ({"data": [1, 2]}, "vn.read_csv or vn.Run"),
         ({"data": vn.Run({"t": [0], "theta (°)": [1]})}, "needs more than 1 samples"),
-        ({"data": vn.Run({"t": [0, 1], "theta": [np.nan] * 2})}, "no numbers"),
-        ({"data": vn.Run({"t": [0, 1e6], "theta (°)": [1, 2]})}, "the limit is 1,000,000"),
+        ({"data": vn.Run({"t (s)": [0, 1], "theta": [np.nan] * 2})}, "no numbers"),
+        ({"data": vn.Run({"t (s)": [0, 1e6], "theta (°)": [1, 2]})}, "the limit is 1,000,000"),
         ({"data": vn.Run({"frame": [0, 1], "theta": [1, 2]}, "frame")}, "rate=30"),
     ],
 )
 def test_bad_input(arguments, words):
-    data = vn.Run({"t": [0, 1, 2], "theta (°)": [1, 2, 3]})
+    data = vn.Run({"t (s)": [0, 1, 2], "theta (°)": [1, 2, 3]})
     with pytest.raises((TypeError, ValueError), match=words):
         vn.fit(
             vn.Pendulum(),
@@ -399,3 +399,43 @@ def test_a_starting_value_of_a_student_s_model_is_found():
     assert (result.values["rate"], result.extras["first"]) == pytest.approx((0.9, 80), rel=1e-4)
     with pytest.raises(TypeError, match="count is a starting value, so it must be a float"):
         type("Counted", (vn.Model,), {"count": vn.param(3, start=True)})
+
+
+@pytest.mark.parametrize(
+    ("hit", "left", "right", "bounce"),
+    [
+        (0.4, 0.5, 0, 0.8),
+        (1.5, 0.3, -0.2, 0.2),
+        pytest.param(6, 0.05, 0, 0.5, marks=pytest.mark.long),
+    ],
+)
+def test_the_moment_of_a_collision_is_found(hit, left, right, bounce):
+    times = np.arange(0, 2.2 * hit, 0.02)
+    change = (1 + bounce) * (left - right) / 3 * (times > hit)  # the masses are 1 and 2 kg
+    noise = np.random.default_rng(0).normal(0, 0.01 * left, (2, len(times)))
+    first, second = noise + (left - 2 * change, right + change)
+    data = vn.Run({"t (s)": times, "first (m/s)": first, "second (m/s)": second})
+    match = {"left_velocity": "first", "right_velocity": "second"}
+    with pytest.warns(UserWarning, match="Left out [12] of"):  # those within a frame of the hit
+        result = vn.fit(vn.Carts(), data, match, ["bounce", "left_speed", "right_speed"])
+    assert result.values["bounce"] == pytest.approx(bounce, abs=0.01)
+    assert result.errors["bounce"] < 0.02
+    assert result.extras["gap"] == pytest.approx(hit * (left - right), rel=0.06)
+
+
+def test_heights_alone_give_no_sideways_speed():
+    times, drag = np.arange(0, 3.3, 1 / 15), 0.05
+    fall = np.log(np.cosh(np.sqrt(9.81 * drag) * times)) / drag
+    data = vn.Run({"t (s)": times, "y (m)": noisy(48 - fall, 0.1)})
+    result = vn.fit(vn.Projectile(), data, "y", "quadratic_drag")
+    assert result.values["quadratic_drag"] == pytest.approx(drag, rel=0.03)
+    assert abs(result.model.velocities[0, 0]) < 1e-9 and "has taken angle = 90°" in str(result)
+
+
+def test_a_start_that_does_nothing_is_not_reported_as_found():
+    class Idle(Toss):
+        spin: float = vn.param(2, 0, 5, start=True)
+
+    times = np.linspace(0, 2, 30)
+    data = vn.Run({"t (s)": times, "height (m)": noisy(toss(times), 0.01)})
+    assert "spin" not in vn.fit(Idle(), data, vary=["gravity", "speed"]).extras

@@ -69,7 +69,7 @@ def test_every_form_gives_the_same_run(read, text):
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
 def test_encodings(read, encoding):
-    data = read("t\tWinkel (°)\tLänge (µm)\n0\t1\t2\n1\t3\t4\n".encode(encoding))
+    data = read("t (s)\tWinkel (°)\tLänge (µm)\n0\t1\t2\n1\t3\t4\n".encode(encoding))
     assert dict(data.units) == {"time": "s", "Winkel": "°", "Länge": "µm"}
 
 
@@ -181,7 +181,7 @@ def test_a_message_names_the_cause_and_the_argument_that_settles_it(read, text, 
 
 
 def test_units_in_names_and_degree_signs_in_cells(read):
-    data = read("t,theta_rad,Dist cm,v(t),mass_g,a\n0,1,2,3,4,-84.5°\n1,1,#¡DIV/0!,3,4,5°\n")
+    data = read("t,theta_rad,Dist cm,v(t),mass_g,a\n0,1,2,3,4,-84.5°\n0.5,1,#¡DIV/0!,3,4,5°\n")
     assert list(data.units.values()) == ["s", "rad", "cm", "", "", "°"]
     assert data["a"].tolist() == [-84.5, 5] and np.isnan(data["dist_cm"][1])
     data["v_cm"] = [300, 300]

@@ -17,6 +17,7 @@ NEEDED += [
     "beautifulsoup4",
     "cloudpickle",
     "tqdm",
+    "msgspec",
     "python-calamine",
     "babel",
     "platformdirs",

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 VARIABLE = "VERLET_NB_LANGUAGE"
 FOLDER = Path(__file__).parent.parent / "languages"
-FONT = FOLDER / "hanzi.otf"  # for figures: few servers have a Chinese font
+FONT = FOLDER / "hanzi.ttf"  # for figures: few servers have a Chinese font
 MAX_BYTES = 20_000_000  # of a .po file; ours have under 400,000
 LINE = re.compile(r'(#.*|(msg\S+\s+)?".*")?')  # of a .po file
 MARKED = re.compile(r'\btr\(("(?:[^"\\]|\\.)*")')  # in a script or a page
@@ -94,6 +94,7 @@ def read(path: Path) -> Any:
     for number, line in enumerate(text.split("\n"), 1):
         if not LINE.fullmatch(line.strip()):  # Babel would drop its first and last letters
             raise ValueError(f'{path.name}, line {number}: text must be between two " on one line')
+    text = re.sub(r"(?m)^#~?\|.*", "", text)  # an earlier wording, which Babel misreads
     try:
         return read_po(io.StringIO(text), abort_invalid=True)
     except (PoFileError, ValueError, LookupError) as error:

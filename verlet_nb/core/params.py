@@ -221,8 +221,9 @@ def header(name: str, unit: str = "") -> str:
 
 def label(name: str | Sequence[str], unit: str = "") -> str:
     """A name, or several, as people read it in their own language: "segment length (m)"."""
-    names = name if isinstance(name, (list, tuple)) else [name]
-    words = ", ".join(each if isinstance(each, Words) else word("name", each) for each in names)
+    names: Any = name if isinstance(name, (list, tuple)) else [name]
+    is_ready = [isinstance(each, Words) or "$" in str(each) for each in names]  # as in "$m_2$"
+    words = ", ".join(n if ready else word("name", n) for n, ready in zip(names, is_ready))
     return Words(f"{words} ({unit})" if unit else words)
 
 

@@ -240,6 +240,7 @@ def as_prompt(shape: Shape) -> Shape:
 # What a view asks of the pictures that are made for it.
 _detail = ContextVar("detail", default=1.0)
 _zoom = ContextVar("zoom", default=1.0)
+_scales: ContextVar[Any] = ContextVar("scales", default=None)
 _bounds: ContextVar[Any] = ContextVar("bounds", default=None)
 
 
@@ -251,6 +252,14 @@ def detail() -> float:
 def zoom() -> float:
     """By how much the usual lettering will be enlarged, for a small screen."""
     return _zoom.get()
+
+
+def shared_scale(name: str, least: float) -> float:
+    """What an arrow's key stands for: the most that any picture of a series has needed so far."""
+    if (scales := _scales.get()) is None:
+        return least
+    scales[name] = max(scales.get(name, 0), least)
+    return scales[name]
 
 
 def shared_bounds() -> tuple[float, float, float, float] | None:
@@ -267,14 +276,21 @@ def _asking(variable: ContextVar[Any], value: Any) -> Iterator[None]:
         variable.reset(token)
 
 
-at_detail, at_zoom, within_bounds = (
-    functools.partial(_asking, variable) for variable in (_detail, _zoom, _bounds)
+at_detail, at_zoom, at_scales, within_bounds = (
+    functools.partial(_asking, variable) for variable in (_detail, _zoom, _scales, _bounds)
 )
 
 
 def span(picture: Picture) -> float:
     """Metres across a 16:10 screen that holds the picture; default sizes follow it."""
     return max(picture.width, 1.6 * picture.height)
+
+
+def extent(shape: Any) -> Array:
+    """Its left, bottom, right and top. Of a label, only the place counts."""
+    places = next(v for k, v in vars(shape).items() if k in ("points", "centers", "positions"))
+    reach = shape.radii[:, None] if isinstance(shape, Discs) else 0
+    return np.append(np.min(places - reach, axis=0), np.max(places + reach, axis=0))
 
 
 def line_width(picture: Picture, shape: Shape) -> float:

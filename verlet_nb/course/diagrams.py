@@ -13,7 +13,7 @@ from ..core.picture import Arrows, Discs, Labels, Lines, Picture, Polygons, Shap
 
 def diagram(name: str, ax: Any = None) -> None:
     """Draw one of the lessons' diagrams, on these matplotlib Axes or on new ones."""
-    from ..figures.painter import draw
+    from ..figures.stills import draw
 
     shapes = DIAGRAMS[checks.choice("name", name, DIAGRAMS)]()
     ax = draw(Picture(*shapes, bounds=(0, 0, 10, 4), background="white"), ax)

@@ -13,6 +13,7 @@ import json
 import signal
 import subprocess
 import sys
+import tempfile
 import threading
 from collections.abc import Iterator
 from pathlib import Path
@@ -84,10 +85,10 @@ def animate(
             return Movie(gif(shots, duration), repr(model))
     with files.atomic(path) as scratch, _minding_interrupts(shots) as shots:
         if kind == ".mp4":
-            write_mp4(shots, count / duration, scratch)
+            film = mp4(shots, count / duration)
         else:
             film = gif(shots, duration) if kind == ".gif" else page(shots, duration, repr(model))
-            scratch.write_bytes(film)
+        scratch.write_bytes(film)
     return None
 
 
@@ -242,15 +243,19 @@ def h264_encoder() -> str:
     )
 
 
-def write_mp4(shots: Iterator[Any], fps: float, path: Path) -> None:
+def mp4(shots: Iterator[Any], fps: float) -> bytes:
+    """Made in a temporary folder, since ffmpeg may not say why it cannot write the user's file."""
     first, options = next(shots), ["-pix_fmt", "yuv420p", "-movflags", "+faststart"]
     writer = FFMpegWriter(fps, h264_encoder(), extra_args=options)  # type: ignore[arg-type]
-    try:
-        with writer.saving(first, path, first.dpi):
-            for _ in itertools.chain([first], shots):
-                writer.grab_frame()
-    except subprocess.CalledProcessError as error:
-        raise RuntimeError(f"ffmpeg could not write the MP4: {error.stderr.strip()}") from None
+    with tempfile.TemporaryDirectory() as folder:
+        try:
+            with writer.saving(first, path := Path(folder, "film.mp4"), first.dpi):
+                for _ in itertools.chain([first], shots):
+                    writer.grab_frame()
+        except subprocess.CalledProcessError as error:
+            cause = signal.strsignal(-error.returncode) if error.returncode < 0 else error.stderr
+            raise OSError(f"ffmpeg failed: {cause}") from None
+        return path.read_bytes()
 
 
 def _images(shots: Iterator[Any]) -> Iterator[Any]:

@@ -1,8 +1,9 @@
-"""Find fonts for the letters that matplotlib's own font lacks, such as 重力."""
+"""Make any text legible: mathematics that does not parse, and letters such as 重力."""
 
 import contextlib
 import functools
 import itertools
+import re
 import tempfile
 import unicodedata
 import warnings
@@ -11,8 +12,9 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from matplotlib import font_manager, rcParams
+from matplotlib import cbook, font_manager, rcParams
 from matplotlib.ft2font import FT2Font
+from matplotlib.mathtext import MathTextParser
 from matplotlib.text import Text
 
 from ..core import browser, language, notices
@@ -20,21 +22,88 @@ from ..core import browser, language, notices
 _font = functools.lru_cache(16)(FT2Font)
 _found: dict[str, Any] = {}  # for each letter that was looked for: a FontEntry, or None
 _warned: "weakref.WeakSet[Any]" = weakref.WeakSet()  # figures
+_mended: "weakref.WeakKeyDictionary[Text, str]" = weakref.WeakKeyDictionary()  # see _write_with
+DOLLAR = re.compile(r"(?<!\\)\$")
+PRICES = re.compile(r"[^$]*(\$\d[^$]*)+")  # as in "from $1 to $2"
+LONGEST = 1000  # letters of a text with mathematics; more would take seconds to parse
+
+
+def literal(words: str) -> str:
+    """Such that matplotlib shows each $, and sees no mathematics."""
+    return words.replace("$", r"\$")
 
 
 def give_fonts(texts: Iterable[Text], figure: Any) -> None:
     """Let each text fall back on fonts that have its letters. A figure gets at most one warning."""
     lost = ""
-    for text in (text for text in texts if not text.get_text().isascii()):
+    for text in texts:
+        if text in _mended and _mended[text] == text.get_text():
+            continue
+        if _mended.pop(text, None):  # it has new words
+            text.set_fontfamily(text.get_fontfamily()[1:])
+        has_math = _keep_mathematics(text)
+        if text.get_text().isascii():
+            continue
         fonts = fonts_for(text.get_text(), font_manager.findfont(text.get_fontproperties()))
-        if others := [font.name for font in fonts.values() if font]:
-            text.set_fontfamily(list(dict.fromkeys([*text.get_fontfamily(), *others])))
+        others = [font for font in fonts.values() if font]
+        if others and has_math:
+            _write_with(text, others[0], fonts)
+        elif others:
+            names = [*text.get_fontfamily(), *(font.name for font in others)]
+            text.set_fontfamily(list(dict.fromkeys(names)))
         lost += "".join(letter for letter, font in fonts.items() if not font)
     for letter in lost:  # matplotlib would warn of each one, and not say what to do
         warnings.filterwarnings("ignore", rf"Glyph {ord(letter)} ")
     if lost and figure not in _warned:
         _warned.add(figure)
         say_missing(lost)
+
+
+def _keep_mathematics(text: Text) -> bool:
+    """Has it any? What does not parse is made plain text, or it would stop the whole figure."""
+    words = text.get_text()
+    if "$" not in words or not text.get_parse_math() or text.get_usetex():
+        return False
+    lines = [line if _parses(line) else DOLLAR.sub(r"\\$", line) for line in words.split("\n")]
+    text.set_text("\n".join(lines))
+    return any(map(cbook.is_math_text, lines))
+
+
+@functools.lru_cache(256)
+def _parses(line: str) -> bool:
+    if not cbook.is_math_text(line):
+        return True
+    if PRICES.fullmatch(line):
+        return False
+    try:  # with no letter that it would complain of
+        return len(line) < LONGEST and bool(
+            MathTextParser("path").parse(re.sub("[^ -~]", "x", line))
+        )
+    except Exception:
+        return False
+
+
+def _write_with(text: Text, font: Any, lacking: dict[str, Any]) -> None:
+    """Beside mathematics, matplotlib uses only a text's first font. So this one comes first.
+
+    It writes its letters inside the mathematics too. A letter that it lacks is set as mathematics.
+    """
+
+    def mended(piece: str, is_math: bool) -> str:
+        if is_math:
+            return "".join(rf"\mathregular{{{c}}}" if c in lacking else c for c in piece)
+        is_kept = (c.isascii() or c in lacking or _has(font.fname, c) for c in piece)
+        return "".join(c if kept else rf"$\mathrm{{{c}}}$" for c, kept in zip(piece, is_kept))
+
+    pieces = enumerate(DOLLAR.split(text.get_text()))
+    _mended[text] = "$".join(mended(piece, k % 2 == 1) for k, piece in pieces)
+    text.set(text=_mended[text], fontfamily=[font.name, *text.get_fontfamily()])
+
+
+def are_truetype(texts: Iterable[Text]) -> bool:
+    """Are all the fonts that were found for their letters? Matplotlib embeds no other as one."""
+    fonts = (_found.get(letter) for text in texts for letter in text.get_text())
+    return all(font.fname.lower().endswith(".ttf") for font in fonts if font)
 
 
 def teach_matplotlib() -> None:
@@ -76,8 +145,8 @@ def _has(path: str, letter: str) -> bool:
 
 def _candidates() -> Iterable[Any]:
     """Our font has the Chinese forms of characters that Japanese and Korean write differently."""
-    is_chinese = language.current().locale.startswith("zh")
-    sources = (_our_font, _installed) if is_chinese else (_installed, _our_font)
+    has_own_forms = language.current().locale.startswith(("ja", "ko", "zh_TW"))
+    sources = (_installed, _our_font) if has_own_forms else (_our_font, _installed)
     return itertools.chain.from_iterable(source() for source in sources)
 
 

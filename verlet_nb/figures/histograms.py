@@ -7,10 +7,10 @@ from matplotlib.ticker import MaxNLocator
 
 from ..core import checks, colors
 from ..core.language import tr
-from ..core.params import label
 from ..lab.histogram import QUANTITIES, Histogram, histogram, values_in
 from ..lab.run import Run, source_of
-from .axes import Options, axes_for, gridded, labelled, read_labels
+from .axes import axes_for, gridded, legible
+from .curves import Options, name_axis, read_labels
 
 
 def plot_histogram(runs: list[Run], captions: list[str], name: Any, options: Options) -> Axes:
@@ -31,17 +31,18 @@ def draw_histogram(
     ax: Axes, found: Histogram, captions: list[str], time: float, style: dict[str, Any]
 ) -> Axes:
     drawn, is_alone = list[Any](), len(found.counts) == 1
+    many = name_axis(ax.xaxis, [found.name], found.unit, [found.edges])
+    edges, curves = many * found.edges, [curve * (many, 1) for curve in found.curves]
     for k, counts in enumerate(found.counts):
         look: dict[str, Any] = {"color": colors.SERIES[k % len(colors.SERIES)]}
         look |= {"alpha": 0.85 if is_alone else 0.5, "edgecolor": "white", "linewidth": 0.5} | style
-        bars = ax.bar(found.edges[:-1], counts, found.edges[1], align="edge", **look)
+        bars = ax.bar(edges[:-1], counts, edges[1], align="edge", **look)
         drawn.append((bars, style.get("label", captions[k] or tr("simulation"))))
-    lines = [ax.plot(*curve.T, "--", color=colors.INK, gid="theory")[0] for curve in found.curves]
+    lines = [ax.plot(*curve.T, "--", color=colors.INK, gid="theory")[0] for curve in curves]
     drawn += [(line, tr("theory")) for line in lines[:1]]
     if len(drawn) > 1:
         ax.legend(*zip(*drawn), edgecolor="none", fontsize="small")
-    ax.set_xlim(0, found.edges[-1])
+    ax.set_xlim(0, edges[-1])
     ax.yaxis.set_major_locator(MaxNLocator(integer=True))
-    return labelled(
-        gridded(ax), label(found.name, found.unit), tr("count at t = {time:.3g} s", time=time)
-    )
+    ax.set_ylabel(tr("count at t = {time:.3g} s", time=time))
+    return legible(gridded(ax))

@@ -1,4 +1,7 @@
-"""A view's exports, as the bytes of a file. They bypass pyplot, so a callback may make them."""
+"""A view's exports, as the bytes of a file. They bypass pyplot, so a callback may make them.
+
+Their words are as on the screen, which sets no mathematics.
+"""
 
 import io
 import itertools
@@ -16,7 +19,7 @@ from ..lab.chart import Axis, Chart
 from ..lab.histogram import Histogram
 from . import films
 from .axes import Figure, gridded, labelled
-from .fonts import give_fonts
+from .fonts import give_fonts, literal
 from .histograms import draw_histogram
 from .painter import bare_axes, paint
 
@@ -71,7 +74,7 @@ def graph(chart: Chart, kind: str) -> bytes:
     panels = figure.subplots(len(chart.axes), sharex=True, squeeze=False)[:, 0]
     for ax, axis in zip(panels, chart.axes):
         _panel(ax, axis, chart.changes)
-        labelled(gridded(ax), label("time", "s") if ax is panels[-1] else "", axis.title)
+        labelled(gridded(ax), label("time", "s") if ax is panels[-1] else "", literal(axis.title))
     if named := [f"{time:.2f} s: {words}" for time, words in chart.changes[-MAX_NAMED:]]:
         words = "\n".join([tr("Dashed lines"), *named])
         figure.supxlabel(words, x=0.02, ha="left", size="small", color=INK, parse_math=False)
@@ -81,7 +84,7 @@ def graph(chart: Chart, kind: str) -> bytes:
 
 def histogram(found: Histogram, captions: list[str], time: float, kind: str) -> bytes:
     figure = Figure((6.4, 4), layout="constrained")
-    draw_histogram(figure.add_subplot(), found, captions, time, {})
+    draw_histogram(figure.add_subplot(), found, [*map(literal, captions)], time, {})
     return _bytes(figure, kind, dpi=200)
 
 
@@ -96,7 +99,7 @@ def _panel(ax: Any, axis: Axis, changes: list[tuple[float, str]]) -> None:
     for time, _ in changes:
         ax.axvline(time, color=GREY, linestyle="--", linewidth=0.8)
     if len(lines) > 1:
-        words = [series.words for series in axis.series]
+        words = [literal(series.words) for series in axis.series]
         columns = max(1, min(4, 75 // (max(map(lettering.columns, words)) + 8)))
         above = {"loc": "lower left", "bbox_to_anchor": (0, 1), "frameon": False}
         ax.legend(lines, words, ncols=columns, fontsize="small", **above)

@@ -5,16 +5,12 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import EllipseCollection, LineCollection, PolyCollection
-from matplotlib.figure import Figure
 from matplotlib.patheffects import Stroke
 from matplotlib.text import Text
 
-from ..core import checks
 from ..core.lettering import Line, lines_of
-from ..core.model import Model, picture_of, require_model
 from ..core.picture import (
     Discs,
-    Labels,
     Lines,
     Picture,
     Polygons,
@@ -22,33 +18,8 @@ from ..core.picture import (
     line_width,
     without_prompts,
 )
-from ..lab.run import Run, replay
-from .axes import axes_for
+from .axes import Figure
 from .fonts import give_fonts
-
-
-def draw(subject: Model | Picture | Run, ax: Axes | None = None, *, flashes: int = 10) -> Axes:
-    """Draw a model as it is now. A Run becomes a strobe picture of `flashes` moments.
-
-    >>> ax = vn.draw(vn.record(vn.Pendulum(), seconds=1), flashes=6)
-    >>> ax.figure.savefig("strobe.png")
-    """
-    if isinstance(subject, Run):
-        models = replay(subject, checks.integer("flashes", flashes, 1, 200))
-        pictures = [picture_of(model) for model in models]
-    elif isinstance(subject, Picture):
-        pictures = [subject]
-    else:
-        require_model(subject)
-        pictures = [picture_of(subject)]
-    last = pictures.pop()
-    ax = axes_for(ax, (6.4, min(8, 0.7 + 5.7 * last.height / last.width)))
-    for i, picture in enumerate(pictures):
-        shapes = (shape for shape in picture.shapes if not isinstance(shape, Labels))
-        paint(ax, Picture(*shapes, bounds=picture.bounds), 0.15 + 0.4 * i / len(pictures))
-    paint(ax, last)
-    ax.set(xlabel="x (m)", ylabel="y (m)")
-    return ax
 
 
 def _points_per_metre(ax: Any) -> float:

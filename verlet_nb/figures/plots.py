@@ -14,23 +14,16 @@ from ..core.model import Model
 from ..core.params import Words, describe, label, option
 from ..core.state import equal
 from ..lab import columns, units
+from ..lab.chart import axis_title, colors_for, everyday_unit
 from ..lab.columns import FRAMES
 from ..lab.fitting.fit import Fit, curves, reading, title
+from ..lab.protocols import ColorsItsMeasurements
 from ..lab.run import Run, Spectrum, source_of
 from ..lab.sweep import Sweep
 from ..scenes.catalog import title_of
-from .axes import (
-    Curve,
-    Options,
-    axes_for,
-    draw_curves,
-    gridded,
-    labelled,
-    line_style,
-    new_figure,
-    read_labels,
-)
-from .fonts import give_fonts
+from .axes import axes_for, gridded, labelled, stacked
+from .curves import Across, Curve, Options, draw_curves, line_style, read_labels
+from .fonts import literal
 from .histograms import plot_histogram
 
 
@@ -52,7 +45,8 @@ def plot(
     gives a curve for each run; a result of `reduce` is plotted against the swept parameter, or as
     a heat map if there are two and `x` names neither. `over="seed"` gives means with error bars.
     A Fit comes with its residuals, and `run.spectrum(name)` is plotted against frequency.
-    `theory` is a function of x, laid over as a dashed line.
+    `theory` is a function of x, and of any other swept parameters that it names. It is dashed.
+    Each unit gets a panel, and the first is returned. Small values are in a unit such as mm.
     `histogram` counts the points of a run's last sample by "radius" or by "speed". Its `theory` is
     a probability density.
 
@@ -111,25 +105,29 @@ FEW, MAX_DOTS = 60, 5000
 
 
 def plot_runs(runs: list[Run], captions: list[str], y: Any, x: Any, options: Options) -> Axes:
-    curves, x_label = curves_of(runs, read_labels(options.labels, captions), y, x)
-    return not_zoomed_in(draw_curves(curves, x_label, options))
+    curves, across = curves_of(runs, read_labels(options.labels, captions), y, x)
+    if len(runs) == 1 and isinstance(model := source_of(runs[0]), ColorsItsMeasurements):
+        tones = colors_for(model, [curve.name for curve in curves])
+        curves = [curve._replace(look={"color": tones[curve.name]}) for curve in curves]
+    return not_zoomed_in(draw_curves(curves, across, options))
 
 
-def not_zoomed_in(ax: Axes) -> Axes:
-    """Zoomed in, a steady energy would look like a wild one."""
-    (left, _), (low, high) = ax.dataLim.intervalx, ax.dataLim.intervaly
-    if high - low < 1e-3 * abs(high):
-        ax.update_datalim([(left, 0.98 * high), (left, 1.02 * high)])
-        ax.autoscale_view()
-    return ax
+def not_zoomed_in(panels: list[Axes]) -> Axes:
+    """Zoomed in, a steady energy would look like a wild one. Returns the first."""
+    for ax in panels:
+        (left, _), (low, high) = ax.dataLim.intervalx, ax.dataLim.intervaly
+        if high - low < 1e-3 * abs(high):
+            ax.update_datalim([(left, 0.98 * high), (left, 1.02 * high)])
+            ax.autoscale_view()
+    return panels[0]
 
 
-def curves_of(runs: list[Run], captions: list[str], y: Any, x: Any) -> tuple[list[Curve], str]:
-    """A curve for each `y` that a run has, in the units of earlier runs; and the x axis's label."""
+def curves_of(runs: list[Run], captions: list[str], y: Any, x: Any) -> tuple[list[Curve], Across]:
+    """A curve for each `y` that a run has, against `x` in the unit of the first run."""
     names, x = _chosen("y", runs[0].names[:1] if y is None else y, runs), "time" if x is None else x
     x = _own_name(runs[0], x) or checks.choice("x", x, [*runs[0].names, "time"])
     curves: list[Curve] = []
-    x_unit, spelt, earlier = runs[0].units[x], dict[str, str](), dict[str, None]()
+    x_unit, spelt = runs[0].units[x], dict[str, str]()
     for run, words in zip(runs, captions):
         own = {name: found for name in names if (found := _own_name(run, name))}
         if (names and not own) or not _own_name(run, x):
@@ -138,27 +136,24 @@ def curves_of(runs: list[Run], captions: list[str], y: Any, x: Any) -> tuple[lis
                 f"{', '.join(run.names[:20])}. If the runs use other names, list them all as y."
             )
         xs = run[x] * _x_factor(run.units[x], x_unit)
-        new = [Curve(xs, run[n], spelt.setdefault(n, own[n]), run.units[n], words) for n in own]
-        new = [_converted(curve, list(earlier)) for curve in new]
-        earlier |= {curve.unit: None for curve in new}
+        spelt = {name: _shown(run, own[name]) for name in own} | spelt
+        new = [Curve(xs, run[n], spelt[n], _shown(run, run.units[n]), words) for n in own]
         curves += new if isinstance(source_of(run), Model) else map(_as_samples, new)
     known = {curve.name: curve.unit for curve in curves if curve.unit}  # for a column with none
-    return [c._replace(unit=c.unit or known.get(c.name, "")) for c in curves], _x_label(runs[0], x)
+    return [c._replace(unit=c.unit or known.get(c.name, "")) for c in curves], _across(runs[0], x)
 
 
-def _x_label(run: Run, x: str) -> str:
+def _across(run: Run, x: str) -> Across:
     """A column that only stands in for the time, such as a length, keeps its own name."""
-    unit = run.units[x]
+    name, unit = x, run.units[x]
     if x == "time" and unit not in ("s", FRAMES):
-        x = next((own for own, name in run.units.aliases.items() if name == x), x)
-    return label(x, unit)
+        name = next((own for own, name in run.units.aliases.items() if name == x), x)
+    return Across(x, _shown(run, name), _shown(run, unit))
 
 
-def _converted(curve: Curve, wanted: list[str]) -> Curve:
-    for unit in () if curve.unit in wanted else wanted:
-        if size := units.factor(curve.unit, unit):
-            return curve.converted(size, unit)
-    return curve
+def _shown(run: Run, words: str) -> str:
+    """A name or a unit from a file is only text. In what a user wrote, $…$ is mathematics."""
+    return literal(words) if words in run._read else words
 
 
 def _as_samples(curve: Curve) -> Curve:
@@ -199,7 +194,7 @@ def differences(runs: list[Run]) -> list[str]:
     captions = []
     for run, source in zip(runs, sources):
         if not isinstance(source, Model):
-            captions.append(source)
+            captions.append(literal(source))
             continue
         alike = [model for model in models if type(model) is type(source)]
         parts = [] if len(alike) == len(runs) else [title_of(type(source))]
@@ -212,14 +207,13 @@ def differences(runs: list[Run]) -> list[str]:
 
 def plot_spectra(spectra: Any, captions: list[str] | None, options: Options) -> Axes:
     """The axis ends a little beyond the last peak, since most of a spectrum is usually empty."""
-    own = [s.name if len(spectra) > 1 else "" for s in spectra]
+    own = [literal(s.name) if len(spectra) > 1 else "" for s in spectra]
     captions, curves = read_labels(options.labels, captions or columns.numbered(own)), []
-    name = Words(tr("amplitude of {name}", name=label(spectra[0].name)))
+    name = Words(tr("amplitude of {name}", name=label(literal(spectra[0].name))))
     name = name if len(set(own)) == 1 else Words(label("amplitude"))
     for spectrum, words in zip(spectra, captions):
-        curve = Curve(spectrum[0], spectrum[1], name, spectrum.unit, words)
-        curves.append(_converted(curve, [spectra[0].unit]))
-    ax = draw_curves(curves, label("frequency", "Hz"), options)
+        curves.append(Curve(spectrum[0], spectrum[1], name, literal(spectrum.unit), words))
+    ax = draw_curves(curves, Across("frequency", "frequency", "Hz"), options)[0]
     peaks = (c.x[c.y >= max(0.02 * c.y.max(), min(6 * np.median(c.y), c.y.max()))] for c in curves)
     end = min(1.5 * max(x.max() for x in peaks), max(c.x[-1] for c in curves))
     if end and options.ax is None:
@@ -236,10 +230,26 @@ class Groups(NamedTuple):
     over: list[str]
 
     def words(self, rows: list[int], names: list[str]) -> str:
-        settings, units = self.table.settings[rows[0]], self.table.units
-        return ", ".join(
-            describe(self.table._titles[name], settings[name], units[name]) for name in names
+        words = []
+        for name in names:
+            value, (unit, many) = self.table.settings[rows[0]][name], self.unit(name)
+            words.append(
+                describe(self.table._titles[name], value * many if many != 1 else value, unit)
+            )
+        return ", ".join(words)
+
+    def unit(self, name: str) -> tuple[str, float]:
+        """The everyday unit of a swept parameter, and what to multiply its values by."""
+        values = self.table.values[name]
+        are_numbers = all(isinstance(value, numbers.Real) for value in values)
+        return everyday_unit(
+            [np.array(values, float)] if are_numbers else [], self.table.units[name]
         )
+
+    def settings(self, rows: list[int], names: list[str]) -> dict[str, Any]:
+        """Of these parameters, and of those that have only one value."""
+        given = self.table.settings[rows[0]].items()
+        return {name: v for name, v in given if name in names or len(self.table.values[name]) == 1}
 
     def column(self, name: str) -> tuple[Array, Array | None]:
         """A value for each group, and its standard error if it is a mean."""
@@ -298,14 +308,12 @@ def _family(groups: Groups, names: list[str], x: Any, options: Options) -> Axes:
     curves: list[Curve] = []
     for rows, words in zip(finished, captions):
         own = [run for i in rows if (run := runs[i])]
-        each, x_label = curves_of(own, [words] * len(own), names, x)
+        each, across = curves_of(own, [words] * len(own), names, x)
         if groups.over:
             each = [_mean_curve([c for c in each if c.name == name]) for name in names]
-        curves += each
-    ax = draw_curves(
-        curves, x_label, options, len(groups.varied) == len(names) == 1, groups.title()
-    )
-    return not_zoomed_in(ax)
+        curves += [c._replace(settings=groups.settings(rows, groups.varied)) for c in each]
+    is_series = len(groups.varied) == len(names) == 1
+    return not_zoomed_in(draw_curves(curves, across, options, is_series, groups.title()))
 
 
 def _mean_curve(curves: list[Curve]) -> Curve:
@@ -330,11 +338,15 @@ def _results(groups: Groups, names: list[str], x: str, options: Options) -> Axes
     for family, words in zip(own, read_labels(options.labels, own)):
         rows = np.flatnonzero(families == family)
         rows = rows if is_text else rows[np.argsort(xs[rows])]
+        settings = groups.settings(groups.rows[rows[0]], others)
+        settings.pop(x, None)
         for name, (ys, errors) in columns.items():
             bars = None if errors is None else errors[rows]
-            curves.append(Curve(xs[rows], ys[rows], name, units[name], words, look, bars))
+            curve = Curve(xs[rows], ys[rows], name, units[name], words, look, bars)
+            curves.append(curve._replace(settings=settings))
     is_series = len(others) == len(names) == 1
-    return draw_curves(curves, groups.table._label(x), options, is_series, groups.title())
+    across = Across(x, groups.table._titles.get(x, x), units.get(x, ""))
+    return draw_curves(curves, across, options, is_series, groups.title())[0]
 
 
 def _heat_map(groups: Groups, name: str, options: Options) -> Axes:
@@ -344,28 +356,32 @@ def _heat_map(groups: Groups, name: str, options: Options) -> Axes:
             f"a heat map takes cmap, vmin, vmax, norm and alpha, not {min(wrong)}. "
             f"For curves, give x={across!r}."
         )
-    for values in (table.values[across], table.values[up]):
+    for swept in (across, up):
+        values, many = table.values[swept], groups.unit(swept)[1]
         in_order = sorted(values) if all(isinstance(v, numbers.Real) for v in values) else values
-        ticks.append({repr(v): f"{v:.4g}" if isinstance(v, float) else option(v) for v in in_order})
+        ticks.append({repr(v): v * many if many != 1 else v for v in in_order})
     xs, ys = ({key: i for i, key in enumerate(side)} for side in ticks)
     cells = np.full((len(ys), len(xs)), np.nan)
     for rows, value in zip(groups.rows, groups.column(name)[0]):
         row = table.settings[rows[0]]
         cells[ys[repr(row[up])], xs[repr(row[across])]] = value
     look: dict[str, Any] = {"cmap": "viridis"} | options.style
-    ax = axes_for(options.ax)
-    mesh = ax.pcolormesh(range(len(xs)), range(len(ys)), cells, shading="nearest", **look)
-    words = label(
-        Words(tr("mean {name}", name=label(name))) if groups.over else name, table.units[name]
+    has_limits = look.keys() & {"vmin", "vmax", "norm"}  # which are in the result's own unit
+    (unit, many), ax = (
+        everyday_unit([] if has_limits else [cells], table.units[name]),
+        axes_for(options.ax),
     )
-    labelled(ax.figure.colorbar(mesh, ax=ax).ax, "", words)
-    for axis, side, swept in zip((ax.xaxis, ax.yaxis), ticks, (across, up)):
-        axis.set_ticks(*_ticks(list(side.values()), table.values[swept]))
-    return labelled(ax, table._label(across), table._label(up))
+    mesh = ax.pcolormesh(range(len(xs)), range(len(ys)), cells * many, shading="nearest", **look)
+    words = Words(tr("mean {name}", name=label(name))) if groups.over else name
+    labelled(ax.figure.colorbar(mesh, ax=ax).ax, "", axis_title([words], table.units[name], unit))
+    for axis, side in zip((ax.xaxis, ax.yaxis), ticks):
+        axis.set_ticks(*_ticks([*side.values()]))
+    return labelled(ax, *(label(table._titles[n], groups.unit(n)[0]) for n in (across, up)))
 
 
-def _ticks(words: list[str], values: Any) -> tuple[Any, list[str]]:
+def _ticks(values: Any) -> tuple[Any, list[str]]:
     """For a heat map: each cell's own value; or round ones, if the cells are many and even."""
+    words = [f"{value:.4g}" if isinstance(value, float) else option(value) for value in values]
     if len(words) > 6 and all(isinstance(value, numbers.Real) for value in values):
         values = np.unique(values)
         if len(values) == len(words) and np.ptp(np.diff(values)) < 1e-6 * np.ptp(values):
@@ -387,48 +403,42 @@ def plot_fit(fit: Fit, y: Any, options: Options) -> Axes:
     data_words, fit_words = read_labels(options.labels, [tr("data"), tr("fit")])
     line: dict[str, Any] = {"color": colors.RED, "linewidth": 1.1, "label": fit_words}
     line |= line_style(options.style)
-    pairs = _pairs_of_axes(options.ax, len(shown))
+    if options.ax is not None and len(shown) > 1:
+        raise ValueError(
+            f"ax has room for one column, and this fit has {len(shown)}. Choose one, as y."
+        )
+    panels = stacked(options.ax, [3, 1] * len(shown), 1 + 3.6 * len(shown))
+    pairs = [*zip(panels[::2], panels[1::2])]
     for (top, bottom), (target, residuals, times, values) in zip(pairs, shown):
         size = float(np.clip(70 / np.sqrt(len(residuals)), 2, 6))
         dots: dict[str, Any] = {"markersize": size, "color": colors.BLUE, "markeredgewidth": 0}
         dots["rasterized"] = len(residuals) > 20_000  # or a PDF would be huge
-        kept = target.kept
-        top.plot(target.times[kept], target.values[kept], "o", label=data_words, **dots)
-        top.plot(times, values, **line)
+        kept, (unit, many) = target.kept, everyday_unit([target.values], target.unit)
+        fine, finer = everyday_unit([residuals[kept]], target.unit)
+        top.plot(target.times[kept], many * target.values[kept], "o", label=data_words, **dots)
+        top.plot(times, many * values, **line)
         if not kept.all():
-            left_out = target.times[~kept], target.values[~kept]
+            left_out = target.times[~kept], many * target.values[~kept]
             top.plot(*left_out, "x", color=colors.GREY, markersize=4, label=tr("left out"))
-        bottom.plot(target.times[kept], residuals[kept], "o", **dots)
+        bottom.plot(target.times[kept], finer * residuals[kept], "o", **dots)
         bottom.axhline(0, color=line["color"], linewidth=0.8)
-        top.tick_params(labelbottom=False)
-        labelled(gridded(bottom), label("time", "s"), label("residual", target.unit))
+        time = label("time", "s") * (bottom is panels[-1])
+        labelled(gridded(bottom), time, literal(label("residual", fine)))
         if top is pairs[0][0]:
             _heading(top, fit)
-        labelled(gridded(top), "", label(target.column, target.unit))
+        labelled(gridded(top), "", label(_shown(fit.residuals, target.column), literal(unit)))
     return pairs[0][0]
 
 
 def _heading(ax: Axes, fit: Fit) -> None:
     """The values and the legend go above the Axes, where they hide no data."""
-    readings = [f"{title(fit, name)} = {reading(fit, name)}" for name in fit.values]
+    titles = (
+        title(fit, n) if n in fit.model.parameters else literal(title(fit, n)) for n in fit.values
+    )
+    readings = [
+        f"{words} = {literal(reading(fit, name))}" for words, name in zip(titles, fit.values)
+    ]
     rows = [",   ".join(readings[i : i + 2]) for i in range(0, len(readings), 2)]
-    text = ax.set_title("\n".join(rows), loc="left", fontsize="small", parse_math=False)
+    ax.set_title("\n".join(rows), loc="left", fontsize="small")
     ax.legend(loc="lower right", bbox_to_anchor=(1, 1), borderaxespad=0, fontsize="small",
               frameon=False)  # fmt: skip
-    give_fonts([text], ax.figure)
-
-
-def _pairs_of_axes(ax: Any, count: int) -> list[tuple[Axes, Axes]]:
-    if ax is None:
-        figure = new_figure((6.4, 1 + 3.6 * count))
-        every = figure.subplots(2 * count, sharex=True, height_ratios=[3, 1] * count)
-        return list(zip(every[::2], every[1::2]))
-    if count > 1:
-        raise ValueError(f"ax has room for one column, and this fit has {count}. Choose one, as y.")
-    if place := axes_for(ax).get_subplotspec():
-        parts = place.subgridspec(2, 1, height_ratios=[3, 1])
-        ax.set_subplotspec(parts[0])
-        return [(ax, ax.figure.add_subplot(parts[1], sharex=ax))]
-    left, bottom, width, height = ax.get_position().bounds
-    ax.set_position((left, bottom + 0.3 * height, width, 0.7 * height))
-    return [(ax, ax.figure.add_axes((left, bottom, width, 0.25 * height), sharex=ax))]

@@ -277,7 +277,8 @@ def _time_scale(clock: Heading, times: Array, rate: float | None) -> tuple[float
             )
         )
         return 1, ""
-    return 1, "s"
+    are_whole = len(times) > 1 and (times == times.round()).all()  # as a logger's milliseconds are
+    return 1, "" if are_whole else "s"
 
 
 def _place(table: Table, row: Any) -> str:

@@ -1,19 +1,27 @@
 """Read a file as text, write one whole or not at all, and export a table."""
 
+import codecs
 import contextlib
 import csv
 import io
+import json
 import math
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
+
+import numpy as np
 
 from ..core import browser, notices
-from ..core.checks import brief, flag
-from ..core.language import tr
+from ..core.checks import Array, brief, flag
+from ..core.language import current, tr
 
 FilePath = str | os.PathLike[str]
+OLD_ENCODINGS = {  # in which Excel saves a CSV, in each language that is not Western
+    "zh": "gbk", "zh_TW": "cp950", "ja": "cp932", "ko": "cp949", "el": "cp1253", "tr": "cp1254",
+    "ru": "cp1251", "uk": "cp1251", "pl": "cp1250", "cs": "cp1250", "hu": "cp1250",
+}  # fmt: skip
 
 
 def as_path(path: Any) -> Path:
@@ -30,12 +38,14 @@ def existing(path: FilePath) -> Path:
 
 
 def text_of(content: bytes, encoding: str | None = None) -> str:
-    """With no `encoding`: by its BOM; or as UTF-8 if it is that; or as Western Windows text."""
+    """With no `encoding`: by its BOM; or as UTF-8 if it is that; or as older Windows text."""
     if encoding is not None:
         return content.decode(encoding).removeprefix("\ufeff")
     from bs4 import UnicodeDammit  # it follows this order, where a detector's guess garbles ° and −
 
-    encodings = ["utf-8", "windows-1252", "latin-1"]
+    locale = current().locale
+    old = OLD_ENCODINGS.get(locale) or OLD_ENCODINGS.get(locale[:2], "windows-1252")
+    encodings = ["utf-8", old, "latin-1"]
     return str(UnicodeDammit(content, user_encodings=encodings).unicode_markup) if content else ""
 
 
@@ -67,18 +77,32 @@ def _unless_in_use(path: FilePath) -> Iterator[None]:
 
 
 @contextlib.contextmanager
+def _naming(path: FilePath) -> Iterator[None]:
+    """The system's own error would name the scratch file, or no file."""
+    try:
+        yield
+    except OSError as error:
+        named = type(error)(f"cannot write {str(path)!r}: {error.strerror or error}")
+        named.errno = error.errno
+        raise named from None
+
+
+@contextlib.contextmanager
 def atomic(path: FilePath) -> Iterator[Path]:
     """Yield a scratch file beside `path`, which takes its place only if the block succeeds."""
     target = destination(path)
     scratch = target.with_name(f".{os.urandom(6).hex()}{target.suffix}")
     try:
-        yield scratch
-        if target.exists():
-            scratch.chmod(target.stat().st_mode)
+        with _naming(path):
+            scratch.touch()  # before any long work
+            yield scratch
+            if target.exists():
+                scratch.chmod(target.stat().st_mode)
         with _unless_in_use(path):
             scratch.replace(target)
     finally:
-        scratch.unlink(missing_ok=True)
+        with contextlib.suppress(OSError):  # it is gone, or was never made
+            scratch.unlink()
 
 
 def write(path: FilePath, content: bytes) -> None:
@@ -89,8 +113,18 @@ def write(path: FilePath, content: bytes) -> None:
 EXCEL_COLUMNS, EXCEL_ROWS = 16_384, 1_048_576
 
 
+class Block(NamedTuple):
+    """Many rows, each of which has the same `first` cells, and then a row of the `numbers`."""
+
+    first: Sequence[Any]
+    numbers: Array
+
+
 def csv_bytes(header: Sequence[str], rows: Iterable[Sequence[Any]], decimal_comma: bool) -> bytes:
-    """A table as Excel likes it: UTF-8 with a BOM (or it garbles ² and °), and CRLF."""
+    """A table as Excel likes it: UTF-8 with a BOM (or it garbles ² and °), and CRLF.
+
+    Each of `rows` is a row of cells, or a Block.
+    """
     decimal_comma = flag("decimal_comma", decimal_comma)
 
     def cell(value: Any) -> str:
@@ -100,21 +134,38 @@ def csv_bytes(header: Sequence[str], rows: Iterable[Sequence[Any]], decimal_comm
         text = str(value)  # a spreadsheet would run text that starts like a formula
         return "'" + text if text.lstrip(" \n").startswith(tuple("=+-@\t\r")) else text
 
-    out = io.StringIO()
-    writer = csv.writer(out, delimiter=";" if decimal_comma else ",")
-    writer.writerow(map(cell, header))
+    def line(row: Iterable[Any]) -> bytes:
+        out = io.StringIO()
+        csv.writer(out, delimiter=";" if decimal_comma else ",").writerow(map(cell, row))
+        return out.getvalue().encode()
+
+    pieces, count = [codecs.BOM_UTF8, line(header)], 1
     for row in rows:
-        # A row of finite numbers needs no look at each cell. "nan" and "inf" hold "n".
-        line = ",".join(map(repr, row)) if {*map(type, row)} == {float} else "n"
-        if "n" in line:
-            writer.writerow(map(cell, row))
+        count += len(row.numbers) if isinstance(row, Block) else 1
+        if not isinstance(row, Block):
+            pieces.append(line(row))
+        elif np.isinf(row.numbers).any():
+            pieces += (line([*row.first, *each]) for each in row.numbers.tolist())
         else:
-            out.write(
-                (line.replace(",", ";").replace(".", ",") if decimal_comma else line) + "\r\n"
-            )
-    text = out.getvalue()
-    _say_if_too_large(len(header), text.count("\r\n"))
-    return text.encode("utf-8-sig")
+            start = line([*row.first, ""]).removesuffix(b"\r\n") if row.first else b""
+            pieces += _lines_of(row.numbers, start, decimal_comma)
+    _say_if_too_large(len(header), count)
+    return b"".join(pieces)
+
+
+def _lines_of(numbers: Array, start: bytes, decimal_comma: bool) -> Iterator[bytes]:
+    """By way of JSON, since msgspec writes floats ten times as fast as Python. A site lacks it."""
+    for k in range(0, len(numbers), 1000):
+        rows = numbers[k : k + 1000].tolist()
+        if browser.INSIDE:
+            text = json.dumps(rows, separators=(",", ":")).encode().replace(b"NaN", b"")
+        else:
+            from msgspec.json import encode
+
+            text = encode(rows).replace(b"null", b"")
+        text = text[2:-2].replace(b"],[", b"\n")
+        text = text.translate(bytes.maketrans(b",.", b";,")) if decimal_comma else text
+        yield start + text.replace(b"\n", b"\r\n" + start) + b"\r\n"
 
 
 def _say_if_too_large(columns: int, rows: int) -> None:

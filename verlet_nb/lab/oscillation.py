@@ -105,8 +105,8 @@ def by_short_fits(name: str, times: Array, values: Array) -> Swings:
     """Fit a sine to each stretch of about a period. Its phase then creeps if the period is off."""
     period, rate = main_period(times, _without_spikes(values)), 0.0
     for _ in range(3):
-        middles, waves, noises = _sines(times, values, period, rate)
-        clear = _longest_stretch(np.abs(waves), noises)
+        middles, waves, noises, chances = _sines(times, values, period, rate)
+        clear = _longest_stretch(np.abs(waves), noises, chances)
         if len(clear) < 3:
             raise no_oscillation(name)
         middles, waves, noise = middles[clear], waves[clear], np.median(noises[clear])
@@ -170,8 +170,11 @@ def _without_spikes(values: Array) -> Array:
     return np.clip(values, 2 * low - high, 2 * high - low) if low < high else values
 
 
-def _sines(times: Array, values: Array, period: float, rate: float) -> tuple[Array, Array, Array]:
-    """For stretches that overlap by half: the middle, the complex amplitude, and its noise."""
+def _sines(times: Array, values: Array, period: float, rate: float) -> tuple[Array, ...]:
+    """For stretches that overlap by half: the middle, the complex amplitude, and its noise.
+
+    Last comes the amplitude that noise like the misses would have at this period, by chance.
+    """
     span, half = times[-1] - times[0], _half_stretch(times, period)
     middles = np.linspace(times[0] + half, times[-1] - half, max(0, round(span / half) - 1))
     found = []
@@ -185,9 +188,34 @@ def _sines(times: Array, values: Array, period: float, rate: float) -> tuple[Arr
             fading = np.clip(rate * (t - middle), -5, 5)
             wave = np.exp(2j * np.pi * (t - times[0]) / period - fading)
             amounts, noise = _sines_in(wave[:, None], values[first:last])
-            found.append((middle, amounts[0], noise))
-    middles, waves, noises = np.array(found).reshape(-1, 3).T
-    return middles.real, waves, noises.real
+            misses = values[first:last] - (amounts[0] * wave).real
+            colour = _excess(misses - misses.mean(), 2 * np.pi * np.ptp(t) / len(t) / period)
+            found.append((middle, amounts[0], noise, noise * colour**0.5))
+    middles, waves, noises, chances = np.array(found).reshape(-1, 4).T
+    return (
+        middles.real,
+        waves,
+        noises.real,
+        chances.real * (1 - _repeats(times, values, period)) ** 0.5,
+    )
+
+
+def _repeats(times: Array, values: Array, period: float) -> float:
+    """From 0 to 1: how alike its steps are to those a period later. Such misses are no noise."""
+    early = times[times <= times[-1] - period]
+    now, later = np.diff(values[: len(early)]), np.diff(np.interp(early + period, times, values))
+    return float(
+        np.clip(now @ later / (np.linalg.norm(now) * np.linalg.norm(later) + 1e-300), 0, 1)
+    )
+
+
+def _excess(noise: Array, turn: float) -> float:
+    """Its power at `turn` radians a sample, over that of white noise. A rattle or a drift has more.
+
+    It is taken as autoregressive, of first order.
+    """
+    alike = max(0, noise[1:] @ noise[:-1] / (noise @ noise + 1e-300))
+    return max(1, (1 - alike**2) / (1 - 2 * alike * np.cos(turn) + alike**2))
 
 
 def _sines_in(waves: Array, values: Array) -> tuple[Array, float]:
@@ -203,14 +231,15 @@ def _sines_in(waves: Array, values: Array) -> tuple[Array, float]:
     return cosines + 1j * sines, np.sqrt(2 * variance / used.sum())
 
 
-def _longest_stretch(sizes: Array, noises: Array) -> Array:
+def _longest_stretch(sizes: Array, noises: Array, chances: Array) -> Array:
     """The indices of the strongest unbroken stretch of swings that stand clear of the noise."""
     if not len(sizes):
         return np.zeros(0, int)
     clear = np.flatnonzero((sizes > 3 * noises) & (sizes > 0.02 * sizes.max()))
     stretches = np.split(clear, np.flatnonzero(np.diff(clear) > 3) + 1)
     best = max(stretches, key=lambda stretch: np.sum(sizes[stretch] ** 2))
-    by_chance = np.sum((sizes[best] / noises[best].clip(1e-12 * sizes.max())) ** 2) < 200
+    whole = slice(best[0], best[-1] + 1) if len(best) else slice(None)  # with its rough parts
+    by_chance = np.sum(sizes[best] ** 2) < 200 * np.mean(chances[whole] ** 2)
     return best[:0] if by_chance else best
 
 

@@ -2,6 +2,7 @@
 
 import contextlib
 import sys
+import threading
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
@@ -231,6 +232,8 @@ def progress(title: str, total: int | None = None) -> Any:
 
     class Bar(tqdm):
         monitor_interval = 0  # no thread, which a browser could not start
+
+    Bar.set_lock(threading.RLock())  # its own would settle how multiprocessing starts its workers
 
     form = None if total else tr("{desc}: {n} runs in {elapsed}{postfix}")
     return Bar(

@@ -1,6 +1,7 @@
 """Run: what was measured, as a model ran or in a real experiment."""
 
 import copy
+import math
 from collections.abc import Iterator
 from typing import Any
 
@@ -75,6 +76,7 @@ class Run:
 
     interrupted = False  # was `record` stopped early?
     _words: tuple[str, ...] = ()  # the columns of its file that hold no measurement
+    _read: frozenset[str] = frozenset()  # its names that come from a file, and so are only text
     _caveat = ""  # says when the model was first less true than it promises
 
     def __init__(
@@ -218,7 +220,10 @@ class Run:
     def to_csv(self, path: files.FilePath, *, decimal_comma: bool = False) -> None:
         """Write a table with units in its header. `decimal_comma` writes 1,5;2 for 1.5,2."""
         files.destination(path)
-        files.write(path, csv_bytes(self, decimal_comma))
+        columns, units = self._table()
+        headers = [header(name, units[name]) for name in columns]
+        block = files.Block((), np.column_stack([*columns.values()]))
+        files.write(path, files.csv_bytes(headers, [block], decimal_comma))
 
     def to_dataframe(self) -> Any:
         """A pandas DataFrame, with the units in `attrs["units"]`."""
@@ -256,7 +261,7 @@ def require_seconds(run: Run, what: str) -> None:
     if (unit := run.units["time"]) == "s":
         return
     name = next((own for own, name in run.units.aliases.items() if name == "time"), "t")
-    remedy = f"Give their unit when you read the data, as in units={{{name!r}: 'ms'}}."
+    remedy = f"Give their unit when you read the data, as in units={{{name!r}: 'ms'}} or 's'."
     if unit == FRAMES:
         remedy = "Read the file with how many frames there are in a second, as in rate=30."
     are = f"are in {unit}" if unit else "have no unit"
@@ -316,22 +321,19 @@ def _moves_between(model: Model, name: str, times: Array, values: Array) -> bool
     return converges(model) or bool(same)
 
 
-def csv_bytes(run: Run, decimal_comma: bool = False) -> bytes:
-    columns, units = run._table()
-    rows = (row.tolist() for row in np.column_stack(list(columns.values())))
-    headers = [header(name, units[name]) for name in columns]
-    return files.csv_bytes(headers, rows, decimal_comma)
-
-
-def replay(run: Run, count: int) -> Iterator[Model]:
-    """The model at `count` even times, in order, ending where the run does."""
-    if not isinstance(run._source, Model):
-        raise ValueError("this run holds measurements, and no model to draw. Use vn.plot for it.")
+def replay(run: Run, times: Array) -> Iterator[Model]:
+    """The model that was recorded, at these rising times (s). They may lie between frames."""
+    assert isinstance(run._source, Model)
     model, moments, restored = run._source.copy(), run._moments, None
-    for time in np.linspace(run.time[-1], max(run.time[0], moments[0].time), count)[::-1]:
+    for time in times.tolist():
         earlier = [moment for moment in moments if moment.time <= time + 1e-9]
         moment = earlier[-1] if earlier else moments[0]
         if moment is not restored:
             restore(model, restored := moment)
-        model.step(max(0, round((time - model.time) / model.dt)))
-        yield model
+        model.step(max(0, math.floor((time - model.time) / model.dt + 1e-3)))
+        if (rest := time - model.time) < 1e-3 * model.dt:
+            yield model
+        else:
+            vars(twin := model.copy())["dt"] = rest  # `set` may restart it
+            twin.step()
+            yield twin

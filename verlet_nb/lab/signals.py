@@ -38,6 +38,19 @@ def spikes(values: Array) -> Array:
     return np.abs(values - running_median(values, 7)) > np.maximum(6 * usual, least)
 
 
+def jump(times: Array, values: Array) -> float:
+    """The time of its one sudden step, such as a velocity's in a collision; or infinity."""
+    if len(values) < 12:
+        return math.inf
+    reach = max(1, len(values) // 50)
+    level = running_median(values, 4 * reach + 1)
+    steps = np.abs(level[reach:] - level[:-reach])
+    k = int(steps.argmax())
+    others = np.delete(steps, slice(max(k - 4 * reach, 0), k + 4 * reach + 1))
+    is_sudden = steps[k] > max(0.3 * np.ptp(level), 2 * others.max(initial=0))
+    return float(times[k] + times[k + reach]) / 2 if is_sudden else math.inf
+
+
 def unwrapped(times: Array, values: Array, turn: float | None) -> Array:
     """An angle without its leaps of a whole `turn`, such as from 359° to 1°. NaNs stay."""
     known = np.isfinite(values)

@@ -80,13 +80,21 @@ class Sweep:
     def to_csv(self, path: files.FilePath, *, decimal_comma: bool = False) -> None:
         """Write a row of results for each run; or, with no `reduce`, all their samples."""
         files.destination(path)
-        columns = self._export()
-        headers = [header(name, self.units.get(name, "")) for name in columns]
-        files.write(path, files.csv_bytes(headers, zip(*columns.values()), decimal_comma))
+        names, rows = self._export()
+        headers = [header(name, self.units.get(name, "")) for name in names]
+        files.write(path, files.csv_bytes(headers, rows, decimal_comma))
 
     def to_dataframe(self) -> Any:
         """The same table as a pandas DataFrame, with the units in `attrs["units"]`."""
-        return files.dataframe(self._export(), self.units)
+        names, rows = self._export()
+        if not rows or not isinstance(rows[0], files.Block):
+            return files.dataframe(self._columns(), self.units)
+        settings = (
+            [block.first[k] for block in rows for _ in range(len(block.numbers))]
+            for k in range(len(self.values))
+        )
+        samples = np.vstack([block.numbers for block in rows]).T
+        return files.dataframe(dict(zip(names, [*settings, *samples])), self.units)
 
     def _columns(self) -> dict[str, list[Any]]:
         columns = {name: [row[name] for row in self.settings] for name in self.values}
@@ -95,17 +103,21 @@ class Sweep:
         errors = "run_error" if "error" in columns else "error"
         return columns | ({errors: self.errors} if any(self.errors) else {})
 
-    def _export(self) -> dict[str, list[Any]]:
+    def _export(self) -> tuple[list[str], list[Any]]:
+        """The names of the columns; and a row of results, or a Block of samples, for each run."""
         runs = [(settings, run) for settings, run in zip(self.settings, self.runs) if run]
         if self.results or not runs:
-            return self._columns()
-        columns = {name: [s[name] for s, run in runs for _ in run.time] for name in self.values}
-        for name in dict.fromkeys(name for _, run in runs for name in ("time", *run.names)):
-            key = f"measured_{name}" if name in self.values else name  # a pendulum has two "angle"s
-            parts = [run[name] if name in run.units else run.time * math.nan for _, run in runs]
-            columns[key] = np.concatenate(parts).tolist()
-            self.units[key] = runs[0][1].units.get(name, "")
-        return columns
+            return [*self._columns()], [*zip(*self._columns().values())]
+        names = [*dict.fromkeys(name for _, run in runs for name in ("time", *run.names))]
+        keys = [
+            f"measured_{name}" if name in self.values else name for name in names
+        ]  # two "angle"s
+        self.units |= {key: runs[0][1].units.get(name, "") for key, name in zip(keys, names)}
+        blocks = []
+        for settings, run in runs:
+            columns = [run._columns.get(name, run.time * math.nan) for name in names]
+            blocks.append(files.Block([settings[n] for n in self.values], np.column_stack(columns)))
+        return [*self.values, *keys], blocks
 
 
 def add_row(table: Sweep, settings: Settings, get: Callable[[], Run], reduce: Any) -> None:

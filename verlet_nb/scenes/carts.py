@@ -15,7 +15,7 @@ from ..world.world import World
 from .exact import with_exact
 from .props import block, marks, outline, xy
 
-STARTS, WIDTH, HEIGHT = (2.6, 5.4), 0.9, 0.5  # m
+STARTS, GAP, WIDTH, HEIGHT = (2.6, 5.4), 1.9, 0.9, 0.5  # m
 WHEEL, SLAB, FAR_APART = 0.13, 0.17, 7.0  # m: a radius, the height of 1 kg, and when it is over
 CENTERS, TONES = [4, 9], (colors.BLUE, colors.GREEN)
 OUTLINE = np.array([(-1, 0), (1, 0), (1, 2), (-1, 2)]) * (WIDTH / 2 + 0.06, HEIGHT / 2 + 0.03)
@@ -54,6 +54,11 @@ class Carts(World):
         help="The initial velocity. Positive is to the right.",
     )
 
+    gap: float = param(
+        GAP, 0.1, 4, unit="m", valid=(1e-4, 1e4), rebuild=True, start=True,
+        help="The initial distance between the carts",
+    )  # fmt: skip
+
     controls = ("left_mass", "right_mass", "left_speed", "right_speed", "bounce")
     tools = ("grab",)
     units = {"left_velocity": "m/s", "right_velocity": "m/s"}
@@ -61,10 +66,13 @@ class Carts(World):
 
     def build(self) -> None:
         masses, speeds = (self.left_mass, self.right_mass), (self.left_speed, self.right_speed)
-        for x, mass, speed, color in zip(STARTS, masses, speeds, TONES):
+        for x, mass, speed, color in zip(self._starts(), masses, speeds, TONES):
             World.box(
                 self, (x, HEIGHT / 2), (WIDTH, HEIGHT), mass, velocity=(speed, 0), color=color
             )
+
+    def _starts(self) -> tuple[float, float]:
+        return STARTS[0] - (self.gap - GAP) / 2, STARTS[1] + (self.gap - GAP) / 2
 
     def changed(self, name: str) -> None:
         super().changed(name)
@@ -136,8 +144,11 @@ class Carts(World):
         closing = max(before[0] - before[1], 0)
         change = (1 + self.bounce) * closing / total
         after = before[0] - change * self.right_mass, before[1] + change * self.left_mass
-        until = min(self.time, (STARTS[1] - STARTS[0] - WIDTH) / closing) if closing else self.time
-        places = [x + u * until + v * (self.time - until) for x, u, v in zip(STARTS, before, after)]
+        until = min(self.time, self.gap / closing) if closing else self.time
+        places = [
+            x + u * until + v * (self.time - until)
+            for x, u, v in zip(self._starts(), before, after)
+        ]
         ghosts = Polygons([OUTLINE + (x, 0) for x in places], colors.ORANGE)
         words = tr(
             "orange: in theory, {left:.2f} and {right:.2f} m/s after the collision",

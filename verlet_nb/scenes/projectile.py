@@ -111,6 +111,9 @@ class Projectile(World):
         )
         return is_free and self.held is None and type(self).wind_now is World.wind_now
 
+    def _unseen_start(self, measured: list[str]) -> dict[str, float]:
+        return {"angle": 90} if measured == ["y"] else {}  # heights show no sideways speed
+
     def _plainest(self, values: dict[str, float]) -> dict[str, float]:
         if not {"speed", "angle"} <= values.keys():
             return {}

@@ -9,7 +9,7 @@ import numpy as np
 from ..core import colors
 from ..core.checks import XY, Array
 from ..core.language import rounded, tr, word
-from ..core.picture import Arrows, Labels, Lines, Shape
+from ..core.picture import Arrows, Labels, Lines, Shape, shared_scale
 from .forces import Forces
 from .free_body import Force, free_body
 from .labelling import Bounds, Labeller
@@ -82,7 +82,7 @@ def _velocity_arrows(
 ) -> Iterator[Shape]:
     bounds, unit = labeller.bounds, labeller.unit
     at, velocities, length = s.positions[points], s.velocities[points], 12.5 * unit
-    speed = _fitting(5, length, at, velocities, bounds)
+    speed = shared_scale("m/s", _fitting(5, length, at, velocities, bounds))
     yield Arrows(at, velocities * length / speed, colors.GREEN, 0.28 * unit)
     labeller.keep_clear(at @ XY_OF, (at + velocities * length / speed) @ XY_OF)
     yield from _arrow_key(f"{_figures(speed)} m/s", length, colors.GREEN, (bounds[2], top), unit)
@@ -132,6 +132,7 @@ def _to_scale(forces: list[Force], length: float, bounds: Bounds) -> tuple[Array
     weight = max((size for size, f in zip(sizes, forces) if f.name == "weight"), default=0)
     usual = weight or 10.0 ** math.ceil(math.log10(sizes.max() / 2))
     newtons = _fitting(max(usual, sizes.max() / 3.5), length, tails, vectors, bounds)
+    newtons = shared_scale("N", newtons)
     return tails, vectors * length / newtons, newtons
 
 

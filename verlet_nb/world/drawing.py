@@ -9,7 +9,7 @@ import numpy as np
 from ..core import colors
 from ..core.checks import XY, Array
 from ..core.language import mark, tr
-from ..core.picture import Discs, Labels, Lines, Paths, Picture, Polygons, Shape
+from ..core.picture import Discs, Labels, Lines, Paths, Picture, Polygons, Shape, extent
 from . import arrows
 from .forces import Forces
 from .kinds import attachments, guides, links, obstacles, points, rigids, strings
@@ -63,6 +63,12 @@ def picture(s: Structure, options: Options) -> Picture:
     shapes += _names(s, isolated, labeller)
     shapes += _out_of_sight(s, bounds, unit) if options.notes_strays else ()
     return Picture(*shapes, bounds=bounds)
+
+
+def extents(s: Structure) -> list[Array]:
+    """Boxes that hold its points, its obstacles and its guides."""
+    shapes = [Discs(s.positions, s.points["radius"]), *obstacles.draw(s), *guides.draw(s, 1)]
+    return [extent(shape) for shape in shapes if shape.count]
 
 
 def _isolated(s: Structure, options: Options) -> Array:

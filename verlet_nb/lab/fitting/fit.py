@@ -32,6 +32,7 @@ class Fit:
     def __init__(self, problem: "Problem", data: Run, best: Array) -> None:
         self._problem, self._best, self._start = problem, best, float(data.time[0])
         self._found, found = problem.compare(best, problem.span), problem.everything(best)
+        found |= {name: float(value) for name, value in problem.scanned.items()}
         self._unitless = [t for t in problem.targets if t.unit and not data.units[t.column]]
         self.model = _with_its_scenery(problem, best)
         changes = problem.changes.items()
@@ -39,8 +40,8 @@ class Fit:
         self._names = {key: _name(problem, key) for key in found}
         self.values = {self._names[key]: found[key] for key in problem.asked}
         self.extras = {self._names[key]: found[key] for key in found if key not in problem.asked}
-        self._extra_units = {self._names[key]: _unit(problem, key) for key in found}
-        self.units = {name: self._extra_units[name] for name in self.values}
+        self._units = {_name(problem, k): _unit(problem, k) for k in (*found, *problem.unseen)}
+        self.units = {name: self._units[name] for name in self.values}
         self.errors = dict.fromkeys(self.values, math.nan)
         self.residuals = self._residuals(data)
         self.notes: list[str] = []
@@ -52,30 +53,25 @@ class Fit:
             column = table.columns[target.column] = np.full(len(data), np.nan)
             column[np.isfinite(data[target.column])] = found.residuals
             table.units[target.column] = target.unit
-        return run_of(table, "residuals")
+        vars(residuals := run_of(table, "residuals")).update(_read=data._read)
+        return residuals
 
     def __repr__(self) -> str:
         (start, *_, end), names = self.residuals.time, ", ".join(self.residuals.names)
         words = mark("Fit of {model} to {columns}, {start:g} to {end:g} s")
         lines = [tr(words, model=type(self.model).__name__, columns=names, start=start, end=end)]
         width = max(lettering.columns(title(self, name)) for name in self.values) + 2
-        lines += [
-            f"  {lettering.padded(title(self, n), width)}{reading(self, n)}" for n in self.values
-        ]
-        if self.extras:
-            each = (
-                f"{title(self, n)} = {written(v, self._extra_units[n])}"
-                for n, v in self.extras.items()
-            )
-            lines.append(
-                tr("To follow the data, the fit also found {values}.", values=", ".join(each))
-            )
+        for name in self.values:
+            lines.append(f"  {lettering.padded(title(self, name), width)}{reading(self, name)}")
+        found = mark("To follow the data, the fit also found {values}.")
+        taken = mark("These data cannot show it, so the fit has taken {values}.")
+        for words, values in ((found, self.extras), (taken, self._problem.unseen)):
+            said = (f"{title(self, n)} = {written(v, self._units[n])}" for n, v in values.items())
+            lines += [tr(words, values=", ".join(said))] * bool(values)
         if self._lacks_scenery:
             lines.append(tr(self._problem.scenery_note))
-        for target, found in zip(self._problem.targets, self._found):
-            size = (
-                f"{np.sqrt(np.mean(found.residuals[target.kept] ** 2)):.2g} {target.unit}".strip()
-            )
+        for target, each in zip(self._problem.targets, self._found):
+            size = f"{np.sqrt(np.mean(each.residuals[target.kept] ** 2)):.2g} {target.unit}".strip()
             words = mark("The residuals of {column} are {size} (root mean square).")
             lines.append(tr(words, column=target.column, size=size))
         words = mark("{column} has no unit, and is taken to be in {unit}.")
@@ -106,11 +102,8 @@ def _unit(problem: "Problem", key: "Unknown") -> str:
 
 def _with_its_scenery(problem: "Problem", best: Array) -> Model:
     """The fitted model. It gets its scenery back if that changes nothing."""
-    model, changes, residuals = (
-        problem.model_at(best),
-        problem.changes,
-        problem.weighed(best, problem.span),
-    )
+    model, changes = problem.model_at(best), problem.changes
+    residuals = problem.weighed(best, problem.span)
     if changes:
         problem.changes = {}
         if np.allclose(problem.weighed(best, problem.span), residuals, atol=1e-6):
@@ -139,10 +132,8 @@ def curves(fit: Fit) -> list[tuple[Target, Array, Array, Array]]:
     times = np.append(0, run.time[run.time > delay] - delay)
     for target, each in zip(problem.targets, fit._found):
         curve = np.interp(times + delay, run.time, problem.curve(run, target))
-        shifted = target._replace(times=target.times + fit._start)
-        found.append(
-            (shifted, each.residuals, times + fit._start, each.scale * curve + each.offset)
-        )
+        shifted, values = target._replace(times=target.times + fit._start), each.scale * curve
+        found.append((shifted, each.residuals, times + fit._start, values + each.offset))
     return found
 
 
@@ -155,6 +146,8 @@ def dots(fit: Fit) -> dict[str, Array]:
     return found
 
 
+INTERRUPTED = mark("Interrupted: these are the best values so far, with no uncertainties.")
+UNSETTLED = mark("The search had not settled. Fit again, starting from result.model.")
 CALIBRATED = {False: (), True: ("scale", "offset"), "offset": ("offset",)}
 
 
@@ -204,16 +197,11 @@ def _solved(
         except KeyboardInterrupt:
             result = Fit(problem, data, search.best)
             result.interrupted = True
-            result.notes += [
-                tr("Interrupted: these are the best values so far, with no uncertainties.")
-            ]
+            result.notes.append(tr(INTERRUPTED))
             return result
     result.errors = {result._names[key]: float(verdict.errors[key]) for key in problem.asked}
     result.notes += verdict.notes + [problem.caveat] * bool(problem.caveat)
-    if not search.has_settled:
-        result.notes.append(
-            tr("The search had not settled. Fit again, starting from result.model.")
-        )
+    result.notes += [tr(UNSETTLED)] * (not search.has_settled)
     return result
 
 
@@ -227,9 +215,8 @@ def _varied(model: Model, vary: Any) -> list[str]:
         if not isinstance(name, str) or name not in specs:
             raise ValueError(no_such_parameter(model, str(name)))
         if name not in allowed or specs[name].valid[0] == specs[name].valid[1]:
-            raise ValueError(
-                f"{name} cannot be fitted, only swept. A fit can vary {', '.join(allowed)}."
-            )
+            others = ", ".join(allowed)
+            raise ValueError(f"{name} cannot be fitted, only swept. A fit can vary {others}.")
     return list(dict.fromkeys(names))
 
 

@@ -13,7 +13,7 @@ from scipy.interpolate import CubicSpline
 
 from ...core import notices, start
 from ...core.checks import Array
-from ...core.model import Model
+from ...core.model import Model, unusual_settings
 from ...core.params import Parameter
 from .. import signals
 from ..protocols import converges
@@ -21,7 +21,7 @@ from ..record import record_in_place
 from ..rows import points_named, unit_of
 from ..run import Run
 from ..units import full_turn
-from .protocols import HasScenery
+from .protocols import HasEquivalentValues, HasScenery
 from .targets import Target
 
 STEP = 1e-6  # of a finite difference, as a share of the parameter's size
@@ -49,16 +49,17 @@ class Problem:
         self.targets, self.origin = targets, model.copy()
         self.origin.reset()
         self.starts = [name for name, spec in model.parameters.items() if spec.start]
-        self.without_scenery, self.scenery_note = (
-            model._without_scenery() if isinstance(model, HasScenery) else ({}, "")
-        )
+        bare = model._without_scenery() if isinstance(model, HasScenery) else ({}, "")
+        self.without_scenery, self.scenery_note = bare
         self.span = max(target.times[-1] for target in targets)
         self.period = min(target.period for target in targets)
+        self.jump = min(signals.jump(t.times, t.values) for t in targets)  # s: a collision's time
         self._choose_unknowns(asked, calibrated)
         self.noises = [target.spread for target in targets]  # until the residuals say more
         self.fine, self.rough = _time_steps(model, self.period, self.span)
         self.changes: dict[str, Any] = {}  # other settings in which a trial differs from the model
         self.defects: list[Array] = []  # the fine model less the rough one, in the data's units
+        self.scanned: dict[str, float] = {}  # values that were found, and have no slope
         self.caveat = ""  # of the last run with the fine time step
         self._runs: dict[Any, Run] = {}  # the latest, each of which is asked for again
         self._points = points_named(model, [target.name for target in targets])
@@ -67,7 +68,11 @@ class Problem:
         model, every = self.origin, range(len(self.targets))
         others = [name for name in self.starts if name not in asked and self._can_vary(name)]
         self.specs = [model.parameters[name] for name in asked + others]
-        given = [getattr(model, spec.name) for spec in self.specs]
+        matched = [target.name for target in self.targets]
+        plain = model._unseen_start(matched) if isinstance(model, HasEquivalentValues) else {}
+        own = unusual_settings(model).keys()
+        self.unseen = {name: plain[name] for name in others if name in plain.keys() - own}
+        given = [self.unseen.get(spec.name, getattr(model, spec.name)) for spec in self.specs]
         self.is_brief = self.period == math.inf and self.span <= BRIEF
         if self.is_brief or not self.starts:
             most = min(self.span, self.period)
@@ -78,12 +83,10 @@ class Problem:
         self.low, self.high = np.array([spec.valid for spec in self.specs], float).T
         self.asked: list[Unknown] = [*asked, *((what, i) for i in every for what in calibrated)]
         unknowns: list[Unknown] = [*self.names, *(("offset", i) for i in every)]
-        self.free = {*self.asked, *unknowns}
+        self.free = {*self.asked, *unknowns} - self.unseen.keys()
         # A start that the user gave is believed if the data agree with it. A default is not; nor
         # is a 0, since a release falls between two samples.
-        defaults = [
-            s.name for s, x in zip(self.specs, given) if s.name in others and x in (s.default, 0)
-        ]
+        defaults = [name for name in others if name not in own or not getattr(model, name)]
         self.assumed = [key for key in unknowns[::-1] if key not in (*self.asked, *defaults)]
 
     def _can_vary(self, name: str) -> bool:
@@ -93,17 +96,18 @@ class Problem:
             return False
         return True
 
-    def hold_spares(self, values: Array) -> None:
-        """Hold each start value whose work an offset or another start value can do."""
-        values = values + 0.07 * self.sizes(values) * (np.array(self.names) != DELAY)
-        spares = [n for n in self.names if n in self.starts and n not in self.asked]
+    def hold_spares(self) -> None:
+        """Hold each start value that does nothing, or only what an offset or another can do."""
+        step = 0.07 * self.sizes(self.given) * (np.array(self.names) != DELAY)
+        values = self.given + np.where(self.given + step < self.high, step, -step)
+        spares = [n for n in self.names if n in self.starts and n in self.free - {*self.asked}]
         if len(spares) and np.isfinite(self.weighed(values, self.span)).all():
             columns = dict(zip(self.everything(values), self.jacobian(values).T))
             basis = [columns["offset", i] for i in range(len(self.targets))]
             for name in spares:
-                own = columns[name]
+                own, size = columns[name], self.sizes(values)[self.names.index(name)]
                 rest = own - np.linalg.lstsq(np.transpose(basis), own, rcond=None)[0] @ basis
-                if np.linalg.norm(rest) <= 1e-5 * np.linalg.norm(own):
+                if np.linalg.norm(rest) <= 1e-5 * max(np.linalg.norm(own), self.signal() / size):
                     self.free.remove(name)
                 else:
                     basis.append(own)
@@ -139,12 +143,9 @@ class Problem:
         frames = max(3, math.ceil((end + max(0, self.delay(values))) / settings["dt"] - 1e-6))
         if (key := (frames, *settings.items())) not in self._runs:
             model = self.model_at(values, is_fine)
-            self._runs[key] = record_in_place(
-                model, frames * model.dt, False, 1, None, self._points
-            )
-            self.caveat = (
-                self._runs[key]._caveat if is_fine or self.rough is self.fine else self.caveat
-            )
+            run = record_in_place(model, frames * model.dt, False, 1, None, self._points)
+            self._runs[key] = run
+            self.caveat = run._caveat if is_fine or self.rough is self.fine else self.caveat
             if len(self._runs) > 2 * len(values) + 4:
                 del self._runs[next(iter(self._runs))]
         return self._runs[key]
@@ -177,10 +178,9 @@ class Problem:
 
     def _calibrate(self, i: int, predicted: Array) -> Comparison:
         """The best scale and offset are those of a straight line, so they need no search."""
-        measured, kept = (
-            a[: len(predicted)] for a in (self.targets[i].values, self.targets[i].kept)
-        )
-        measured = measured - self.defects[i][: len(measured)] if self.defects else measured
+        target, count = self.targets[i], len(predicted)
+        measured, kept = target.values[:count], target.kept[:count]
+        measured = measured - self.defects[i][:count] if self.defects else measured
         x, y, scale, offset = predicted[kept], measured[kept], 1.0, 0.0
         if ("scale", i) in self.free and len(x) and x.var() > 0:
             scale = np.mean((x - x.mean()) * y) / x.var()
@@ -231,9 +231,8 @@ class Problem:
         """How the calibrated model changes with each of `everything`, in units of the noise."""
         found = self.compare(values, self.span)
         slopes = self.slopes(lambda x: self.weighed(x, self.span, "predicted"), values, True)
-        scales = np.concatenate(
-            [np.full(t.kept.sum(), c.scale) for t, c in zip(self.targets, found)]
-        )
+        scales = np.repeat([c.scale for c in found], [t.kept.sum() for t in self.targets])
+        scales *= self.joined([abs(t.times - self.jump) > self.span / 30 for t in self.targets]) > 0
         lines = [self.column(found, *key) for key in self.everything(values) if type(key) is tuple]
         return np.column_stack([slopes * scales[:, None], *lines])
 

@@ -39,10 +39,7 @@ class Search:
         self.solver_errors: dict[Unknown, float] = {}
 
     def run(self) -> None:
-        if self.problem.without_scenery:
-            self._explore_with_and_without_scenery()
-        else:
-            self._explore()
+        self._explore_with_and_without_scenery()
         self._weigh_samples()
         self._require_units()
         self._restore_assumptions()
@@ -56,6 +53,7 @@ class Search:
 
     def _explore(self) -> None:
         least = math.inf
+        self.problem.hold_spares()
         for values in self._openings(self.ends[0]):
             self.best = values if least == math.inf else self.best
             for end in self.ends[1:]:
@@ -71,9 +69,9 @@ class Search:
         model, found = self.problem.origin, dict(zip(self.problem.names, self.best))
         plainest = model._plainest(found) if isinstance(model, HasEquivalentValues) else {}
         if plainest.keys() <= self.problem.free:
-            self.best = np.array(
-                [plainest.get(*pair) for pair in zip(self.problem.names, self.best)]
-            )
+            self.best = np.array([*(found | plainest).values()])
+        if self.problem.period == math.inf:
+            self._find_collision()
 
     def _openings(self, end: float) -> Iterator[Array]:
         """Different sets of values that suit the start of the data, the most hopeful first."""
@@ -132,17 +130,62 @@ class Search:
         """It stays only if the data show it, as a bouncing ball shows a floor."""
         problem, everything = self.problem, set(self.problem.free)
         problem.changes = problem.without_scenery
-        if problem.period == math.inf:
-            problem.hold_spares(problem.given)
         self._explore()
         residuals, state = self._residuals(self.best), (problem.changes, problem.free, self.best)
-        if self._misfit(self.best) > EXACT and (
-            widening(residuals) > 1 or self._misfit(self.best) > CLOSE
-        ):
+        most = EXACT if widening(residuals) > 1 else CLOSE
+        if problem.changes and self._misfit(self.best) > most:
             problem.changes, problem.free = {}, everything
             self._explore()
             if not self._is_worse(residuals, self._residuals(self.best), 1):
                 problem.changes, problem.free, self.best = state
+
+    def _find_collision(self) -> None:
+        """Its moment has no slope in a velocity, or while the model misses it. So scan for it."""
+        problem, targets, free = self.problem, self.problem.targets, set(self.problem.free)
+        jump, near = problem.jump, problem.span / 20
+        spare = {*problem.starts} & {*problem.names} - {*problem.asked, *problem.unseen}
+        idle = spare & Spread(problem, self.best).idle | spare - free
+        names = sorted(idle) or [DELAY] * (DELAY in problem.names and jump < math.inf)
+        if not names or (widening(before := self._residuals(self.best)) == 1 and jump == math.inf):
+            return
+        # An offset could stand in for a velocity, and a delay for the start that is scanned.
+        offsets = {key for key in free if type(key) is tuple and key not in problem.asked}
+        problem.free = free - {DELAY, *names} - (offsets if jump < math.inf else set())
+        values = self._refine(problem.given, min(0.8 * jump, problem.span / 5))
+        apart = [t._replace(kept=t.kept & (abs(t.times - jump) > near)) for t in targets]
+        later = problem.free | ({*names} if jump == math.inf else set())
+        # The start stays at first, and later the samples near a jump must not hold it still.
+        for moment, unknowns in ((jump, later - {*problem.starts}), (math.inf, later)):
+            values = self._scanned(names, values, moment)
+            problem.free, problem.targets = unknowns, apart
+            values, problem.targets = self._settle(values), targets
+        values = self._scanned(names, values, math.inf)
+        if jump < math.inf and not self._is_worse(self._residuals(values), before, len(free)):
+            self.best, problem.scanned = values, {n: values[problem.names.index(n)] for n in names}
+        elif self._is_worse(before, self._residuals(values), 1):
+            self.best = values
+        else:
+            problem.free = free
+
+    def _scanned(self, names: list[str], values: Array, jump: float) -> Array:
+        """Try many values of each, ever more finely, to fit best or to `jump` at that time (s)."""
+        problem = self.problem
+
+        def miss(row: Array) -> tuple[float, float]:
+            found = problem.compare(row, problem.span) if self._misfit(row) < math.inf else []
+            own = (signals.jump(t.times, c.predicted) for t, c in zip(problem.targets, found))
+            late = min(own, default=math.inf) - jump if jump < math.inf else 0
+            return abs(late), self._misfit(row)
+
+        for i in map(problem.names.index, names):
+            low, high, size = problem.low[i], problem.high[i], problem.sizes(problem.given)[i]
+            trials = size * (np.geomspace(1e-3, 10, 24) if low > 0 else np.linspace(-1, 1, 25))
+            for _ in range(4):
+                rows = [np.r_[values[:i], each, values[i + 1 :]] for each in trials.clip(low, high)]
+                k = (misses := [*map(miss, rows)]).index(min(misses))
+                trials = np.interp(np.linspace(k - 1, k + 1, 7), range(len(trials)), trials)
+            values = min(values, rows[k], key=miss)
+        return values
 
     # Settling in it
 
@@ -170,11 +213,8 @@ class Search:
             if target.is_unit_assumed:
                 spread, found = Spread(problem, self.best), problem.compare(self.best, problem.span)
                 for name, shift in spread.response(problem.column(found, "scale", i)).items():
-                    is_asked = name in problem.asked and isinstance(name, str)
-                    if (
-                        is_asked
-                        and abs(shift) > 1e-3 * abs(spread.values[name]) + spread.least[name]
-                    ):
+                    most = 1e-3 * abs(spread.values[name]) + spread.least[name]
+                    if name in problem.asked and isinstance(name, str) and abs(shift) > most:
                         raise target.no_unit(str(name))
 
     def _restore_assumptions(self) -> None:
@@ -229,9 +269,7 @@ class Search:
             before = np.mean(self._residuals(self.best) ** 2)
             self.best = self._settle(self.best)
             residuals = self._residuals(self.best)
-            if (
-                before <= (1 + 1 / len(residuals)) * np.mean(residuals**2) + 1e-12
-            ):  # within one sigma
+            if before <= (1 + 1 / len(residuals)) * np.mean(residuals**2) + 1e-12:  # one sigma
                 break
         else:
             problem.rough, problem.defects = problem.fine, []
@@ -240,9 +278,7 @@ class Search:
         shifts = {key: value - rough[key] for key, value in problem.everything(self.best).items()}
         self.rivals = [({k: r[k] + shifts[k] for k in shifts}, z) for r, z in self.rivals]
         if fine < coarse:  # the solver's error goes as the square of its time step
-            self.solver_errors = {
-                key: shift * (fine / coarse) ** 2 for key, shift in shifts.items()
-            }
+            self.solver_errors = {key: shifts[key] * (fine / coarse) ** 2 for key in shifts}
 
     def _halve_time_step(self) -> None:
         """See how far the model's own integration moves each value. It may be of first order."""
@@ -273,11 +309,10 @@ class Search:
 
     def _follow(self, values: Array, limit: float = math.inf) -> Array | None:
         """From near the best values to the bottom. None if the first stage misses by `limit`."""
-        if self._misfit(values) > self._misfit(self.best) + CLOSE / 2:
-            for end in self.ends:
-                values = self._refine(values, end)
-                if end == self.ends[0] < self.ends[-1] and self._misfit(values, end) >= limit:
-                    return None
+        for end in self.ends * (self._misfit(values) > self._misfit(self.best) + CLOSE / 2):
+            values = self._refine(values, end)
+            if end == self.ends[0] < self.ends[-1] and self._misfit(values, end) >= limit:
+                return None
         values = self._settle(values)
         return values if np.isfinite(self._misfit(values)) else None
 
@@ -325,9 +360,7 @@ def _outliers(target: Target, residuals: Array) -> Array:
     """Misses that are far beyond the noise, and that are lone or come from a stuck sensor."""
     if len(residuals) < 12:
         return np.zeros(len(residuals), bool)
-    sigmas = 1.48 * (
-        5 + 50 / len(residuals)
-    )  # times a median size. Few samples tell the noise poorly.
+    sigmas = 1.48 * (5 + 50 / len(residuals))  # times a median. Few samples tell the noise poorly.
     least = max(sigmas * np.median(np.abs(residuals)), 0.02 * target.spread)
     apart = np.abs(residuals - signals.running_median(residuals, 11))
     is_lone = apart > np.maximum(least, sigmas * signals.running_median(apart, 31))

@@ -48,11 +48,9 @@ def _pairs(model: Model, data: Run, match: Any) -> dict[Any, Any]:
     if match is None:
         match = [name for name in model.measure() if data.units.name_for(name)]
         if len(match) != 1:
-            raise ValueError(
-                'say what to compare, as in match={"a measurement": "a column"}. The model '
-                f"measures {', '.join(model.measure()) or 'nothing'}. The data have "
-                f"{', '.join(data.names[:20])}."
-            )
+            own, theirs = ", ".join(model.measure()) or "nothing", ", ".join(data.names[:20])
+            example = 'say what to compare, as in match={"a measurement": "a column"}'
+            raise ValueError(f"{example}. The model measures {own}. The data have {theirs}.")
     match = [match] if isinstance(match, str) else match
     if isinstance(match, (list, tuple)) and all(isinstance(name, str) for name in match):
         match = {name: name for name in match}
@@ -80,6 +78,7 @@ def _target(model: Model, data: Run, name: Any, column: Any, is_scaled: bool) ->
     values = signals.unwrapped(times, data[column][rows], turn)
     kept, is_assumed = ~signals.spikes(values), bool(unit and not data.units[column])
     period = signals.clear_period(*signals.samples(times[kept], values[kept]))
+    period = period if signals.jump(times, values) == np.inf else np.inf  # one step is no wave
     target = Target(name, column, unit, size, times, values, kept, period, is_assumed)
     if is_assumed and "°" in unit:
         if not turn or period == np.inf or np.ptp(values[kept]) < 2.1 * np.pi:
@@ -94,6 +93,5 @@ def _require_measured(model: Model, data: Run, name: Any, column: Any) -> None:
     if name not in (known := model.measure()) and not coordinate(name):
         is_reversed = isinstance(column, str) and column in known and data.units.name_for(name)
         advice = f"Its name comes first: match={{{column!r}: {name!r}}}." if is_reversed else ""
-        raise ValueError(
-            f"the model does not measure {brief(name)}. {advice or checks.suggest(name, known)}"
-        )
+        advice = advice or checks.suggest(name, known)
+        raise ValueError(f"the model does not measure {brief(name)}. {advice}")

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from ...core.checks import Array
-from ...core.language import tr
+from ...core.language import mark, tr
 from ...core.params import describe
 from .problem import Problem, Unknown
 from .targets import Target
@@ -15,6 +15,30 @@ TANGLED = 1e-4  # a mix of parameters with less effect than this, beside each al
 FLAT = 30  # times the uncertainty that a value would have if all the others were known
 IDLE = 1e-5  # of the data's spread: a parameter whose whole range does less has no effect
 EXACT = 1e-4  # of the data's spread: smaller residuals are the solver's own
+LEFT_OUT = mark(
+    "Left out {some} of the {all} samples of {column}, because they are far from the rest. "
+    "vn.plot(result) marks them with crosses."
+)
+WRONG = mark(
+    "The model looks wrong for {column}: the residuals are {share:.0%} of the data's spread. Do "
+    "not use these values. Do the data start after the release? Does vary hold all that is "
+    "unknown, such as the friction?"
+)
+PATTERN = mark(
+    "The residuals of {column} have a pattern, so the model misses something. They are "
+    "{percent:.2g}% of the data's spread. Look at vn.plot(result)."
+)
+ALIKE = mark(
+    "{names} cannot be told apart by these data: a change in one makes up for a change in another."
+    " Measure one, give it to the model, and leave it out of vary."
+)
+DISAGREE = mark(
+    "The data do not agree with {setting} at their first time, so the fit has found that too."
+)
+ON_A_BOUND = mark(
+    "The fit ended on a bound, at {setting}. The data may ask for a value beyond it, so its "
+    "uncertainty is only rough."
+)
 
 
 def widening(residuals: Array) -> float:
@@ -74,17 +98,14 @@ class Verdict:
     def __init__(self, search: Any, names: dict[Unknown, str]) -> None:
         self.problem, self.names, self.notes = search.problem, names, list[str]()
         found = self.problem.compare(search.best, self.problem.span)
-        wider = max(
-            self._judge(t, c.residuals[t.kept]) for t, c in zip(self.problem.targets, found)
-        )
+        pairs = zip(self.problem.targets, found)
+        wider = max(self._judge(target, each.residuals[target.kept]) for target, each in pairs)
         self.spread = spread = Spread(self.problem, search.best)
         # A valley can look quite flat at one place, as at a swing of 0°, and still have ends.
         has_ends = spread.flat_ways == 1 and any(abs(worse) > 0.05 for _, worse in search.rivals)
         self.errors = {}
         for key, value in spread.values.items():
-            bends = [
-                abs(rival[key] - value) / max(worse, 0.1) ** 0.5 for rival, worse in search.rivals
-            ]
+            bends = [abs(each[key] - value) / max(chi, 0.1) ** 0.5 for each, chi in search.rivals]
             error = spread.least[key] if has_ends and key in spread.lost else spread.errors[key]
             error = max([error, *bends])
             error = math.hypot(error, search.solver_errors.get(key, 0))
@@ -97,69 +118,31 @@ class Verdict:
     def _judge(self, target: Target, residuals: Array) -> float:
         """Say if the residuals are more than noise. Returns by how much that widens the errors."""
         if count := np.sum(~target.kept):
-            self.notes.append(
-                tr(
-                    "Left out {some} of the {all} samples of {column}, because they are far from "
-                    "the rest. vn.plot(result) marks them with crosses.",
-                    some=count,
-                    all=len(target.kept),
-                    column=target.column,
-                )
-            )
+            self.notes.append(tr(LEFT_OUT, some=count, all=len(target.kept), column=target.column))
         share = np.sqrt(np.mean(residuals**2)) / target.spread
         wider = widening(residuals) if share > EXACT else 1
-        if share > 0.8 or (wider > 1 and share > 0.3):
-            self.notes.append(
-                tr(
-                    "The model looks wrong for {column}: the residuals are {share:.0%} of the "
-                    "data's spread. Do not use these values. Do the data start after the release? "
-                    "Does vary hold all that is unknown, such as the friction?",
-                    column=target.column,
-                    share=share,
-                )
-            )
+        pattern = max(np.sum(residuals[k:] * residuals[:-k]) for k in range(1, 7)) / len(residuals)
+        if share > 0.8 or (wider > 1 and pattern > (0.3 * target.spread) ** 2):  # noise apart
+            self.notes.append(tr(WRONG, column=target.column, share=share))
             return math.inf
         if wider > 1:
-            self.notes.append(
-                tr(
-                    "The residuals of {column} have a pattern, so the model misses something. "
-                    "They are {percent:.2g}% of the data's spread. Look at vn.plot(result).",
-                    column=target.column,
-                    percent=100 * share,
-                )
-            )
+            self.notes.append(tr(PATTERN, column=target.column, percent=100 * share))
         return wider
 
     def _look_at_tangles(self) -> None:
         spread, asked = self.spread, self.problem.asked
         if idle := [key for key in asked if key in spread.idle]:
             self.notes.append(tr("These data say nothing about {names}.", names=self._listed(idle)))
-        tangled = [
-            key
-            for key, value in spread.values.items()
-            if spread.flatness[key] > FLAT and self.errors[key] > abs(value) / 4
-        ]
+        flat = (key for key in spread.values if spread.flatness[key] > FLAT)
+        tangled = [key for key in flat if self.errors[key] > abs(spread.values[key]) / 4]
         if len(tangled) > 1 and set(tangled) & set(asked):
-            self.notes.append(
-                tr(
-                    "{names} cannot be told apart by these data: a change in one makes up for a "
-                    "change in another. Measure one, give it to the model, and leave it out of "
-                    "vary.",
-                    names=self._listed(tangled),
-                )
-            )
+            self.notes.append(tr(ALIKE, names=self._listed(tangled)))
 
     def _look_at_start(self) -> None:
         problem = self.problem
         for spec, given in zip(problem.specs, problem.given):
             if spec.name in problem.free.intersection(problem.assumed) and given != spec.default:
-                self.notes.append(
-                    tr(
-                        "The data do not agree with {setting} at their first time, so the fit "
-                        "has found that too.",
-                        setting=describe(spec.title, given, spec.unit),
-                    )
-                )
+                self.notes.append(tr(DISAGREE, setting=describe(spec.title, given, spec.unit)))
 
     def _look_at_bounds(self, best: Array) -> None:
         problem = self.problem
@@ -167,11 +150,7 @@ class Verdict:
             error = self.errors.get(spec.name, math.inf)
             near = max(1e-7 * size, error / 50 if error < size else 0)
             self.notes += [
-                tr(
-                    "The fit ended on a bound, at {setting}. The data may ask for a value beyond "
-                    "it, so its uncertainty is only rough.",
-                    setting=describe(spec.title, bound, spec.unit),
-                )
+                tr(ON_A_BOUND, setting=describe(spec.title, bound, spec.unit))
                 for bound in spec.valid
                 if abs(value - bound) <= near and spec.name in problem.asked
             ]

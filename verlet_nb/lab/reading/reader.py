@@ -14,17 +14,11 @@ from .table import RowReader, clock_seconds, layout_of
 
 
 def read_csv(
-    path: files.FilePath,
-    time: str | int | None = None,
-    *,
-    units: dict[str, str] | None = None,
-    rate: float | None = None,
-    lines: tuple[int, int | None] | None = None,
-    separator: str | None = None,
-    decimal: str | None = None,
-    member: str | None = None,
-    encoding: str | None = None,
-) -> Run:
+    path: files.FilePath, time: str | int | None = None,
+    *, units: dict[str, str] | None = None, rate: float | None = None,
+    lines: tuple[int, int | None] | None = None, separator: str | None = None,
+    decimal: str | None = None, member: str | None = None, encoding: str | None = None,
+) -> Run:  # fmt: skip
     """Read what Tracker, phyphox, a data logger or a spreadsheet wrote. "x (m)" gives `data["x"]`.
 
     Most files need only their path, and an error says when one needs more: the `time` column,
@@ -41,38 +35,23 @@ def read_csv(
         raise ValueError(f"separator must be one character, such as ';', not {brief(separator)}")
     if decimal is not None:
         checks.choice("decimal", decimal, (".", ","))
-    if encoding is not None:
-        _require_encoding(encoding)
-    first, last = _first_and_last(lines)
     try:
-        found = text_in(source, member, encoding)
-        text, separator, decimal = (
-            found.lines[:last],
-            found.separator or separator,
-            decimal or found.decimal,
-        )
-        layout = layout_of(
-            text if first == 1 else _from_line(text, first), separator, decimal, found.names
-        )
-        if first > 1 and not layout.header:  # the header is above the chosen lines
-            layout = layout_of(text, separator, decimal)._replace(start=layout.start)
-        table = _as_recorded(RowReader(layout, decimal != found.decimal).read(text))
+        b"a".decode("utf-8" if encoding is None else encoding, "ignore")
+    except (LookupError, TypeError):
+        known = "a known one, such as 'gbk', 'shift_jis' or 'cp1251'"
+        raise ValueError(f"encoding must be {known}, not {brief(encoding)}") from None
+    chosen = _chosen(lines)
+    try:
+        found = text_in(source, member, encoding, chosen)
+        separator, decimal = found.separator or separator, decimal or found.decimal
+        layout = layout_of(found.lines, separator, decimal, found.names, found.above)
+        table = _as_recorded(RowReader(layout, decimal != found.decimal).read(found.lines))
         table = _stamped(table, found, time is None and rate is None)
         run = run_of(measured(table, time, units, rate), source.name)
-        run._words = table.words
-        return run
     except ValueError as error:
         raise ValueError(f"cannot read {source.name!r}: {error}") from None
-
-
-def _require_encoding(encoding: Any) -> None:
-    try:
-        b"a".decode(encoding, "ignore")
-    except (LookupError, TypeError):
-        example = "such as 'gbk', 'shift_jis' or 'cp1251'"
-        raise ValueError(
-            f"encoding must be a known one, {example}, not {brief(encoding)}"
-        ) from None
+    run._words, run._read = table.words, frozenset([*run.units.aliases, *run.units.values(), *run])
+    return run
 
 
 def _stamped(table: Table, found: Text, needs_time: bool) -> Table:
@@ -91,24 +70,17 @@ def _stamped(table: Table, found: Text, needs_time: bool) -> Table:
     return Table([heading("time (s)"), *named], [since, *table.columns], *table[2:])
 
 
-def _first_and_last(lines: Any) -> tuple[int, int | None]:
-    if lines is None:
-        return 1, None
+def _chosen(lines: Any) -> slice:
+    lines = (1, None) if lines is None else lines
     if not isinstance(lines, (tuple, list)) or len(lines) != 2:
         raise TypeError(f"lines must be (first, last), such as (1, 500), not {brief(lines)}")
-    first = checks.integer("the first line", lines[0], 1)
-    return first, None if lines[1] is None else checks.integer("the last line", lines[1], first)
-
-
-def _from_line(text: list[str], first: int) -> list[str]:
-    """Earlier lines become empty, so that the rest keep their numbers."""
-    return [""] * min(first - 1, len(text)) + text[first - 1 :]
+    first, last = checks.integer("the first line", lines[0], 1), lines[1]
+    return slice(first - 1, None if last is None else checks.integer("the last line", last, first))
 
 
 def _as_recorded(table: Table) -> Table:
     """`to_csv` writes the name tip_x as "tip x". Give such a file its own names back."""
     if table.headings[0].text != "time (s)" or not all(h.name.islower() for h in table.headings):
         return table
-    return table._replace(
-        headings=[h._replace(name=h.name.replace(" ", "_")) for h in table.headings]
-    )
+    named = [column._replace(name=column.name.replace(" ", "_")) for column in table.headings]
+    return table._replace(headings=named)

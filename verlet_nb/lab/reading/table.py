@@ -13,7 +13,7 @@ import numpy as np
 
 from ...core import notices
 from ...core.checks import Array, brief
-from ...core.language import tr
+from ...core.language import mark, tr
 from .. import units
 from ..columns import TIME, Heading, Table, heading, is_time, plain
 
@@ -25,9 +25,7 @@ FAILED = re.compile(r"#(n/[ad]|nv|\S+[!?])")  # a spreadsheet's #DIV/0!, in any 
 NUMERAL = re.compile(
     r"'?[-+−]?(?:(?:\d[\d.,'’\xa0\u202f]*|[.,]\d+)(?<=[\d.])(?:e[-+−]?\d+)?|inf|infinity|∞)"
 )
-SUFFIXED = re.compile(
-    r"([-+−]?[\d.,]*\d(?:[eE][-+]?\d+)?) ?([^\d\s.,][^\s\d]*2?)"
-)  # 12.5°, 15%, 3 cm
+SUFFIXED = re.compile(r"([-+−]?[\d.,]*\d(?:[eE][-+]?\d+)?) ?([^\d\s.,][^\s\d]*2?)")  # 12.5°, 3 cm
 EITHER = re.compile(r"[-+−]?[1-9]\d{0,2}[.,]\d{3}")  # 1,234: a fraction, or over a thousand?
 GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}([.,'’\xa0\u202f ])\d{3}(?:\1\d{3})*")
 CLOCK = re.compile(r"(?:(\d{4}-\d\d-\d\d)[T ])?(?:(\d+):)?(\d\d?):(\d\d(?:[.,]\d+|:\d{3})?)Z?")
@@ -121,24 +119,29 @@ def number(cell: str, decimal: str, is_sure: bool) -> float | None:
     text = cell.strip().removeprefix("'").replace("−", "-").replace("∞", "inf")
     if is_missing(text) or text.lower() in TRUTHS:
         return TRUTHS.get(text.lower(), math.nan)
-    whole, mark, fraction = text.partition(decimal)
+    whole, point, fraction = text.partition(decimal)
     if (groups := GROUPED.fullmatch(whole)) and (is_sure or not EITHER.fullmatch(text)):
         whole = whole.replace(groups[1], "")
     if {".", ","} & set(whole + fraction):
         return None
     try:
-        return float(f"{whole}.{fraction}" if mark else whole)
+        return float(f"{whole}.{fraction}" if point else whole)
     except ValueError:
         return None
 
 
-def clock_seconds(cell: str) -> tuple[int, float] | None:
-    """The day, and the seconds since its midnight, of "12:30:05.2" or "2024-05-01 12:30:05"."""
+def clock_seconds(cell: str, unit: str = "") -> tuple[int, float] | None:
+    """The day, and the seconds since its midnight, of "12:30:05.2" or "2024-05-01 12:30:05".
+
+    12:30 may be hours or minutes, so it needs a `unit` such as "h:min" or "min:s".
+    """
     if not (parts := CLOCK.fullmatch(cell.strip())):
         return None
     date, hours, minutes, seconds = parts.groups()
-    if not hours and (date or seconds.isdigit()):  # 12:30 may be hours or minutes
-        return None
+    if not hours and (date or (seconds.isdigit() and not re.match(r"(?i)m\w*:", unit))):
+        if not (date or re.match(r"(?i)h\w*:", unit)):
+            return None
+        hours, minutes, seconds = minutes, seconds, "0"
     day = datetime.date.fromisoformat(date).toordinal() if date else 0
     return day, 3600 * int(hours or 0) + 60 * int(minutes) + float(re.sub("[,:]", ".", seconds))
 
@@ -157,9 +160,9 @@ class Layout(NamedTuple):
 
 
 def layout_of(
-    lines: list[str], separator: str | None, decimal: str | None, names: Sequence[str] = ()
+    lines: list[str], separator: str | None, decimal: str | None, names: list[str], above: list[str]
 ) -> Layout:
-    """`names` are those of the columns, if the source has given them."""
+    """The source may give the columns' `names`. The lines `above` may lend only a header."""
     filled = [i for i, line in enumerate(lines) if line.strip(" \t,;")]
     count = max(20, SAMPLE * len(filled) // (sum(map(len, lines)) + 1))
     top, spread = filled[:count], filled[:: len(filled) // count + 1]
@@ -178,13 +181,17 @@ def layout_of(
     data = [row for row in rows if is_data(row, numeric)]
     decimal = decimal or decimal_of([[r[i] for r in data if i < len(r)] for i in numeric])
     usual = Counter(map(len, data)).most_common(1)[0][0]
-    for i in (i for i in range(start) if separator == " " or len(head[i]) == 1):
-        pieces = _spaced_header(lines[i])  # a header is often typed with spaces, whatever its rows
-        is_header = len(pieces) == usual and (
-            any(is_time(heading(p)) for p in pieces) or i == start - 1 and _are_units(pieces)
-        )
-        head[i] = pieces if separator == " " or is_header else head[i]
-    header, columns, below = _header(head[:start], numeric)
+    header, columns, below = _header(lines[:start], separator, numeric, usual)
+    is_cut = separator == "," and "." not in "".join(data[0])  # by decimal commas, perhaps
+    fits = len(header) == usual or (separator != " " and (len(header) > usual or is_cut))
+    if not fits and not any(TIME.fullmatch(plain(c.name)) for c in columns):  # it is a title
+        header, columns, below = [], [], []
+    if not header:
+        worded = (line for line in reversed(above) if re.search(r"[^\W\deE]", line))
+        worded = (line for line in worded if not is_data(next(split([line], separator)), numeric))
+        lent = _header([*itertools.islice(worded, 5)][::-1], separator, numeric, usual)
+        if len(lent[0]) == usual and (separator != " " or any(map(is_time, lent[1]))):
+            header, columns = lent[:2]
     if names:
         header, columns, below = list(names), [heading(name) for name in names], []
     # A first row with a slip in it must not pass for a title.
@@ -195,7 +202,7 @@ def layout_of(
     suffixes, kept = {}, []
     for i, column in enumerate(named):
         cells = [row[i] for row in data if i < len(row) and not is_missing(row[i])]
-        if i in numeric or (column.text.strip() and not cells):
+        if i in numeric or (columns[i].name and not cells):
             kept.append(i)
             suffixes[i] = next(filter(None, (without_unit(cell)[1] for cell in cells)), column.unit)
             named[i] = column._replace(unit=suffixes[i])
@@ -239,10 +246,15 @@ def _spaced_header(line: str) -> list[str]:
 
 
 def _header(
-    above: list[list[str]], numeric: list[int]
+    lines: list[str], separator: str, numeric: list[int], width: int
 ) -> tuple[list[str], list[Heading], list[int]]:
     """The row that names most of the numbers; its headings, with units; the lines under it."""
+    above = list(split(lines, separator))
     places = [i for i, row in enumerate(above) if any(map(str.strip, row))][-5:]
+    for i in (i for i in places if separator == " " or len(above[i]) == 1):
+        pieces = _spaced_header(lines[i])  # a header is often typed with spaces, whatever its rows
+        is_sure = any(is_time(heading(p)) for p in pieces) or i == places[-1] and _are_units(pieces)
+        above[i] = pieces if separator == " " or (len(pieces) == width and is_sure) else above[i]
     rows = [[re.sub(r"^\s*(#+|//|%)\s*", "", above[i][0]), *above[i][1:]] for i in places]
 
     def merit(i: int) -> tuple[int, ...]:
@@ -262,30 +274,27 @@ def _header(
         if _are_units(row) or (0 <= clock < len(row) and units.factor(row[clock].strip(), "s")):
             for i, unit in enumerate(row[: len(columns)]):
                 columns[i] = columns[i]._replace(unit=unit.strip(" ()[]-") or columns[i].unit)
-    if (
-        best
-        and merit(best)[1]
-        and merit(best - 1)[:2] == merit(best)[:2]
-        and len(rows[best - 1]) == len(columns)
-    ):
-        # Names above their symbols: either finds the column.
-        columns = [
-            c._replace(text=c.name, name=n.strip() or c.name)
-            for c, n in zip(columns, rows[best - 1])
-        ]
+    is_alike = best and merit(best)[1] and merit(best - 1)[:2] == merit(best)[:2]
+    if is_alike and len(names := rows[best - 1]) == len(columns):  # names above their symbols
+        pairs = zip(columns, names)
+        columns = [c._replace(text=c.name, name=name.strip() or c.name) for c, name in pairs]
     return rows[best], columns, places[best + 1 :]
 
 
 def _are_units(row: list[str]) -> bool:
     filled = [cell.strip() for cell in row if cell.strip()]
     known = sum(cell[0] in "([" or units.is_known(cell) for cell in filled)
-    return known >= len(filled) / 2 and not any(
-        TIME.fullmatch(cell.lower()) or " " in cell.strip("()[] ") for cell in filled
-    )
+    is_name = (TIME.fullmatch(cell.lower()) or " " in cell.strip("()[] ") for cell in filled)
+    return known >= len(filled) / 2 and not any(is_name)
 
 
 MAX_CELLS = 100_000_000
 BLOCK = 2_000  # cells read at one time: with many more, Python's garbage collector slows it down
+WORDS = mark("Left out the column {name}: most of it is not numbers. Line {line} has {text}.")
+ANOTHER = mark(
+    "Another table starts in line {line}, with {text}, and was left out. "
+    "lines=({line}, None) reads it."
+)
 Row = tuple[int, list[str]]  # a line's number, and its cells
 
 
@@ -298,33 +307,42 @@ class RowReader:
         self.ended = False  # has another table begun?
         self.lines: list[str] = []
         self.others: dict[int, Row] = {}  # of each column of words: a line and a cell with a digit
-        self.first_clocks: dict[int, tuple[int, float]] = {}  # of each column of times of day
+        self.clocks: dict[int, dict[int, str]] = {}  # of each column: its times of day, by line
+        self.day = 0  # the first date, from which they count
 
     def read(self, lines: list[str]) -> Table:
         layout, self.lines = self.layout, lines
-        if self.width * (len(lines) - layout.start) > MAX_CELLS:
+        if self.width * (len(lines) - layout.start - lines.count("")) > MAX_CELLS:
             raise ValueError(f"it has more cells than the limit of {MAX_CELLS:,}")
         rows = itertools.islice(enumerate(split(lines, layout.separator), 1), layout.start, None)
-        blocks, height = [], max(20, BLOCK // self.width)
-        while not self.ended and (block := list(itertools.islice(rows, height))):
+        filled, blocks, height = (row for row in rows if row[1]), [], max(20, BLOCK // self.width)
+        while not self.ended and (block := list(itertools.islice(filled, height))):
             quick = self._at_once(block)
             blocks.append(self._one_by_one(block) if quick is None else quick)
         numbers, *columns = np.concatenate(blocks, axis=1)
         self._report()
         named = [layout.headings[i] for i in layout.numeric]
-        named = [
-            column._replace(unit="s") if i in self.first_clocks else column
-            for i, column in zip(layout.numeric, named)
-        ]
-        others = (column for i, column in enumerate(layout.headings) if i not in layout.numeric)
-        words = tuple(
-            column.text for column in others if layout.header and column.text in layout.header
-        )
+        for k, i in ((k, i) for k, i in enumerate(layout.numeric) if i in self.clocks):
+            named[k], columns[k] = named[k]._replace(unit="s"), self._elapsed(i, columns[k])
+        others = (h.text for i, h in enumerate(layout.headings) if i not in layout.numeric)
+        words = tuple(text for text in others if text in layout.header)
         return Table(named, columns, numbers.astype(int), words)
+
+    def _elapsed(self, column: int, seconds: Array) -> Array:
+        """Times of day count from the first. Among plain seconds, 1:00.5 is 60.5."""
+        known, named = seconds[np.isfinite(seconds)], self.layout.headings[column]
+        if len(known) == len(self.clocks[column]):
+            return (seconds - known[0]).round(9)
+        line, cell = next(iter(self.clocks[column].items()))
+        is_seconds = ":" in named.unit or units.factor(named.unit or "s", "s") == 1
+        if "-" in cell or not (is_time(named) and is_seconds):
+            where = f"{brief(cell)} in line {line}, under {brief(named.text)},"
+            raise ValueError(f"{where} is a date or a time, among plain numbers. Type it again.")
+        return seconds
 
     def _at_once(self, block: list[Row]) -> Array | None:
         """The line numbers, and then each column."""
-        numbers, rows = [line for line, row in block if row], [row for _, row in block if row]
+        numbers, rows = zip(*block)
         if set(map(len, rows)) != {self.width}:
             return None
         if 0 not in self.layout.numeric and any(map(is_comment, rows)):  # else it is no number
@@ -355,7 +373,10 @@ class RowReader:
             if not filled or is_comment(row) or row == self.layout.header:
                 continue
             numbers = sum(map(is_number, filled))
-            labelled = self.layout.numeric[0] == 0 and row[0].strip()[:1].isalpha()  # as "mean" is
+            first = "".join(row[: self.layout.numeric[0] + 1]).strip()
+            labelled = first[:1].isalpha() and row[self.layout.numeric[0] :][:1] == [
+                first
+            ]  # "mean"
             if numbers and not labelled:
                 yield line, row
                 continue
@@ -368,13 +389,9 @@ class RowReader:
         """Is this line of words a header? Not if the rows go on below it as they did above."""
         layout = self.layout
         clock = next((i for i in layout.numeric if is_time(layout.headings[i])), layout.numeric[0])
-        above, below = (
-            [row for row in split(lines, layout.separator) if is_data(row, layout.numeric)]
-            for lines in (
-                self.lines[max(layout.start, line - 20) : line],
-                self.lines[line : line + 20],
-            )
-        )
+        sides = self.lines[max(layout.start, line - 20) : line], self.lines[line : line + 20]
+        rows = (split(lines, layout.separator) for lines in sides)
+        above, below = ([row for row in side if is_data(row, layout.numeric)] for side in rows)
         if not above or not below:
             return False
         if len(below[0]) != len(above[-1]) or not self.lines[line - 2].strip(" \t,;"):
@@ -383,12 +400,14 @@ class RowReader:
         early, last, first = (self._read(clock, cell) or 0 for cell in cells)
         return first < last if early <= last else first > last
 
-    def _read(self, column: int, cell: str) -> float | None:
+    def _read(self, column: int, cell: str, line: int = 0) -> float | None:
         text, unit = without_unit(cell)
         value = number(text, self.layout.decimal, self.decimal_given)
-        if value is None and (clock := clock_seconds(cell)):
-            day, second = self.first_clocks.setdefault(column, clock)
-            return round(86400 * (clock[0] - day) + clock[1] - second, 9)
+        if value is None and (clock := clock_seconds(cell, self.layout.suffixes[column])):
+            if line:
+                self.clocks.setdefault(column, {})[line] = cell
+            self.day = self.day or clock[0]
+            return 86400 * (clock[0] and clock[0] - self.day) + clock[1]
         size = units.factor(unit, self.layout.suffixes[column]) if unit else 1
         return None if value is None or size is None else value * size
 
@@ -399,7 +418,7 @@ class RowReader:
         self._look_at_words(line, row)
         for i in self.layout.numeric:
             cell = row[i] if i < len(row) else ""
-            if (value := self._read(i, cell)) is None:
+            if (value := self._read(i, cell, line)) is None:
                 raise ValueError(self._not_a_number(line, i, cell))
             yield value
 
@@ -411,49 +430,27 @@ class RowReader:
 
     def _not_a_number(self, line: int, column: int, cell: str) -> str:
         where = f"{brief(cell)} in line {line}, under {brief(self.layout.headings[column].text)},"
-        readings = {mark: number(cell, mark, True) for mark in ".,"}
+        readings = {sign: number(cell, sign, True) for sign in ".,"}
         if None not in readings.values():
-            options = (f"{value:g} (decimal={mark!r})" for mark, value in readings.items())
+            options = (f"{value:g} (decimal={sign!r})" for sign, value in readings.items())
             return f"{where} may be {' or '.join(options)}. Say which."
         if any(value is not None for value in readings.values()):
-            return (
-                f"{where} does not have the decimal mark {self.layout.decimal!r}. Use one mark "
-                "all through the file, and give it as decimal=."
-            )
+            cure = "Use one mark all through the file, and give it as decimal=."
+            return f"{where} does not have the decimal mark {self.layout.decimal!r}. {cure}"
         if CLOCK.fullmatch(cell.strip()):
-            return f"{where} may be hours and minutes, or minutes and seconds. Write it as h:mm:ss."
-        return (
-            f"{where} is not a number. Mend it, empty it, or choose the lines to read, as in "
-            f"lines=(1, {line - 1})."
-        )
+            cure = "Say which in the heading, as (h:min) or (min:s)."
+            return f"{where} may be hours and minutes, or minutes and seconds. {cure}"
+        cure = f"Mend it, empty it, or choose the lines to read, as in lines=(1, {line - 1})."
+        return f"{where} is not a number. {cure}"
 
     def _report(self) -> None:
         for i, (line, (cell,)) in self.others.items():
             name = brief(self.layout.headings[i].text)
-            notices.say(
-                tr(
-                    "Left out the column {name}: most of it is not numbers. "
-                    "Line {line} has {text}.",
-                    name=name,
-                    line=line,
-                    text=brief(cell),
-                )
-            )
+            notices.say(tr(WORDS, name=name, line=line, text=brief(cell)))
         if self.ended:
             line, row = self.notes.pop()
-            notices.say(
-                tr(
-                    "Another table starts in line {line}, with {text}, and was left out. "
-                    "lines=({line}, None) reads it.",
-                    line=line,
-                    text=brief(row),
-                )
-            )
-        if self.notes:
-            line, row = self.notes[0]
-            more = (
-                tr(", and {count} more", count=len(self.notes) - 1) if len(self.notes) > 1 else ""
-            )
-            notices.say(
-                tr("Left out as a note: line {line}, {text}", line=line, text=brief(row)) + more
-            )
+            notices.say(tr(ANOTHER, line=line, text=brief(row)))
+        for line, row in self.notes[:1]:
+            words = tr("Left out as a note: line {line}, {text}", line=line, text=brief(row))
+            more = len(self.notes) - 1
+            notices.say(words + tr(", and {count} more", count=more) * bool(more))

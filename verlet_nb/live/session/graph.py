@@ -15,7 +15,7 @@ from ...core.lettering import columns, width_of
 from ...core.model import Model
 from ...core.params import label, same
 from ...core.picture import Discs, Labels, Lines, Picture, Polygons, Shape
-from ...lab.chart import Axis, Chart, Series
+from ...lab.chart import Axis, Chart, Series, axis_title, everyday_unit
 from ...lab.histogram import Histogram
 from ...lab.rows import Rows, units_of
 from ...lab.units import setting, unit_for, written
@@ -70,10 +70,9 @@ def _between(data: Array, start: float, end: float) -> Array:
 
 
 def _axis(names: list[str], unit: str, series: list[Series]) -> Axis:
-    largest = max((np.fmax.reduce(np.abs(s.data[:, 1]), initial=0) for s in series), default=0)
-    unit, many = unit_for(largest, unit)
-    title = label(names if len(names) < 3 else "value", unit)
-    return Axis(title, unit, [each._replace(data=each.data * (1, many)) for each in series])
+    shown, many = everyday_unit((each.data[:, 1] for each in series), unit)
+    series = [each._replace(data=each.data * (1, many)) for each in series]
+    return Axis(axis_title(names, unit, shown), shown, series)
 
 
 def _changes(history: History) -> list[tuple[float, str]]:
