@@ -136,6 +136,18 @@ def follow(leader, old, length):
 course.check(follow)
 
 
+# %% second_pass
+def second_pass(x, root, length):
+    x = x.copy()
+    x[0] = root
+    for i in range(1, len(x)):
+        x[i] = follow(x[i - 1], x[i], length)
+    return x
+
+
+course.check(second_pass)
+
+
 # %% clamp
 def clamp(bend, most):
     return max(-most, min(bend, most))
@@ -313,7 +325,7 @@ course.check(sigmas_apart)
 
 # %% measure_g
 model = vn.Pendulum(length=tape)
-found = vn.fit(model, data, match, vary=["gravity", "friction", "angle", "angular_velocity"])
+found = vn.fit(model, data, vary=["gravity", "friction", "angle", "angular_velocity"])
 g = found.values["gravity"]
 from_fit, from_tape = found.errors["gravity"], g * tape_sigma / tape
 print(f"g = {g:.2f} ± {np.hypot(from_fit, from_tape):.2f} m/s²")

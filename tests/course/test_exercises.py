@@ -14,7 +14,7 @@ from ..models import link_lengths
 
 
 def solution(name):
-    names = {"np": np, "course": course}
+    names = {"np": np, "course": course, "follow": vn.simple.follow}
     exec(lessons.solutions()[name], names)
     return names[name]
 
@@ -102,6 +102,13 @@ def test_a_cell_waits_for_an_answer_and_says_if_it_is_wrong(source, runs, words,
     assert course.ready(solution("share"), solution("relax")) and not capsys.readouterr().out
     assert course.ready(solution("share"), written(source)) == runs
     assert words in capsys.readouterr().out
+
+
+def test_three_dots_in_a_loop_are_no_mistake():
+    def second_pass(x, root, length):
+        x[1] = ...
+
+    assert "Replace the ..." in repr(course.check(second_pass))
 
 
 def test_show_gives_the_source_as_code_whatever_is_in_it():

@@ -52,8 +52,8 @@ def test_students_get_the_lesson_and_a_test_for_each_check(course, name):
 @pytest.mark.parametrize("name", lessons.names())
 def test_the_solutions_pass_the_tests(name):
     cells = {c["id"]: "".join(c["source"]) for c in json.loads(homework.assignment(name))["cells"]}
-    for key in cells.keys() & homework.EXERCISES.keys():
-        names = {}
+    names = {}
+    for key in filter(homework.EXERCISES.__contains__, cells):
         exec(f"import numpy as np\nfrom verlet_nb import course\n{cells[key]}", names)
         exec(cells[f"{key}-test"], names)
         assert names["verdict"].mark == "✓"

@@ -22,12 +22,15 @@ CLAIMS = [
     [
         ("5.396 m", "previous = x, the stone falls 5.396 m"),
         ("exactly 4.905 m", "step_back, the stone falls 4.905 m"),
-        ("it does not drift", r"Euler: .* up to [5-9]\d\.\d%\nVerlet: .* up to \d\.\d%"),
+        (
+            "only the computer's rounding",
+            r"Euler: the planet ends [1-9][.\d]* m.*\nVerlet: .* [.\d]+e-1[2-6] m",
+        ),
         ("until the method fails", r"dt 1\.99: .* is 1 m\n.*dt 2\.01: .* is \d\.\d+e\+08 m"),
-        ("Euler gains energy", r"(?m)^Euler +reaches [1-9]\d+\.\d+ m"),
+        ("Euler gains energy", r"(?m)^Euler: it reaches [1-9]\d+\.\d+ m"),
         ("keep the size of the ellipse", r"(.*reaches 1\.5\d m from the star.*\n){3}RK4"),
-        ("its ellipse shrinks", r"RK4 +reaches 1\.3\d m.*\nThe real orbit reaches 1\.50"),
-        ("stays exactly the same", r"area by 4\.0.*\n.*by 1\.0000\n.*by 1\.0000\n.*by 0\.97"),
+        ("its ellipse shrinks", r"RK4: it reaches 1\.3\d m.*\nThe real orbit reaches 1\.50"),
+        ("stays exactly the same", r"area by 4\.0.*\n(.*by 1\.0000\n){3}.*by 0\.97"),
         (
             "by 2 for both Euler methods, by 4 for Verlet and by 16",
             r"by 2\n.*by 2\n.*by 4\n.*by 4\n.*by 16",
@@ -48,7 +51,7 @@ CLAIMS = [
         ("still 2.01 s", "period 2.01 s, decay rate 0.15"),
     ],
     [
-        ("soon reaches one", r"frame 1 the tip is 263(.|\n)*frame 7 the tip is +0\.0 mm"),
+        ("soon both ends are", r"repeat 1: the tip is 151(.|\n)*repeat 12: the tip is 0\.\d mm"),
         ("about a metre", r"chain: .* for 0\.00 m\nrope: .* for 0\.9\d m"),
     ],
     [
@@ -58,7 +61,11 @@ CLAIMS = [
     ],
     [
         ("2.0 mm", "Earth: the smallest drop that slides is 2.0 mm"),
-        ("cut off at the red line", r"at rest has a radius of 1\.[89]\d mm"),
+        ("Python writes as 3.82e-05", "H = 3.82e-05 m³/s²"),
+        (
+            "Here that is the larger loss",
+            r"0\.132 µJ before, and 0\.093.*\n.*0\.87[78] µJ .* 0\.710",
+        ),
         ("4.9 mm", "Moon: the smallest drop that slides is 4.9 mm"),
         ("a hundred times the tests", r" 4950 pairs(.|\n)* 499500 pairs"),
         ("only about ten times", r" 2\d\d by the grid\n.*\n.* 2\d{3} by the grid"),
@@ -127,6 +134,15 @@ def test_every_exercise_has_one_cell_and_one_solution():
     assert EXERCISES.keys() <= lessons.solutions().keys()
 
 
+def test_homework_that_was_set_with_a_release_can_still_be_answered():
+    """A teacher's course tests these names, also in a lesson that comes from a newer site."""
+    released = """rope_length slowdown verlet_step step_back velocity strain relax share period
+        g_from_slope follow clamp swing_speed flight merged_radius merged_speed pair_count rebound
+        air_drag slope_acceleration spring_force natural_frequency length_from_period
+        root_mean_square sigmas_apart shared_velocity velocity_after rolling_acceleration"""
+    assert set(released.split()) <= EXERCISES.keys()
+
+
 def test_no_class_is_written_before_lesson_7_explains_it():
     for name in lessons.names()[:7]:
         assert not any(re.search(r"^class ", code, re.M) for code in sources(read(name), "code"))
@@ -165,6 +181,58 @@ def test_lesson_4_s_whole_loop_is_the_chain_with_its_limits():
     for target in np.random.default_rng(1).uniform(1, 5, (20, 2)):
         mine.move_to(target), chain.move_to(target)
         assert mine.positions == pytest.approx(chain.positions, abs=1e-9)
+
+
+@pytest.mark.parametrize(
+    ("method", "max_bend", "jumps"),
+    [("follow", 10, True), ("follow", 30, False), ("fabrik", 10, False)],
+)
+def test_lesson_4_s_chain_jumps_and_is_cured(method, max_bend, jumps):
+    chain = vn.Chain(segments=20, segment_length=0.16, fixed=True, method=method, max_bend=max_bend)
+    moves = abs(np.diff(vn.record(chain, 6, positions=True).positions[30:], axis=0))
+    assert (moves.max() > 0.2) == jumps
+
+
+def test_lesson_4_s_arm_turns_smoothly():
+    (source,) = (c for c in sources(read(lessons.names()[4]), "code") if "def flower" in c)
+    exec(source.rpartition("\n")[0], names := {"np": np, "vn": vn})  # the last line is the view
+    run = vn.record(names["arm"], 30)
+    assert max(abs(np.diff(run[f"angle_{k}"])).max() for k in (0, 1)) < 5
+
+
+def test_lesson_6_s_drop_has_the_volume_and_the_surface_energy_of_a_cap():
+    """By Young's equation, wetting the glass gives back γ cos θ for each square metre."""
+    cos = np.cos(np.radians(52))
+    assert vn.theory.drop_volume(1) == pytest.approx(0.827, abs=5e-4)
+    assert np.pi * (2 / (1 + cos) - cos) == pytest.approx(1.95, abs=6e-3)
+
+
+@pytest.mark.parametrize("gravity", [9.81, 20])
+def test_lesson_6_s_histogram_is_cut_off_at_its_red_line(gravity):
+    run = vn.record(vn.Rain(dirt=0, gravity=gravity), 5, positions=True, every=60)
+    (line,) = vn.plot(run, histogram="radius").lines
+    critical, at_rest = np.sqrt(3.82e-5 / gravity), ~run.velocities[-1].any(axis=1)
+    assert line.get_xdata()[0] == pytest.approx(1000 * critical, rel=1e-3)  # mm
+    # One drop may have merged in the last frame, and not yet have begun to slide.
+    assert 0.9 * critical < np.sort(run.radii[-1][at_rest])[-2] < critical
+
+
+def test_lesson_9_shows_nothing_of_an_earlier_file(tmp_path):
+    notebook = nbformat.reads(lessons.as_file(lessons.lesson(lessons.names()[9], True)), 4)
+    (tmp_path / "mine.csv").write_text("t (s),a (m/s²)\n0,1\n0.1,2\n")
+    ids, code = [cell.id for cell in notebook.cells], nbformat.v4.new_code_cell
+    load = notebook.cells[ids.index("cell-7")].source
+    later = [c for c in notebook.cells[ids.index("cell-7") + 1 : -1] if c.cell_type == "code"]
+    stale = "data = first = result = 'of an earlier file'"
+    notebook.cells = [
+        notebook.cells[1],
+        code(stale),
+        code(load.replace("simulated_swing", "mine")),
+        *later,
+    ]
+    shown = run(notebook, tmp_path)
+    assert shown.count("✗") == 1 and "but the file has only: a." in shown
+    assert shown.count("Waiting for a result") == 7 and "The fit gives" not in shown
 
 
 def test_lesson_6_s_whole_loop_keeps_its_water_and_levels_off():
@@ -222,9 +290,10 @@ def test_lesson_11_s_seesaw_and_yo_yo():
         assert speed / 0.5 == pytest.approx(acceleration, abs=5e-4)
 
 
-def test_lesson_11_hides_an_answer_for_each_prediction():
-    prose = "".join(sources(read(lessons.names()[11]), "markdown"))
-    assert re.findall("Predict:|<details>", prose) == ["Predict:", "<details>"] * 7
+@pytest.mark.parametrize("name", lessons.names())
+def test_each_prediction_has_a_hidden_answer(name):
+    prose = "".join(sources(read(name), "markdown"))
+    assert prose.count("**Predict") == prose.count("<details>") > 0
 
 
 @pytest.mark.parametrize("name", lessons.names())
@@ -247,6 +316,6 @@ def test_solved(name, claims, tmp_path):
     for cell in notebook.cells:
         if cell.cell_type == "code":  # each figure shows exactly once
             draws = re.search(
-                r"(vn\.plot|draw|plt\.(subplots|plot|bar|loglog)|diagram)\(", cell.source
+                r"(vn\.plot|draw|plt\.(subplots|plot|bar|loglog)|diagram|load_swing)\(", cell.source
             )
             assert str(cell.outputs).count("<Figure size") == bool(draws)

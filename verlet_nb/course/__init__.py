@@ -17,9 +17,10 @@ from .demos import (
 from .diagrams import diagram, small_plots
 from .planet import MysteryPlanet
 from .showing import show
+from .swings import have, load_swing
 
 __all__ = [
     "check", "ready", "show", "diagram", "play", "MysteryPlanet", "Exercise", "small_plots",
     "Thrown", "Beads", "Timed", "Follower", "Aimed", "Merging", "Planets",
-    "MyRope", "MyChain", "MyRain",
+    "MyRope", "MyChain", "MyRain", "load_swing", "have",
 ]  # fmt: skip

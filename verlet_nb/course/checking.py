@@ -92,6 +92,8 @@ def judge(answer: Callable[..., Any], exercise: Key) -> tuple[Verdict, bool]:
         try:
             results.append(answer(*copy.deepcopy(case)))
         except (Exception, SystemExit) as error:
+            if any(step.argval is ... for step in _steps(answer)):  # in the middle of a loop, say
+                return _no_result(answer, exercise, [...] * len(exercise.cases)), False
             cause = f"{type(error).__name__}: {error}"
             words = tr("{call} stopped with {error}", call=_call(name, exercise, case), error=cause)
             hint = CARET if _has_caret(answer) else TIMES if "not callable" in words else ""

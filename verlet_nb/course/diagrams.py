@@ -193,14 +193,23 @@ def release() -> list[Shape]:
 
 
 def drop() -> list[Shape]:
+    """Its outline leaves the glass at the two contact angles, which are drawn further apart."""
+    top, bottom, upper, lower = np.array((3, 3.4)), np.array((3, 0.6)), 35, 80
+    down = np.array((np.sin(np.radians(upper)), -np.cos(np.radians(upper))))
+    up = np.array((np.sin(np.radians(lower)), np.cos(np.radians(lower))))
+    t, handles = np.linspace(0, 1, 50)[:, None], (top + 2.3 * down, bottom + 1.6 * up)
+    curve = (1 - t) ** 3 * top + 3 * t * (1 - t) * ((1 - t) * handles[0] + t * handles[1])
     return [
-        Polygons([(4.1, 0), (4.4, 0), (4.4, 4), (4.1, 4)], FAINT),
-        Polygons(arc((3.415, 2), 1.6, -52, 52), SKY),
-        arrow((4.65, 1.9), (4.65, 0.2), RED), arrow((4.65, 2.1), (4.65, 3.8), GREEN),
-        Lines([(3.85, 2), (3.85, 3.26)], INK), say(3.65, 2.63, "r", INK, "right"),
-        say(3.9, 0.5, "glass", GREY, "right"),
-        say(5.2, 3.2, "adhesion and drag: grow with r", GREEN, "left"),
-        say(5.2, 0.8, "weight: grows with r³", RED, "left"),
+        Polygons([(2.7, 0), (3, 0), (3, 4), (2.7, 4)], FAINT),
+        Polygons(curve + t**3 * bottom, "#a9d3ec"),
+        Lines([[top, top + 1.7 * down], [bottom, bottom + 1.5 * up]], INK, dashed=True),
+        Lines(arc(top, 0.8, -90, upper - 90), GREEN, 0.05),
+        Lines(arc(bottom, 0.6, 90 - lower, 90), ORANGE, 0.05),
+        say(3.7, 3.05, "the small upper angle", GREEN, "left"),
+        say(4.65, 0.8, "the large lower angle", ORANGE, "left"),
+        arrow((3.75, 1.9), (3.75, 1.05), RED), say(4.4, 1.7, "weight: grows with r³", RED, "left"),
+        Lines([(2.45, 0.6), (2.45, 3.4)], INK), say(2.3, 2, "2r", INK, "right"),
+        say(2.55, 3.75, "glass", GREY, "right"),
     ]  # fmt: skip
 
 

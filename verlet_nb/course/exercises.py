@@ -34,6 +34,27 @@ def _together(m1: float, u1: float, m2: float, u2: float) -> float:
     return (m1 * u1 + m2 * u2) / (m1 + m2)
 
 
+def _outwards(x: Array, root: Array, length: float, leader: Callable[[int], int]) -> Array:
+    """A chain from `root`, in which point i follows the point in the row `leader(i)`."""
+    new = np.array([root, *x[1:]])
+    for i in range(1, len(x)):
+        back = x[i] - new[leader(i)]
+        new[i] = new[leader(i)] + back * length / norm(back)
+    return new
+
+
+def _swapped(x: Array, root: Array, length: float) -> Array:
+    """As `_outwards`, by a student who takes each point for the leader of the one before."""
+    new = [root]
+    for old in x[1:]:
+        new.append(old + (new[-1] - old) * length / norm(new[-1] - old))
+    return np.array(new)
+
+
+CHAINS = [
+    (np.array([xy(1, 0), xy(2, 1), xy(2, 3)]), xy(0, 0), 1.5),
+    (np.array([xy(4, 3), xy(4, 2), xy(5, 2), xy(6, 3)]), xy(4, 4), 0.8),
+]
 LINKS = [(xy(0, 0), xy(3, 4), 4), (xy(1, 2), xy(1.5, 2), 1.5), (xy(2, 1), xy(-1, 3), 0.7)]
 DT_SQUARED = "The acceleration is multiplied by dt squared, not by dt: check the units."
 NEEDS_G = "That is in kilograms. A weight is the mass times g."
@@ -118,6 +139,12 @@ EXERCISES = {
         (lambda a, b, n: (b - a) * n / norm(b - a), "That is only the offset. Add it to leader."),
         (lambda a, b, n: b + (a - b) * n / norm(b - a), "Measure from the leader, not from old."),
     ]),
+    "second_pass": Key(
+        CHAINS, lambda x, root, length: _outwards(x, root, length, lambda i: i - 1), [
+        (lambda x, root, n: _outwards(x, root, n, lambda i: 0),
+            "The root leads only the first point. The leader of x[i] is x[i - 1]."),
+        (_swapped, "Swap the two points: follow takes the leader first, and that is x[i - 1]."),
+    ]),
     "clamp": Key(
         [(10, 30), (50, 30), (-50, 30), (-5, 20)], lambda bend, most: max(-most, min(bend, most)), [
         (lambda b, m: min(b, m), "A joint bends both ways: negative bends need a limit too."),
@@ -187,7 +214,7 @@ EXERCISES = {
         (lambda a, mu, g: g * (cos(radians(a)) - mu * sin(radians(a))),
             "Swap sine and cosine: on level ground, nothing pulls the block along."),
         (lambda a, mu, g: g * sin(radians(a)) - mu * cos(radians(a)),
-            "The normal force comes from the weight, so friction needs g too."),
+            "The slope pushes with a normal force of size mg cos θ, so friction needs g too."),
     ]),
     "spring_force": Key(
         [(0.5, 2.0, 20, 0.3), (-1.0, 3.0, 4, 2), (xy(1, 2), xy(0, -3), 5, 0.5)],

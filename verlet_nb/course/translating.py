@@ -18,6 +18,8 @@ SHOWN = {"print", "label", "labels", "legend", "title", "set_title", "xlabel", "
 LITERAL = re.compile(r'(f?)("""|")( *)([^\\]*?)( *)\2')
 FIELD = re.compile(r"\{[^{}]*\}")
 FORMULA = re.compile(r"\$\$(?:(?!\\text)[^$])+\$\$")  # on a line of its own, with no words in it
+# The answer to a prediction: a quotation that is folded up. Translators see only its paragraphs.
+HIDDEN = re.compile(r"> <details><summary>(.+?)</summary>\n>\n(.+)\n>\n> </details>", re.DOTALL)
 
 
 def has_words(text: str) -> bool:
@@ -26,8 +28,15 @@ def has_words(text: str) -> bool:
 
 def prose(source: str, translate: Translate) -> str:
     """Markdown. Each paragraph is one message."""
-    parts = source.split("\n\n")
-    return "\n\n".join(part if FORMULA.fullmatch(part) else translate(part) for part in parts)
+    return "\n\n".join(_paragraph(part, translate) for part in source.split("\n\n"))
+
+
+def _paragraph(text: str, translate: Translate) -> str:
+    if not (hidden := HIDDEN.fullmatch(text)):
+        return text if FORMULA.fullmatch(text) else translate(text)
+    answer = prose(re.sub(r"(?m)^> ?", "", hidden[2]), translate)
+    lines = f"<details><summary>{translate(hidden[1])}</summary>\n\n{answer}\n\n</details>"
+    return "\n".join(f"> {line}".rstrip() for line in lines.split("\n"))
 
 
 def code(source: str, translate: Translate) -> str:

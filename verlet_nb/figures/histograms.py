@@ -22,7 +22,7 @@ def plot_histogram(runs: list[Run], captions: list[str], name: Any, options: Opt
             f"that has {source}."
         )
     samples = [values_in(name, getattr(run, source)[-1], source_of(run)) for run in runs]
-    found = histogram(name, samples, [options.theory] * len(runs))
+    found = histogram(name, samples, [options.theory] * len(runs), [*map(source_of, runs)])
     captions = read_labels(options.labels, captions)
     return draw_histogram(axes_for(options.ax), found, captions, runs[0].time[-1], options.style)
 
@@ -40,6 +40,8 @@ def draw_histogram(
         drawn.append((bars, style.get("label", captions[k] or tr("simulation"))))
     lines = [ax.plot(*curve.T, "--", color=colors.INK, gid="theory")[0] for curve in curves]
     drawn += [(line, tr("theory")) for line in lines[:1]]
+    marks = {words: ax.axvline(many * x, color=colors.RED) for words, x in found.thresholds}
+    drawn += [(line, words) for words, line in marks.items()]
     if len(drawn) > 1:
         ax.legend(*zip(*drawn), edgecolor="none", fontsize="small")
     ax.set_xlim(0, edges[-1])

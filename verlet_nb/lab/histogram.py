@@ -8,6 +8,7 @@ import numpy as np
 
 from ..core import checks
 from ..core.checks import Array, brief
+from .protocols import HasThreshold
 from .rows import beside_positions
 
 QUANTITIES = {"radius": ("radii", "m"), "speed": ("velocities", "m/s")}  # their source and unit
@@ -20,6 +21,7 @@ class Histogram(NamedTuple):
     edges: Array
     counts: list[Array]  # for each model or run,
     curves: list[Array]  # and rows of (x, count) in theory; there may be none
+    thresholds: list[tuple[str, float]]  # the caption and the value of each vertical line
 
 
 def values_in(name: str, kept: Array, model: Any) -> Array:
@@ -42,10 +44,15 @@ def values_of(model: Any, name: Any) -> Array:
 
 
 def histogram(
-    name: str, samples: list[Array], theories: list[Density | None], widest: float = 0
-) -> Histogram:
+    name: str, samples: list[Array], theories: list[Density | None], models: list[Any],
+    widest: float = 0,
+) -> Histogram:  # fmt: skip
     """The bins have a round width, and go from 0 to the greatest value, or to `widest`."""
     most = max(widest, *(values.max(initial=0) for values in samples)) or 1.0
+    own = (m._thresholds(name).items() for m in models if isinstance(m, HasThreshold))
+    # One that is far beyond all the values would leave no room for the bars.
+    marks = sorted({(words, x) for each in own for words, x in each if 0 < x <= 3 * most})
+    most = max([most, *(1.05 * x for _, x in marks)])
     wanted = most / min(max(1.5 * math.sqrt(max(map(len, samples))), 8), 40)
     decade = 10.0 ** math.floor(math.log10(wanted))
     width = next(decade * k for k in (1, 2, 2.5, 5, 10) if decade * k >= wanted)
@@ -55,7 +62,7 @@ def histogram(
         if theory:
             curves.append(np.column_stack([x, _densities(theory, x) * len(values) * width]))
     counts = [np.histogram(values * (1 + 1e-9), edges)[0] for values in samples]  # round-off
-    return Histogram(name, QUANTITIES[name][1], edges, counts, curves)
+    return Histogram(name, QUANTITIES[name][1], edges, counts, curves, marks)
 
 
 def _densities(theory: Density, x: Array) -> Array:

@@ -18,6 +18,12 @@ class ManyFrames(NamedTuple):
 
 
 @runtime_checkable
+class HasThreshold(Protocol):
+    def _thresholds(self, name: str) -> dict[str, float]:
+        """The values of "radius" or "speed" that a histogram marks, by their captions."""
+
+
+@runtime_checkable
 class Spinning(Protocol):
     def _turning(self) -> Array:
         """For each point: its angle in radians, with whole turns, and its spin in °/s."""

@@ -31,10 +31,7 @@ class Conditions(NamedTuple):
 
 
 def physical(pane: Conditions, places: Array, velocities: Array, radii: Array, dt: float) -> Moves:
-    """A drop sticks until weight and wind beat the glass's hold; past that, viscosity limits it.
-
-    Lesson 6's c is CAP_VOLUME, and its k is HOLD.
-    """
+    """A drop sticks until weight and wind beat the glass's hold; past that, viscosity limits it."""
     moving = np.flatnonzero((velocities != 0) | (radii > smallest_mover(pane)))
     r, v = radii[moving], velocities[moving]
     volume = CAP_VOLUME * r**3

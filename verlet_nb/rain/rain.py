@@ -199,6 +199,13 @@ class Rain(Model):
             return glass.wet_glass(drops, self.size, self._mist, self.background, cache(self))
         return glass.diagram(drops, self.size, self.neighbours())
 
+    def _thresholds(self, name: str) -> dict[str, float]:
+        """On clean glass. Dirt lets some drops go sooner, and holds others for longer."""
+        radius = motion.smallest_mover(self._conditions()._replace(dirt=0))
+        return (
+            {tr("critical radius"): radius} if (name, self.motion) == ("radius", "physical") else {}
+        )
+
     def _conditions(self) -> Conditions:
         given = self.gravity, self.friction, self.wind, self.dirt, self.trails, self.seed
         return Conditions(*given, self._random)

@@ -155,5 +155,6 @@ class Carts(World):
             left=after[0],
             right=after[1],
         )
-        words = words if closing else tr("orange: in theory, no collision")
+        if until == self.time:  # the result is for the class to predict
+            words = "" if closing else tr("orange: in theory, no collision")
         return with_exact(self, picture, ghosts, words=words)

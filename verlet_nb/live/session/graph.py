@@ -373,6 +373,9 @@ def histogram(found: Histogram, captions: list[str], tallest: float, size: XY) -
         for c in found.curves
     ]
     key += [(tr("dashed: in theory"), colors.THEORY_WORDS)] * bool(found.curves)
+    for _, at in found.thresholds:
+        shapes.append(Lines(placed(np.array([at, at]), ticks[[0, -1]]), colors.RED, 0.2))
+    key += [(words, colors.RED) for words in dict(found.thresholds)]
     for row, (words, tone) in enumerate(key):
         place = right - 0.3, top + 1.35 - LINE * row
         shapes.append(Labels(place, words[:36], tone, size=1, align="right"))

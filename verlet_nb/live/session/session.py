@@ -270,7 +270,8 @@ class Session:
     def counts(self, name: str, widest: float = 0) -> Histogram:
         own = (m._density(name) if isinstance(m, HasDistribution) else None for m in self.models)
         theories = [self._theories.get(name) or density for density in own]
-        return histogram(name, [values_of(m, name) for m in self.models], theories, widest)
+        samples = [values_of(model, name) for model in self.models]
+        return histogram(name, samples, theories, self.models, widest)
 
     def histogram(self, size: XY = SIZE) -> Picture:
         widest, tallest = self._extent if self.time else (0.0, 0.0)
