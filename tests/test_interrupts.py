@@ -91,9 +91,10 @@ def test_a_file_is_replaced_whole_or_not_at_all(tmp_path, name, write):
 def test_a_figure_that_fails_half_way_leaves_the_old_file(tmp_path, name):
     class Interruption(Artist):
         def draw(self, renderer):
-            if len(list(tmp_path.iterdir())) > 1 or path.read_bytes() != old:
-                raise KeyboardInterrupt  # once the writing has begun
+            if next(drawings):  # the first only lays the figure out, and the second writes it
+                raise KeyboardInterrupt
 
+    drawings = iter([False, True])
     path, ax = tmp_path / name, vn.plot(vn.record(Ball(), 0.1))
     ax.figure.savefig(path)
     old = path.read_bytes()

@@ -105,6 +105,6 @@ def test_a_failing_ffmpeg_gets_to_say_why(tmp_path, ffmpeg, monkeypatch):
     (tmp_path / "a.mp4").write_text("old")
     for popen in (subprocess.Popen, Windows):
         monkeypatch.setattr(subprocess, "Popen", popen)
-        with pytest.raises(RuntimeError, match="could not write the MP4: Disk full"):
+        with pytest.raises(OSError, match="a.mp4': ffmpeg failed: Disk full"):
             vn.animate(Ball(), tmp_path / "a.mp4")
     assert (tmp_path / "a.mp4").read_text() == "old"

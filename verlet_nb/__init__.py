@@ -55,7 +55,7 @@ if TYPE_CHECKING:
     from .live.picker import gallery
     from .live.view import View
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 browser.fetch_on_demand()
 
 __all__ = [

@@ -21,15 +21,18 @@ OFF_PIVOT = mark(
 NO_UNIT = mark('The column {name} has no unit, so change its heading to "{name} (deg)" or (rad).')
 
 
-def load_swing(path: Any, start: float | None = None, end: float | None = None) -> Run | None:
+def load_swing(
+    path: Any, start: float | None = None, end: float | None = None, **options: Any
+) -> Run | None:
     """The `angle` or the `angular_velocity` in a file, from `start` to `end` (s).
 
     It plots the whole recording, and shades that part. A file that will not do gives None.
+    The `options` are those of `read_csv`, which its errors may ask for.
     """
     from ..figures.plots import plot
 
     try:
-        whole = _swing_in(read_csv(path))
+        whole = _swing_in(read_csv(path, **options))
         ax = plot(whole)
         part = whole.between(start, end)
         ax.axvspan(part.time[0], part.time[-1], alpha=0.15)
