@@ -30,6 +30,8 @@ def called(name, function):
 @pytest.mark.parametrize("name", EXERCISES)
 def test_the_solution_passes_and_each_mistake_gets_its_own_hint(name):
     assert course.check(solution(name))
+    ours, theirs = map(inspect.signature, (EXERCISES[name].right, solution(name)))
+    assert list(ours.parameters) == list(theirs.parameters)  # a reply names them
     for mistake, hint in EXERCISES[name].mistakes:
         assert repr(course.check(called(name, mistake))) == f"✗ {hint}"
     for blank in (None, ...):
@@ -79,6 +81,13 @@ def written(source):
         ("slowdown(g): return (9.81 / g) ^ 0.5", "✗ In Python, ^ is not a power"),
         ("strain(p, q, n): d = q - p; d ^= 2; return d", "✗ In Python, ^ is not a power"),
         ("pair_count(n): return n(n - 1) / 2", "✗ To multiply, Python needs a *"),
+        ("slowdown(g): return (9,81 / g) ** 0.5", "✗ Write a decimal with a point"),
+        ("rope_length(a, b): return a * c", "The inputs of your function are: a, b."),
+        (
+            "second_pass(x, root, length): return follow(root, x[1], length) + x\n"
+            "def follow(leader, old, length): return ...",
+            "✗ This uses your follow, which has no check mark yet.",
+        ),
         ("pair_count(n): pass", "… pair_count returns nothing yet"),
         ("pair_count(n): 'print n^2'; ...", "… pair_count returns nothing yet"),
         ("pair_count(n): pairs = n; return ...", "… pair_count returns nothing yet"),

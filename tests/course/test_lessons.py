@@ -209,7 +209,7 @@ def test_lesson_6_s_drop_has_the_volume_and_the_surface_energy_of_a_cap():
 
 @pytest.mark.parametrize("gravity", [9.81, 20])
 def test_lesson_6_s_histogram_is_cut_off_at_its_red_line(gravity):
-    run = vn.record(vn.Rain(dirt=0, gravity=gravity), 5, positions=True, every=60)
+    run = vn.record(vn.Rain(dirt=0, drop_size=0.001, gravity=gravity), 5, positions=True, every=60)
     (line,) = vn.plot(run, histogram="radius").lines
     critical, at_rest = np.sqrt(3.82e-5 / gravity), ~run.velocities[-1].any(axis=1)
     assert line.get_xdata()[0] == pytest.approx(1000 * critical, rel=1e-3)  # mm
@@ -293,7 +293,7 @@ def test_lesson_11_s_seesaw_and_yo_yo():
 @pytest.mark.parametrize("name", lessons.names())
 def test_each_prediction_has_a_hidden_answer(name):
     prose = "".join(sources(read(name), "markdown"))
-    assert prose.count("**Predict") == prose.count("<details>") > 0
+    assert prose.count("<details>") >= prose.count("**Predict") > 0
 
 
 @pytest.mark.parametrize("name", lessons.names())

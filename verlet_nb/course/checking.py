@@ -21,6 +21,8 @@ from .exercises import EXERCISES, Key
 
 CARET = mark("In Python, ^ is not a power. Use ** for that, as in x**2 or x**0.5.")
 TIMES = mark("To multiply, Python needs a *, as in 2 * (a + b).")
+COMMA = mark("Write a decimal with a point: 9.81, not 9,81.")
+NAMES = mark("Check the spelling. The inputs of your function are: {names}.")
 
 
 @dataclasses.dataclass(frozen=True)
@@ -73,7 +75,11 @@ def _judge(answer: Callable[..., Any], asker: str) -> tuple[Verdict, bool]:
     variables = vars(sys.modules["__main__"]) | getattr(answer, "__globals__", {})
     names = [_name(answer), *(name for name in EXERCISES if variables.get(name) is answer)]
     if name := next(filter(EXERCISES.__contains__, names), None):
-        return judge(answer, EXERCISES[name])
+        verdict, is_usable = judge(answer, EXERCISES[name])
+        if not verdict and (first := _unfinished(answer)):
+            words = mark("This uses your {name}, which has no check mark yet. Finish that first.")
+            return Verdict(verdict.mark, tr(words, name=first)), is_usable
+        return verdict, is_usable
     near = difflib.get_close_matches(names[0], EXERCISES, 1)
     advice = (
         tr("Did you mean {name}?", name=near[0])
@@ -83,6 +89,29 @@ def _judge(answer: Callable[..., Any], asker: str) -> tuple[Verdict, bool]:
     return Verdict(
         "✗", tr("No exercise is called {name}. {advice}", name=names[0], advice=advice)
     ), False
+
+
+def _unfinished(answer: Callable[..., Any]) -> str:
+    """The name of another exercise that this answer calls, and that is not yet right; or none."""
+    called = (step.argval for step in _steps(answer) if step.opname == "LOAD_GLOBAL")
+    for name in filter(EXERCISES.__contains__, called):
+        other = answer.__globals__.get(name)
+        if (
+            inspect.isfunction(other)
+            and other is not answer
+            and not judge(other, EXERCISES[name])[0]
+        ):
+            return name
+    return ""
+
+
+def _hint_for(answer: Callable[..., Any], error: BaseException) -> str:
+    """For the slips of Python whose errors do not say what is wrong."""
+    if isinstance(error, NameError) and inspect.isfunction(answer):
+        return tr(NAMES, names=", ".join(inspect.signature(answer).parameters))
+    slips = {CARET: _has_caret(answer), TIMES: "not callable" in str(error)}
+    slips[COMMA] = "unsupported operand" in str(error) and "'tuple'" in str(error)
+    return next((tr(hint) for hint, fits in slips.items() if fits), "")
 
 
 def judge(answer: Callable[..., Any], exercise: Key) -> tuple[Verdict, bool]:
@@ -96,8 +125,7 @@ def judge(answer: Callable[..., Any], exercise: Key) -> tuple[Verdict, bool]:
                 return _no_result(answer, exercise, [...] * len(exercise.cases)), False
             cause = f"{type(error).__name__}: {error}"
             words = tr("{call} stopped with {error}", call=_call(name, exercise, case), error=cause)
-            hint = CARET if _has_caret(answer) else TIMES if "not callable" in words else ""
-            return Verdict("✗", f"{tr(hint)} {words}".lstrip()), False
+            return Verdict("✗", f"{_hint_for(answer, error)} {words}".lstrip()), False
     if any(result is None or result is ... for result in results):
         return _no_result(answer, exercise, results), False
     for text in filter(_has_text, results):

@@ -62,13 +62,15 @@ NEEDS_G = "That is in kilograms. A weight is the mass times g."
 # fmt: off
 EXERCISES = {
     # Start here
-    "rope_length": Key([(20, 0.16), (5, 0.3), (139, 0.02)], lambda n, length: n * length, [
+    "rope_length": Key([(20, 0.16), (5, 0.3), (139, 0.02)],
+        lambda segments, segment_length: segments * segment_length, [
         (lambda n, length: n + length, "Multiply: each segment adds its length."),
         (lambda n, length: (n + 1) * length, "That counts the points. There is one link fewer."),
     ]),
     "slowdown": Key([(1.62,), (3.71,), (24.8,)], lambda gravity: sqrt(9.81 / gravity), [
         (lambda g: 9.81 / g, "Too large: the time depends on the square root of the ratio."),
         (lambda g: sqrt(g / 9.81), "Invert the fraction: weaker gravity gives a longer swing."),
+        (lambda g: sqrt(10 / g), "Nearly: use 9.81 for the gravity on Earth."),
     ]),
     # Verlet integration
     "verlet_step": Key(
@@ -94,6 +96,7 @@ EXERCISES = {
         [(1.0, 1.4, 0.1), (3.0, -1.0, 0.5), (0.2, 0.3, 0.01)],
         lambda before, after, dt: (after - before) / (2 * dt), [
         (lambda b, a, dt: (a - b) / dt, "The positions are two time steps apart: divide by 2·dt."),
+        (lambda b, a, dt: a - b / (2 * dt), "Brackets: divide the whole of (after - before)."),
         (lambda b, a, dt: (b - a) / (2 * dt), "Wrong sign: calculate after - before."),
         (lambda b, a, dt: (a - b) / 2 * dt, "Brackets: / 2 * dt multiplies by dt. Use / (2 * dt)."),
     ]),
@@ -172,6 +175,7 @@ EXERCISES = {
         [(1.0, 1.0), (0.002, 0.001), (3.0, 4.0)], lambda r1, r2: (r1**3 + r2**3) ** (1 / 3), [
         (lambda r, s: r + s, "Add the volumes, which are proportional to r³, not the radii."),
         (lambda r, s: sqrt(r**2 + s**2), "That adds areas. A volume is proportional to r³."),
+        (lambda r, s: (r**3 + s**3) ** 0.333, "Nearly: write ** (1 / 3) for the cube root."),
         (lambda r, s: r**3 + s**3, "That is the new r³. Take its cube root."),
         (lambda r, s: (r**3 + s**3) / 3, "Brackets: ** 1 / 3 divides by 3. Write ** (1 / 3)."),
     ]),
