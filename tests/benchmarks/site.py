@@ -86,7 +86,7 @@ def first_pictures(address):
                 visit.page.goto(f"{address}gallery/index.html")
                 visit.page.wait_for_function("painted.length", timeout=120_000, polling=50)
                 yield time.monotonic() - start
-                visit.sleep(6)
+                visit.sleep(2)
 
 
 def starts(site):
@@ -149,11 +149,12 @@ def play(browser, address, only=""):
         for name, definitions, code in (view for view in views() if re.search(only, view[0])):
             visit.python("0", definitions)
             visit.show(code)
-            visit.sleep(3)
+            visit.sleep(1)  # no longer, since some scenes soon finish, and then pause
             before = visit.page.evaluate(CLOCK)
-            visit.sleep(6)
+            visit.sleep(2)
             wall, played, frames = (b - a for a, b in zip(before, visit.page.evaluate(CLOCK)))
-            pace = played / wall / (0.5 if "speed=0.5" in code else 1)
+            speed = visit.page.locator(".vn-transport select").input_value()
+            pace = played / wall / float(speed.rstrip("×"))
             shown = next(line for line in code.splitlines() if "View(" in line or "gallery" in line)
             print(f"  {name:14}{frames / wall:5.1f} frames/s, {pace:4.0%} of real time", end="  ")
             print(shown.strip()[:60], flush=True)

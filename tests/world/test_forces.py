@@ -426,7 +426,9 @@ def texts(model):
 def test_the_free_body_diagram_has_labels_and_a_scale_that_fits_its_arrows():
     incline = vn.Incline(angle=30, mass=2)
     assert {"weight 19.6 N", "normal 17 N", "friction 5.1 N", "20 N"} <= {*texts(incline)}
-    weight, *_, bar = [s for s in incline.picture().shapes if isinstance(s, vn.Lines)][2:]
+    shapes = incline.picture().shapes
+    weight = [shape for shape in shapes if isinstance(shape, vn.Lines)][2]
+    bar = next(a for a, b in zip(shapes, shapes[1:]) if "20 N" in getattr(b, "texts", ()))
     lengths = [np.hypot(*np.subtract(*shape.points[:2])) for shape in (weight, bar)]
     assert lengths[0] / lengths[1] == pytest.approx(2 * G / 20)
     assert "weight 19.6 N" in [text.get_text() for text in vn.draw(incline).texts]

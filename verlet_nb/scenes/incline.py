@@ -91,8 +91,8 @@ class Incline(World):
         return {0: block(self._block(complex(*self.positions[0])), colors.BLUE, unit)}
 
     def bounds(self) -> Bounds:
-        width = max(6.4, 1.65 * self._place(-START, 2 * HALF).imag)
-        return framed(self, (1, -0.02 * width, 1 + width, 0.605 * width))
+        width = max(6.4, 2.1 * self._place(-START, 2 * HALF).imag)
+        return framed(self, (1, -0.07 * width, 1 + width, 0.555 * width))
 
     def picture(self) -> Picture:
         top, foot = self._place(-START, 0), self._place(LENGTH - START, 0)

@@ -95,7 +95,8 @@ def _force_arrows(found: list[Force], few: bool, labeller: Labeller, top: float)
     tones, width = dict(others) | TONES, (0.5 if few else 0.24) * unit
     notes: list[tuple[str, complex, complex, str]] = []  # as for `Labeller.label`
     if pushes := [force for force in found if force.vector.any()]:
-        length = (13 if few else 7) * unit
+        # Friction is a fraction of the weight, so a lone block gets a scale at which that shows.
+        length = (23 if len(pushes) <= 3 and "normal" in names else 13 if few else 7) * unit
         tails, arrows, newtons = _to_scale(pushes, length, bounds)
         sizes = np.hypot(*arrows.T)
         if few and sizes.min() < SHORTEST * unit:
