@@ -114,7 +114,9 @@ class Front:
         self.clock.stop()
         self.session.close()
         self._watcher.stop()
-        for widget in (self.clock.link, self.clock.pong, self.root):
+        # The script must leave the page before it is closed, or ipywidgets 7 throws an error there.
+        children, self.root.children = self.root.children, ()
+        for widget in (self.clock.link, self.clock.pong, *children, self.root):
             close_all(widget)
 
     # The still
