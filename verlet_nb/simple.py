@@ -170,15 +170,6 @@ def shift(x: Array, root: XY) -> Array:
     return x + (root - x[0])
 
 
-def limit_bend(ahead: Array, leader: Array, follower: Array, most: float, rule: Callable) -> Array:
-    """Turn the follower about its leader, until its bend in degrees is `rule(bend, most)`."""
-    first, second = leader - ahead, follower - leader
-    straight = math.degrees(math.atan2(first[1], first[0]))  # the direction with no bend
-    bend = (math.degrees(math.atan2(second[1], second[0])) - straight + 180) % 360 - 180
-    angle = math.radians(straight + rule(bend, most))
-    return leader + math.hypot(*second) * np.array([math.cos(angle), math.sin(angle)])
-
-
 class Chain(vn.Model):
     """A chain whose tip follows the pointer, or else draws a figure of eight."""
 

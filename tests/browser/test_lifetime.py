@@ -160,6 +160,7 @@ def test_the_still_is_of_the_last_pause_and_survives_the_dialog_that_exports_htm
     assert not still.is_visible()
     paused = still.get_attribute("src")
     assert paused.endswith(notebook.python("b64encode(png).decode()", PRESENT))
+    pytest.importorskip("jupyterlab", "4.7")  # JupyterLab 4.2 has no such dialog
     notebook.command("docmanager:save")
     page.evaluate("void jupyterapp.commands.execute('notebook:export-to-format', {format: 'html'})")
     dialog = page.locator(".jp-Dialog")

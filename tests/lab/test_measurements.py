@@ -16,7 +16,7 @@ from verlet_nb.live.session.session import Session
 
 from ..models import words_in
 
-pytestmark = pytest.mark.filterwarnings("error")
+pytestmark = pytest.mark.filterwarnings("error", "ignore:Deprecated in traitlets")
 
 
 def test_momenta_and_the_centre_of_mass_by_hand():

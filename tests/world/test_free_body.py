@@ -14,7 +14,7 @@ from verlet_nb.world.classic import BeyondClassic
 from . import textbook
 from .bodies import G
 
-pytestmark = pytest.mark.filterwarnings("error")
+pytestmark = pytest.mark.filterwarnings("error", "ignore:Deprecated in traitlets")
 
 
 def listed(world, part):

@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 import pytest
-from scipy.integrate import solve_ivp
+from scipy.integrate import solve_ivp, trapezoid
 
 import verlet_nb as vn
 from verlet_nb.core import jit
@@ -215,7 +215,7 @@ def test_a_torsion_pendulum_with_a_damper():
     true = 1000 / omega * np.exp(-0.1 * run.time) * np.sin(omega * run.time)
     assert run["point_1_angle"] == close(true, abs=0.01)
     assert run["thermal"][-1] == close(
-        np.trapezoid(0.2 * np.radians(run["point_1_spin"]) ** 2, run.time)
+        trapezoid(0.2 * np.radians(run["point_1_spin"]) ** 2, run.time)
     )
 
 

@@ -12,6 +12,7 @@ from .demos import (
     Planets,
     Thrown,
     Timed,
+    limit_bend,
     play,
 )
 from .diagrams import diagram, small_plots
@@ -22,5 +23,5 @@ from .swings import have, load_swing
 __all__ = [
     "check", "ready", "show", "diagram", "play", "MysteryPlanet", "Exercise", "small_plots",
     "Thrown", "Beads", "Timed", "Follower", "Aimed", "Merging", "Planets",
-    "MyRope", "MyChain", "MyRain", "load_swing", "have",
+    "MyRope", "MyChain", "MyRain", "load_swing", "have", "limit_bend",
 ]  # fmt: skip

@@ -228,6 +228,17 @@ class MyRope(WholeLoop, simple.Rope):
     """The simple rope, moved by rule(rope, dt)."""
 
 
+def limit_bend(
+    ahead: Array, leader: Array, follower: Array, most: float, rule: Callable[..., Any]
+) -> Array:
+    """Turn the follower about its leader, until its bend in degrees is `rule(bend, most)`."""
+    first, second = leader - ahead, follower - leader
+    straight = math.degrees(math.atan2(first[1], first[0]))  # the direction with no bend
+    bend = (math.degrees(math.atan2(second[1], second[0])) - straight + 180) % 360 - 180
+    angle = math.radians(straight + rule(bend, most))
+    return leader + math.hypot(*second) * np.array([math.cos(angle), math.sin(angle)])
+
+
 class MyChain(WholeLoop, simple.Chain):
     """The simple chain, moved by rule(chain, dt)."""
 
