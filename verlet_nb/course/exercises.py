@@ -34,20 +34,16 @@ def _together(m1: float, u1: float, m2: float, u2: float) -> float:
     return (m1 * u1 + m2 * u2) / (m1 + m2)
 
 
-def _outwards(x: Array, root: Array, length: float, leader: Callable[[int], int]) -> Array:
-    """A chain from `root`, in which point i follows the point in the row `leader(i)`."""
-    new = np.array([root, *x[1:]])
-    for i in range(1, len(x)):
-        back = x[i] - new[leader(i)]
-        new[i] = new[leader(i)] + back * length / norm(back)
-    return new
+def _follow(leader: Array, old: Array, length: float) -> Array:
+    """Not `simple.follow`, which a student may have replaced."""
+    return leader + (old - leader) * length / norm(old - leader)
 
 
-def _swapped(x: Array, root: Array, length: float) -> Array:
-    """As `_outwards`, by a student who takes each point for the leader of the one before."""
+def _outwards(x: Array, root: Array, length: float, rule: Callable[..., Array]) -> Array:
+    """A chain from `root`, in which rule(the point before, old, length) places each point."""
     new = [root]
     for old in x[1:]:
-        new.append(old + (new[-1] - old) * length / norm(new[-1] - old))
+        new.append(rule(new[-1], old, length))
     return np.array(new)
 
 
@@ -134,8 +130,7 @@ EXERCISES = {
         (lambda s: 4 * pi**2 / s**2, "The slope is already that of T², so do not square it."),
     ]),
     # The joint chain
-    "follow": Key(
-        LINKS, lambda leader, old, length: leader + (old - leader) * length / norm(old - leader), [
+    "follow": Key(LINKS, _follow, [
         (lambda a, b, n: a - (b - a) * n / norm(b - a),
             "Wrong sign: the point jumps in front of its leader. Go from leader towards old."),
         (lambda a, b, n: a + (b - a) * n, "Divide by the distance, so the direction has length 1."),
@@ -143,10 +138,11 @@ EXERCISES = {
         (lambda a, b, n: b + (a - b) * n / norm(b - a), "Measure from the leader, not from old."),
     ]),
     "second_pass": Key(
-        CHAINS, lambda x, root, length: _outwards(x, root, length, lambda i: i - 1), [
-        (lambda x, root, n: _outwards(x, root, n, lambda i: 0),
+        CHAINS, lambda x, root, length: _outwards(x, root, length, _follow), [
+        (lambda x, root, n: _outwards(x, root, n, lambda a, b, n: _follow(root, b, n)),
             "The root leads only the first point. The leader of x[i] is x[i - 1]."),
-        (_swapped, "Swap the two points: follow takes the leader first, and that is x[i - 1]."),
+        (lambda x, root, n: _outwards(x, root, n, lambda a, b, n: _follow(b, a, n)),
+            "Swap the two points: follow takes the leader first, and that is x[i - 1]."),
     ]),
     "clamp": Key(
         [(10, 30), (50, 30), (-50, 30), (-5, 20)], lambda bend, most: max(-most, min(bend, most)), [
