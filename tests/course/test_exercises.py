@@ -83,6 +83,9 @@ def written(source):
         ("pair_count(n): return n(n - 1) / 2", "✗ To multiply, Python needs a *"),
         ("slowdown(g): return (9,81 / g) ** 0.5", "✗ Write a decimal with a point"),
         ("rope_length(a, b): return a * c", "The inputs of your function are: a, b."),
+        ("rope_length(a, b): return a * e", "Check the spelling"),
+        ("slowdown(g): return sqrt(9.81 / g)", "above your function: from numpy import sqrt."),
+        ("slowdown(g): return math.sqrt(9.81 / g)", "above your function: import math."),
         (
             "second_pass(x, root, length): return follow(root, x[1], length) + x\n"
             "def follow(leader, old, length): return ...",

@@ -7,6 +7,7 @@ import dis
 import html
 import inspect
 import itertools
+import math
 import os
 import sys
 from collections.abc import Callable, Mapping
@@ -23,6 +24,7 @@ CARET = mark("In Python, ^ is not a power. Use ** for that, as in x**2 or x**0.5
 TIMES = mark("To multiply, Python needs a *, as in 2 * (a + b).")
 COMMA = mark("Write a decimal with a point: 9.81, not 9,81.")
 NAMES = mark("Check the spelling. The inputs of your function are: {names}.")
+IMPORT = mark("Python does not know {name} yet. Put this line above your function: {line}.")
 
 
 @dataclasses.dataclass(frozen=True)
@@ -108,10 +110,19 @@ def _unfinished(answer: Callable[..., Any]) -> str:
 def _hint_for(answer: Callable[..., Any], error: BaseException) -> str:
     """For the slips of Python whose errors do not say what is wrong."""
     if isinstance(error, NameError) and inspect.isfunction(answer):
+        if line := _import_for(error.name or ""):
+            return tr(IMPORT, name=error.name, line=line)
         return tr(NAMES, names=", ".join(inspect.signature(answer).parameters))
     slips = {CARET: _has_caret(answer), TIMES: "not callable" in str(error)}
     slips[COMMA] = "unsupported operand" in str(error) and "'tuple'" in str(error)
     return next((tr(hint) for hint, fits in slips.items() if fits), "")
+
+
+def _import_for(name: str) -> str:
+    """The line that defines a usual name of mathematics, or none."""
+    if len(name) > 1 and hasattr(math, name) and hasattr(np, name):  # NumPy's takes arrays too
+        return f"from numpy import {name}"
+    return {"math": "import math", "np": "import numpy as np"}.get(name, "")
 
 
 def judge(answer: Callable[..., Any], exercise: Key) -> tuple[Verdict, bool]:
