@@ -193,6 +193,14 @@ def test_labels_and_colours(tmp_path):
     assert [255, 0, 0] in [shape.colors[0].tolist() for shape in shapes(loaded.picture(), vn.Discs)]
 
 
+@pytest.mark.parametrize("scene", [vn.Incline, vn.YoYo])
+def test_the_label_of_a_high_arrow_stays_under_the_caption(scene):
+    picture = scene().picture()
+    heights = {s.texts[0]: s.positions[0, 1] for s in shapes(picture, vn.Labels) if s.texts}
+    caption = next(y for words, y in heights.items() if "in theory" in words)
+    assert max(y for words, y in heights.items() if " N" in words) < caption - picture.width / 40
+
+
 MAKERS = {
     "box": lambda world: world.box((0, 0)).center,
     "rod": lambda world: world.rod((-1, 0), (1, 0)).center,

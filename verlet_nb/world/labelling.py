@@ -17,6 +17,7 @@ Bounds = tuple[float, float, float, float]
 # These are in hundredths of the picture's width.
 HEIGHT = 100 / 42  # of the usual lettering
 DISTANCES = np.array([0.6, 2, 4, 7, 11])  # from a place to the nearest edge of its label
+CAPTION = 5  # at the top, left free for a scene's own words
 NEAR = 2.5  # so far from its place, a label needs no line
 COVERING, CROSSING = 30, 14  # a label goes so much farther to clear an outline or an arrow; a link
 WAYS = np.exp(2j * np.pi * np.arange(12) / 12)
@@ -76,6 +77,7 @@ class Labeller:
 
     def _cost_of_covering(self, middles: Array, half: complex) -> Array:
         left, bottom, right, top = self.bounds
+        top -= CAPTION * self.unit
         whole = complex(right - left, top - bottom) / 2
         is_inside = _within(middles - complex(left, bottom) - whole, whole - half)
         others = _within(middles[:, None] - self.taken[:, 0], self.taken[:, 1] + half)
