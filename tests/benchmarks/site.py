@@ -90,13 +90,23 @@ def first_pictures(address):
 
 
 def starts(site):
-    for name, network in {"loopback": contextlib.nullcontext(), "50 Mbit/s": slowly(50e6)}.items():
-        with network, served(site) as (address, asked):
+    ways = {"loopback": contextlib.nullcontext(), "50 Mbit/s": slowly(50e6)}
+    for name, way in (ways | {"no bytecode": without_bytecode(site)}).items():
+        with way, served(site) as (address, asked):
             visits = zip(*([*first_pictures(address)] for _ in range(3)))
             first, second = map(statistics.median, visits)
         files = {site.parents[1] / path.partition("?")[0][1:] for path in asked}
         size = sum(path.stat().st_size for path in files if path.is_file()) / 1e6
         print(f"  first picture, {name}: {first:.1f} s, then {second:.1f} s; {size:.0f} MB")
+
+
+@contextlib.contextmanager
+def without_bytecode(site):
+    """A site has none if its Pyodide comes from a CDN."""
+    (path,) = site.rglob("*.bytecode")
+    hidden = path.rename(path.with_suffix(".hidden"))
+    yield
+    hidden.rename(path)
 
 
 def slowly(bits):

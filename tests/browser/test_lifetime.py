@@ -84,9 +84,13 @@ def test_a_stall_causes_no_jump(show):
 
 def test_only_the_views_on_screen_play(show):
     notebook = show(f"{SET_UP}\nviews = [vn.View(vn.Rope()) for _ in range(4)]\ndisplay(*views)")
-    for here, far in ((3, 0), (0, 3)):
-        notebook.canvas(here).scroll_into_view_if_needed()
-        wait_for(lambda: here in (now := running(notebook)) and far not in now)  # noqa: B023
+
+    def plays(here, far):
+        notebook.canvas(here).scroll_into_view_if_needed()  # the views above it may still grow
+        return here in (now := running(notebook)) and far not in now
+
+    wait_for(lambda: plays(3, 0))
+    wait_for(lambda: plays(0, 3))
 
 
 def scroll_away(notebook, page):
