@@ -423,6 +423,41 @@ def test_the_moment_of_a_collision_is_found(hit, left, right, bounce):
     assert result.extras["gap"] == pytest.approx(hit * (left - right), rel=0.06)
 
 
+def filmed_carts(gap, speed, bounce, seconds):
+    """The left one, of 1 kg, hits the right one, of 2 kg, which is at rest."""
+    times = np.arange(0, seconds, 1 / 30)
+    gain, since = (1 + bounce) * speed / 3, np.maximum(0, times - gap / speed)
+    places = {"point_4_x": speed * times - 2 * gain * since, "point_9_x": gap + gain * since}
+    speeds = {"left_velocity": speed - 2 * gain * (since > 0), "right_velocity": gain * (since > 0)}
+    columns = {f"{name} (m)": noisy(values, 0.001) for name, values in places.items()}
+    columns |= {f"{name} (m/s)": noisy(values, 0.005) for name, values in speeds.items()}
+    return vn.Run({"t (s)": times} | columns)
+
+
+@pytest.mark.filterwarnings("ignore:Left out 1 of")
+@pytest.mark.parametrize(
+    ("names", "given", "gap"),
+    [
+        (["left_velocity"], {}, 0.5),
+        (["right_velocity"], {"left_speed": 0.8}, 0.5),
+        (["point_4_x", "point_9_x"], {}, 0.15),
+    ],
+)
+def test_the_bounce_is_found_from_what_is_known_of_each_cart(names, given, gap):
+    data, match = filmed_carts(gap, 0.8, 0.6, 1.2), dict(zip(names, names))
+    result = vn.fit(vn.Carts(**given), data, match, "bounce")
+    assert abs(result.values["bounce"] - 0.6) < 3 * result.errors["bounce"] < 0.05
+    assert result.extras["gap"] == pytest.approx(gap, abs=0.03)
+    assert ("has taken right speed = 0" in str(result)) == (names == ["left_velocity"])
+
+
+@pytest.mark.filterwarnings("ignore:Left out 1 of")
+def test_the_struck_cart_alone_cannot_tell_the_bounce():
+    with pytest.warns(UserWarning, match="bounce and left_speed cannot be told apart"):
+        result = vn.fit(vn.Carts(), filmed_carts(0.5, 0.8, 0.6, 1.2), "right_velocity", "bounce")
+    assert result.errors["bounce"] == np.inf
+
+
 def test_heights_alone_give_no_sideways_speed():
     times, drag = np.arange(0, 3.3, 1 / 15), 0.05
     fall = np.log(np.cosh(np.sqrt(9.81 * drag) * times)) / drag

@@ -84,6 +84,14 @@ class Carts(World):
     def _measure_scene(self, x: Array, v: Array, time: Any) -> dict[str, Any]:
         return {"left_velocity": v[..., 4, 0], "right_velocity": v[..., 9, 0]}  # of their centres
 
+    def _unseen_start(self, measured: list[str]) -> dict[str, float]:
+        """One cart's motion cannot tell the other's speed from `bounce`. One at rest stays so."""
+        for side, center, other in zip(("left", "right"), CENTERS, ("right_speed", "left_speed")):
+            own = {f"{side}_velocity", f"point_{center}_x", f"point_{center}_vx"}
+            if own.issuperset(measured) and not getattr(self, other):
+                return {other: 0}
+        return {}
+
     def _colors(self) -> dict[str, str]:
         return dict(zip(("left_velocity", "right_velocity"), TONES))
 

@@ -21,7 +21,7 @@ from ..record import record_in_place
 from ..rows import points_named, unit_of
 from ..run import Run
 from ..units import full_turn
-from .protocols import HasEquivalentValues, HasScenery
+from .protocols import HasScenery, HasUnseenStart
 from .targets import Target
 
 STEP = 1e-6  # of a finite difference, as a share of the parameter's size
@@ -69,9 +69,10 @@ class Problem:
         others = [name for name in self.starts if name not in asked and self._can_vary(name)]
         self.specs = [model.parameters[name] for name in asked + others]
         matched = [target.name for target in self.targets]
-        plain = model._unseen_start(matched) if isinstance(model, HasEquivalentValues) else {}
+        plain = model._unseen_start(matched) if isinstance(model, HasUnseenStart) else {}
         own = unusual_settings(model).keys()
-        self.unseen = {name: plain[name] for name in others if name in plain.keys() - own}
+        plain = {n: v for n, v in plain.items() if n not in own or getattr(model, n) == v}
+        self.unseen = {name: plain[name] for name in others if name in plain}
         given = [self.unseen.get(spec.name, getattr(model, spec.name)) for spec in self.specs]
         self.is_brief = self.period == math.inf and self.span <= BRIEF
         if self.is_brief or not self.starts:

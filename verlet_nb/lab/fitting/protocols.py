@@ -17,5 +17,8 @@ class HasEquivalentValues(Protocol):
     def _plainest(self, values: dict[str, float]) -> dict[str, float]:
         """Changes to these settings that say the same thing more plainly."""
 
+
+@runtime_checkable
+class HasUnseenStart(Protocol):
     def _unseen_start(self, measured: list[str]) -> dict[str, float]:
         """The plainest value of each start that these measurements can hardly show."""

@@ -145,7 +145,8 @@ class Search:
         jump, near = problem.jump, problem.span / 20
         spare = {*problem.starts} & {*problem.names} - {*problem.asked, *problem.unseen}
         idle = spare & Spread(problem, self.best).idle | spare - free
-        names = sorted(idle) or [DELAY] * (DELAY in problem.names and jump < math.inf)
+        names = sorted(idle - {*problem.assumed} or idle)
+        names = names or [DELAY] * (DELAY in problem.names and jump < math.inf)
         if not names or (widening(before := self._residuals(self.best)) == 1 and jump == math.inf):
             return
         # An offset could stand in for a velocity, and a delay for the start that is scanned.
@@ -166,6 +167,10 @@ class Search:
             self.best = values
         else:
             problem.free = free
+            return
+        # A start that did nothing may now shape the collision, and so make up for other values.
+        problem.free |= idle
+        problem.free -= idle & Spread(problem, self.best).idle
 
     def _scanned(self, names: list[str], values: Array, jump: float) -> Array:
         """Try many values of each, ever more finely, to fit best or to `jump` at that time (s)."""
@@ -247,7 +252,8 @@ class Search:
         `rivals` gets the values at each end, and how much worse they fit, as χ².
         """
         problem, spread = self.problem, Spread(self.problem, self.best)
-        if not (name := spread.flattest()):
+        # A walk would move a collision, and seem to fit worse only because no scan follows it.
+        if problem.scanned or not (name := spread.flattest()):
             return
         i, least = problem.names.index(name), np.sum(self._residuals(self.best) ** 2)
         step = min(3 * spread.errors[name], problem.sizes(self.best)[i] / 8)
@@ -408,5 +414,6 @@ def _guesses(problem: Problem, own: Array) -> Array:
         else:  # half of them keep the value, which is often a zero that is nearly right
             column = np.linspace(spec.low, spec.high, count)
             column[1::2] = value
-        columns.append(random.permutation(column))
+        column = random.permutation(column)
+        columns.append(column if spec.name in problem.free else np.full(count, value))
     return np.clip(np.column_stack(columns), problem.low, problem.high)
