@@ -210,3 +210,12 @@ def test_a_measured_motion_that_is_no_sine_has_its_period():
     assert vn.Run({"t (s)": times, "v": speeds + noise}).period("v") == pytest.approx(
         1.27, abs=0.005
     )
+
+
+@pytest.mark.parametrize("noise", [0, 0.02])
+@pytest.mark.parametrize("envelope", [lambda t: 1 - t / 20, lambda t: 1 / (1 + t)])
+def test_sliding_friction_and_quadratic_drag_have_only_a_mean_rate_of_decay(envelope, noise):
+    times = np.arange(0, 20, 0.02)
+    values = np.random.default_rng(0).normal(np.sin(5 * times) * envelope(times), noise)
+    with pytest.warns(UserWarning, match="do not decay exponentially"):
+        run_of(times, values).decay_rate("x")

@@ -244,6 +244,7 @@ def _longest_stretch(sizes: Array, noises: Array, chances: Array) -> Array:
 
 
 STEADY = 0.015  # of their size: swings that change by less have settled
+NOT_EXPONENTIAL = 0.04  # of the largest swing. Linear drag strays by 0.025, from a start at 150°.
 
 
 class Oscillation:
@@ -296,7 +297,7 @@ class Oscillation:
                 f"{self.name} is kept swinging, so it has no rate of decay. Take away the drive, "
                 "or take a part of the run with between(start, end)."
             )
-        if self._misfit() > 0.25:
+        if self._misfit() > NOT_EXPONENTIAL:
             notices.say(
                 tr(
                     "The swings of {name} do not decay exponentially, so this rate is only a "
