@@ -139,7 +139,7 @@ def test_from_release_to_grades(course):
     nbgrader(course, "collect", LESSON, home=home)
     nbgrader(course, "autograde", LESSON, "--student=endless", "--Execute.timeout=8", home=home)
     said = nbgrader(course, "autograde", LESSON, home=home)  # the others
-    assert "blank gets 0 for rebound-test: … rebound returns nothing yet" in said
+    assert said.count("blank gets 0 for rebound-test: … rebound returns nothing yet") == 1
     nbgrader(course, "export", "--assignment", f"['{LESSON}']", home=home)
     with (course / "grades.csv").open(encoding="utf-8") as file:
         grades = {

@@ -72,8 +72,10 @@ class TellWhy(NbGraderPreprocessor):
     """Tell the teacher the reason for each point that is lost."""
 
     def preprocess_cell(self, cell: Any, resources: Any, index: int) -> tuple[Any, Any]:
+        told = resources.setdefault("told", set())  # nbgrader reads its settings twice
         for output in cell.get("outputs", ()) if is_grade(cell) else ():
-            if output.output_type == "error":
+            if output.output_type == "error" and index not in told:
+                told.add(index)
                 student, test = resources["nbgrader"]["student"], cell.metadata.nbgrader.grade_id
                 self.log.warning(
                     "%s gets 0 for %s: %s", student, test, output.evalue or output.ename
