@@ -64,7 +64,7 @@ def _chosen_parts(s: Structure, bounds: Bounds) -> tuple[Array, str]:
     free = np.flatnonzero(moves & is_inside)
     masses = np.bincount(centers, s.points["mass"], len(centers))[free]
     heavy = free[masses >= masses.max(initial=0) / 200]  # not the light string between two weights
-    chosen = heavy[:: -(len(heavy) // MAX_ARROWS + 1)]
+    chosen = heavy[:: -(math.ceil(len(heavy) / MAX_ARROWS) or 1)]
     words = tr("arrows on {some} of {all:,} points", some=len(chosen), all=len(free))
     return chosen, words * (len(chosen) < len(free))
 
