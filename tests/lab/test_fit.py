@@ -9,6 +9,7 @@ from scipy.integrate import solve_ivp
 from scipy.optimize import curve_fit
 
 import verlet_nb as vn
+from verlet_nb.lab import signals
 from verlet_nb.lab.fitting.fit import reading
 
 from ..models import Ball, fingerprint
@@ -434,7 +435,6 @@ def filmed_carts(gap, speed, bounce, seconds):
     return vn.Run({"t (s)": times} | columns)
 
 
-@pytest.mark.filterwarnings("ignore:Left out 1 of")
 @pytest.mark.parametrize(
     ("names", "given", "gap"),
     [
@@ -451,11 +451,42 @@ def test_the_bounce_is_found_from_what_is_known_of_each_cart(names, given, gap):
     assert ("has taken right speed = 0" in str(result)) == (names == ["left_velocity"])
 
 
-@pytest.mark.filterwarnings("ignore:Left out 1 of")
 def test_the_struck_cart_alone_cannot_tell_the_bounce():
     with pytest.warns(UserWarning, match="bounce and left_speed cannot be told apart"):
         result = vn.fit(vn.Carts(), filmed_carts(0.5, 0.8, 0.6, 1.2), "right_velocity", "bounce")
     assert result.errors["bounce"] == np.inf
+
+
+def test_a_step_is_a_collision_and_no_wave_is():
+    random = np.random.default_rng(0)
+    for _ in range(300):
+        times = np.linspace(0, 1, count := int(10 ** random.uniform(1.5, 3.3)))
+        periods, moment = random.uniform(2, count / 5), random.uniform(0.15, 0.85)
+        fading = np.exp(-random.uniform(0, min(periods, 30)) * random.integers(2) * times)
+        wave = np.sin(2 * np.pi * (periods * times + random.random())) * fading
+        noise = random.normal(0, 0.02, count)
+        assert signals.jump(times, wave + noise) == np.inf
+        found = signals.jump(times, (times > moment) - 0.2 * times + noise)
+        assert found == pytest.approx(moment, abs=0.03)
+
+
+def test_a_spring_with_a_dozen_periods_is_not_taken_for_a_collision():
+    times = np.arange(0, 8, 0.02)
+    exact = vn.theory.spring(times + 0.1, 0.03, 0.4, 0.005, 0.001)
+    values = np.random.default_rng([1, 100, 109]).normal(exact, 5e-4)
+    data = vn.Run({"t (s)": times, "displacement (m)": values})
+    result = vn.fit(vn.Spring(mass=0.005), data, vary=["k", "damping"])
+    assert result.values == pytest.approx({"k": 0.4, "damping": 0.001}, rel=0.02)
+
+
+def test_the_search_does_not_stick_where_its_rough_model_is_inaccurate():
+    times = np.arange(0, 8, 0.02)
+    exact = 2.5 + 3 * np.radians(vn.theory.pendulum_angle(times, 0.6, 20))
+    values = np.random.default_rng([21, 97, 86]).normal(exact, 0.01)
+    data = vn.Run({"t (s)": times, "angle (V)": values})
+    with pytest.warns(UserWarning, match="angle and scale cannot be told apart"):
+        result = vn.fit(vn.Pendulum(), data, vary="length", calibrate=True)
+    assert abs(result.values["length"] - 0.6) < 2 * result.errors["length"] < 0.03
 
 
 def test_heights_alone_give_no_sideways_speed():

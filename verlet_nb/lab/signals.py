@@ -44,10 +44,14 @@ def jump(times: Array, values: Array) -> float:
         return math.inf
     reach = max(1, len(values) // 50)
     level = running_median(values, 4 * reach + 1)
-    steps = np.abs(level[reach:] - level[:-reach])
-    k = int(steps.argmax())
-    others = np.delete(steps, slice(max(k - 4 * reach, 0), k + 4 * reach + 1))
-    is_sudden = steps[k] > max(0.3 * np.ptp(level), 2 * others.max(initial=0))
+    steps = level[reach:] - level[:-reach]
+    k = int(np.abs(steps).argmax())
+    steps *= np.sign(steps[k])
+    others = np.delete(np.abs(steps), slice(max(k - 4 * reach, 0), k + 4 * reach + 1))
+    # A wave that dies soon turns back. A quick one is wiped out by the median, except at an end.
+    is_wave = -3 * steps.min() > steps[k]
+    is_wave |= np.abs(values - level).mean() > 0.4 * np.abs(values - values.mean()).mean()
+    is_sudden = steps[k] > max(0.3 * np.ptp(level), 2 * others.max(initial=0)) and not is_wave
     return float(times[k] + times[k + reach]) / 2 if is_sudden else math.inf
 
 

@@ -166,6 +166,20 @@ class Problem:
             found.append(between_frames(np.maximum(0, times + self.delay(values))))
         return found
 
+    def smooth_at(self, values: Array) -> None:
+        """Give the rough model more substeps while the solver adds some, or corrects a frame.
+
+        Either makes the result jump as a value changes, and a search would stick there.
+        """
+        rough = self.rough
+        most = min(1024, self.fine.get("steps", 0) * rough["dt"] / self.fine["dt"])
+        while rough is not self.fine and np.isfinite(self.weighed(values, self.span)).all():
+            run, steps = self.run(values, self.span, False), rough["steps"]
+            is_smooth = not run._caveat and run["substeps"].max() <= steps
+            if is_smooth or 2 * steps > most:
+                break
+            rough["steps"] = 2 * steps
+
     def correct_at(self, values: Array) -> None:
         """Make the rough model's predictions those of the fine one, at these values."""
         self.defects = []
@@ -225,6 +239,9 @@ class Problem:
                 if central or not sides:
                     slope = (function(values + change) - here) / change.sum()
                     sides += [slope] if np.isfinite(slope).all() else []
+            # A side that crosses a jump, as when a substep is added, is far too steep.
+            least = min(map(np.linalg.norm, sides), default=0)
+            sides = [side for side in sides if not 0 < 2 * least < np.linalg.norm(side)]
             columns.append(np.mean(sides, axis=0) if sides else np.zeros(len(here)))
         return np.reshape(columns, (-1, len(here))).T
 

@@ -62,6 +62,7 @@ class Search:
                 self.best, least = values, misfit
             if least <= POOR:
                 break
+        self.problem.smooth_at(self.best)
         self.best = self._settle(self.best)
         if self.problem.is_brief:  # a wait at the start has no slope until it holds a sample
             waiting = np.append(self.best[:-1], -0.15 * self.problem.span)
