@@ -53,7 +53,8 @@ def test_links(page):
 def test_examples_in_docstrings_run(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr("verlet_nb.lab.record.DELAY", 1e6)  # or a slow machine would print it
-    names = [found.name for found in pkgutil.walk_packages(vn.__path__, "verlet_nb.")]
-    modules = [importlib.import_module(name) for name in names if "__main__" not in name]
+    found = pkgutil.walk_packages(vn.__path__, "verlet_nb.")
+    sources = {m.name: m.module_finder.find_spec(m.name).loader.get_source(m.name) for m in found}
+    modules = [importlib.import_module(name) for name, text in sources.items() if ">>>" in text]
     results = [doctest.testmod(module, extraglobs={"vn": vn}) for module in modules]
     assert sum(r.attempted for r in results) > 40 and not any(r.failed for r in results)
