@@ -1,3 +1,5 @@
+import signal
+
 import pytest
 from matplotlib import pyplot
 
@@ -6,6 +8,7 @@ from verlet_nb.cli import warmup
 from verlet_nb.core.jit import native
 
 pyplot.switch_backend("Agg")
+UNCOMPILED = 5  # s of the processor that a test gets without Numba: some would take hours
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -14,6 +17,18 @@ def pytest_collection_modifyitems(items):
     for item in items:
         file = item.nodeid.partition("::")[0]
         item.add_marker(pytest.mark.xdist_group("browser" if "/browser/" in file else file))
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_call():
+    if native.wanted() or not hasattr(signal, "setitimer"):
+        return (yield)
+    signal.signal(signal.SIGVTALRM, lambda *_: pytest.skip("it takes too long without Numba"))
+    signal.setitimer(signal.ITIMER_VIRTUAL, UNCOMPILED)
+    try:
+        return (yield)
+    finally:
+        signal.setitimer(signal.ITIMER_VIRTUAL, 0)
 
 
 @pytest.fixture(scope="session", autouse=True)

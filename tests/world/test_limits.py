@@ -20,7 +20,6 @@ from . import bodies, setups
 
 G = 9.81
 pytestmark = pytest.mark.filterwarnings("error")  # so no frame here may be inaccurate
-needs_numba = pytest.mark.skipif(not jit.wanted(), reason="takes minutes without Numba")
 
 
 def free(**settings):
@@ -40,7 +39,6 @@ def assert_heat_is_physical(run):
 # Every hit is played
 
 
-@needs_numba
 @pytest.mark.parametrize(
     "settings",
     [
@@ -56,7 +54,6 @@ def test_an_elastic_gas_keeps_its_energy(settings):
     assert not run["thermal"].any()
 
 
-@needs_numba
 def test_a_thin_gas_under_gravity_is_barometric():
     world, random = vn.World(bounce=1, ground_friction=0), np.random.default_rng(0)
     for k in range(200):
@@ -67,7 +64,6 @@ def test_a_thin_gas_under_gravity_is_barometric():
     assert stats.kstest(run.positions[..., 1].ravel(), "expon", (0.015, height)).statistic < 0.03
 
 
-@needs_numba
 @pytest.mark.parametrize("bounce", [0, 0.5, 0.9])
 @pytest.mark.parametrize("steps", [1, 16])
 def test_a_gas_that_loses_energy_settles_with_no_inaccurate_frame(bounce, steps):
@@ -76,7 +72,6 @@ def test_a_gas_that_loses_energy_settles_with_no_inaccurate_frame(bounce, steps)
     assert run["kinetic"][-1] < 1e-4 * run["kinetic"].max()
 
 
-@needs_numba
 @pytest.mark.parametrize("rows", [10, 20])
 def test_a_break_keeps_its_energy(rows):
     world = free(bounce=1, ground_friction=0)
@@ -103,7 +98,7 @@ def test_collisions_count_pi(kind, ratio, count):
     )
 
 
-@pytest.mark.parametrize("count", [5, 135, 250, pytest.param(1000, marks=needs_numba)])
+@pytest.mark.parametrize("count", [5, 135, 250, 1000])
 def test_a_blow_on_a_row_takes_its_share_of_the_closing_energy(count):
     world = free()
     world.ball((-0.25, 0), velocity=(1, 0))
@@ -131,14 +126,12 @@ def crowd(seed, size=1.0, count=60, **settings):
     return world
 
 
-@needs_numba
 @pytest.mark.parametrize("size", [0.01, 1, 1000])
 @pytest.mark.parametrize(("seed", "count"), [(0, 300), (1, 300), (2, 30), (3, 60), (5, 30)])
 def test_a_random_elastic_crowd_keeps_its_energy(seed, count, size):
     assert_elastic(vn.record(crowd(seed, size, count, bounce=1, ground_friction=0), 0.5))
 
 
-@needs_numba
 @pytest.mark.parametrize("off", [(), ("billiards",)])
 def test_a_crowd_that_plays_hits_early_is_still_maxwell_s_gas(off, monkeypatch):
     monkeypatch.setattr(AccurateSolver, "shortcuts_off", off)
@@ -151,7 +144,6 @@ def test_a_crowd_that_plays_hits_early_is_still_maxwell_s_gas(off, monkeypatch):
     assert (run["hits"][-1] - run["hits"][60]) / 3 == pytest.approx(between + at_walls, rel=0.05)
 
 
-@needs_numba
 @pytest.mark.parametrize("seed", range(4))
 def test_piles_come_to_rest_and_their_heat_never_falls(seed):
     run = vn.record(bodies.pile(50, seed), 6)
@@ -159,7 +151,6 @@ def test_piles_come_to_rest_and_their_heat_never_falls(seed):
     assert run["kinetic"][-1] < 1e-6 and np.ptp(run["thermal"][-30:]) < 1e-4
 
 
-@needs_numba
 @pytest.mark.filterwarnings("ignore:.*accura")  # such a net may be marked, but not heated
 def test_a_net_of_strings_that_hangs_still_makes_no_heat():
     world = vn.World(walls=False)
