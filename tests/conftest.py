@@ -19,12 +19,18 @@ def pytest_collection_modifyitems(items):
         item.add_marker(pytest.mark.xdist_group("browser" if "/browser/" in file else file))
 
 
+def give_up(_, frame):
+    """Only in our own code: in a library's finalizer, the skip would be lost."""
+    if frame.f_globals.get("__name__", "").startswith("verlet_nb"):
+        pytest.skip("it takes too long without Numba")
+
+
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_call():
     if native.wanted() or not hasattr(signal, "setitimer"):
         return (yield)
-    signal.signal(signal.SIGVTALRM, lambda *_: pytest.skip("it takes too long without Numba"))
-    signal.setitimer(signal.ITIMER_VIRTUAL, UNCOMPILED)
+    signal.signal(signal.SIGVTALRM, give_up)
+    signal.setitimer(signal.ITIMER_VIRTUAL, UNCOMPILED, 0.01)
     try:
         return (yield)
     finally:

@@ -12,17 +12,18 @@ import pytest
 from matplotlib.artist import Artist
 
 import verlet_nb as vn
+from verlet_nb.core import jit
 from verlet_nb.world.accurate import frames
 
 from .models import Ball, fingerprint
 
 
-def interrupted(work, line):
+def interrupted(work, line, path="verlet_nb"):
     """Run `work` with Ctrl+C at the given line of our code. False if it finished first."""
     lines = itertools.count()
 
     def trace(frame, event, _):
-        if "verlet_nb" not in frame.f_code.co_filename or frame.f_code.co_name.startswith("<"):
+        if path not in frame.f_code.co_filename or frame.f_code.co_name.startswith("<"):
             return None
         if event == "line" and next(lines) == line:
             raise KeyboardInterrupt
@@ -65,6 +66,16 @@ def test_a_step_happens_whole_or_not_at_all(make):
         model.step(2 if model.time == 0 else 1)
         assert fingerprint(model) == fingerprint(done), line
     assert line > 50
+
+
+def test_an_uncompiled_solve_that_is_interrupted_leaves_nothing_in_its_tables():
+    with jit.uncompiled():
+        (done := vn.DoublePendulum(steps=1)).step()
+        for line in range(0, 330, 3):
+            model = vn.DoublePendulum(steps=1)
+            assert interrupted(model.step, line, "ldl.py")
+            model.step()
+            assert model.positions.tolist() == done.positions.tolist(), line
 
 
 @pytest.mark.parametrize(

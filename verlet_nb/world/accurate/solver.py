@@ -174,6 +174,9 @@ class AccurateSolver:
         try:
             self.is_running = True
             outcome = frames.run(*numbers, *self.tables, *arrays, *shared)
+        except BaseException:
+            self.tables = ()  # an interrupt may have left sums in them, which must start at zero
+            raise
         finally:
             self.is_running = False
         if outcome[0] in (w.MORE_ROWS, w.MORE_ENTRIES, w.MORE_PAIRS):
