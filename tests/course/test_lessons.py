@@ -290,6 +290,11 @@ def test_lesson_11_s_seesaw_and_yo_yo():
         assert speed / 0.5 == pytest.approx(acceleration, abs=5e-4)
 
 
+def test_lesson_11_hides_an_answer_for_each_prediction():
+    prose = "".join(sources(read(lessons.names()[11]), "markdown"))
+    assert re.findall("Predict:|<details>", prose) == ["Predict:", "<details>"] * 7
+
+
 @pytest.mark.parametrize("name", lessons.names())
 def test_each_prediction_has_a_hidden_answer(name):
     prose = "".join(sources(read(name), "markdown"))
