@@ -86,7 +86,7 @@ def first_pictures(address):
                 visit.page.goto(f"{address}gallery/index.html")
                 visit.page.wait_for_function("painted.length", timeout=120_000, polling=50)
                 yield time.monotonic() - start
-                visit.sleep(2)
+                visit.sleep(6)  # the browser stores new bytecode every 5 s
 
 
 def starts(site):
